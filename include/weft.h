@@ -1,0 +1,380 @@
+/* Weft: matrix-free high-order finite element kernels for CPUs and GPUs.
+ *
+ * An operator is A = R^T B^T D B R: a restriction R takes a vector to elements, a basis B takes nodal values to
+ * points, and a function D acts at each point.
+ *
+ * Rules for every call:
+ * - It returns a status, and after a failure weft_last_error() says why. Weft never aborts, exits or prints.
+ * - A create call gives the caller one reference, to drop with weft_release(). Objects keep what they depend on
+ *   alive, so the order of release is free.
+ * - Plain pointers are host memory, read or written before the call returns. Vectors are spans.
+ * - One thread at a time uses a context and its objects. Contexts are independent.
+ * - Indices are written as C arrays: in [element][node], the node runs fastest. */
+#ifndef WEFT_H
+#define WEFT_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#if defined(__GNUC__)
+#define WEFT_API __attribute__((visibility("default")))
+#else
+#define WEFT_API
+#endif
+
+#define WEFT_VERSION_MAJOR 0
+#define WEFT_VERSION_MINOR 1
+#define WEFT_VERSION_PATCH 0
+
+/* ---- Errors and handles ---- */
+
+typedef enum {
+  WEFT_OK = 0,
+  WEFT_ERROR_ARGUMENT,    /* the caller's input is wrong */
+  WEFT_ERROR_MEMORY,      /* host or device memory ran out */
+  WEFT_ERROR_DEVICE,      /* the device is missing, or its driver failed */
+  WEFT_ERROR_COMPILE,     /* a kernel could not be compiled; the message holds the compiler's log */
+  WEFT_ERROR_UNSUPPORTED, /* valid input that Weft cannot handle */
+  WEFT_ERROR_FILE,        /* a file is unreadable, unwritable or broken */
+  WEFT_ERROR_FUNCTION,    /* a pointwise function returned non-zero */
+  WEFT_ERROR_CONVERGENCE  /* a solver did not reach its tolerance */
+} weft_status;
+
+typedef struct weft_context weft_context;
+typedef struct weft_restriction weft_restriction;
+typedef struct weft_basis weft_basis;
+typedef struct weft_function weft_function;
+typedef struct weft_point_data weft_point_data;
+typedef struct weft_operator weft_operator;
+typedef struct weft_geometry weft_geometry;
+
+/* The version of the library in use, as "major.minor.patch". */
+WEFT_API const char *weft_version(void);
+/* The message of this thread's latest failure. It lasts until the thread's next failure. */
+WEFT_API const char *weft_last_error(void);
+/* Add and drop a reference to any Weft handle. Both accept NULL, and weft_retain returns its argument. */
+WEFT_API void *weft_retain(void *handle);
+WEFT_API void weft_release(void *handle);
+
+/* ---- Spans ---- */
+
+typedef enum { WEFT_FLOAT64, WEFT_INT32, WEFT_INT64 } weft_type;
+typedef enum { WEFT_MEMORY_HOST, WEFT_MEMORY_DEVICE } weft_memory;
+
+/* An array that the caller owns. Device memory is used in place, in the order of the context's stream. Host memory
+ * on a GPU context is copied in and out, and the call waits for the result. On the CPU the two are the same. */
+typedef struct {
+  void *data;
+  int64_t length; /* in entries */
+  weft_type type;
+  weft_memory memory;
+} weft_span;
+
+/* Spans of doubles. Weft never writes to a span that it takes as an input. */
+static inline weft_span weft_host_span(const double *data, int64_t length) {
+  const weft_span span = {(void *)data, length, WEFT_FLOAT64, WEFT_MEMORY_HOST};
+  return span;
+}
+static inline weft_span weft_device_span(const double *data, int64_t length) {
+  const weft_span span = {(void *)data, length, WEFT_FLOAT64, WEFT_MEMORY_DEVICE};
+  return span;
+}
+
+/* Flags of the apply calls, joined by |. With 0 the output is overwritten. */
+enum { WEFT_TRANSPOSE = 1, WEFT_ADD = 2 };
+
+/* The order of values held element by element, at nodes or at points. In a gradient, derivative d of component c
+ * counts as component d * components + c. */
+typedef enum {
+  WEFT_BY_ELEMENT,  /* [element][component][node], as in MFEM */
+  WEFT_BY_COMPONENT /* [component][element][node], as in libCEED's GPU back ends */
+} weft_layout;
+
+/* ---- Contexts ---- */
+
+typedef enum { WEFT_LOG_WARNING, WEFT_LOG_INFO } weft_log_level;
+typedef void (*weft_log_callback)(void *user, weft_log_level level, const char *message);
+
+/* Opens "cpu" (or "omp"), "cuda" (or "gpu") or "cuda:N", in any letter case. NULL reads WEFT_DEVICE, and means "cpu"
+ * when that is unset. */
+WEFT_API weft_status weft_context_create(const char *device, weft_context **context);
+/* Sets an option; each starts from the environment variable beside it. An unknown key or value is an error.
+ *   jit            WEFT_JIT            auto, require, cache-only or off: when kernels are compiled
+ *   deterministic  WEFT_DETERMINISTIC  0 or 1: the same bits on every run and at every thread count
+ *   cache_dir      WEFT_CACHE_DIR      where compiled kernels are kept
+ *   compiler       WEFT_CC             the C compiler for CPU kernels
+ *   cflags         WEFT_CFLAGS         more flags for that compiler
+ *   include_path   WEFT_INCLUDE_PATH   directories, joined by ':', that hold the headers of users' sources
+ *   debug          WEFT_DEBUG          0 or 1: check the bounds of views in compiled kernels
+ *   threads        OMP_NUM_THREADS     CPU threads; 0 leaves the number to OpenMP */
+WEFT_API weft_status weft_context_set_option(weft_context *context, const char *key, const char *value);
+/* Reads an option, or "device" ("cpu" or "cuda:N"), "description" (the hardware) or "target" (its instruction set).
+ * The text lasts until the next call on the context. */
+WEFT_API weft_status weft_context_get_info(weft_context *context, const char *key, const char **value);
+/* Later work runs on this CUDA stream. The default, NULL, is the legacy stream, and is all that a CPU accepts. */
+WEFT_API weft_status weft_context_set_stream(weft_context *context, void *stream);
+WEFT_API weft_status weft_context_get_stream(weft_context *context, void **stream);
+/* Reports compilations, cache problems and changes of path. NULL, the default, discards them. */
+WEFT_API weft_status weft_context_set_log(weft_context *context, weft_log_callback callback, void *user);
+/* Waits for the context's work, and reports a failure of work that had not yet been waited for. */
+WEFT_API weft_status weft_context_synchronize(weft_context *context);
+
+/* Allocates memory on the context's device, not initialised. weft_free empties the span, and accepts an empty one. */
+WEFT_API weft_status weft_allocate(weft_context *context, weft_type type, int64_t length, weft_span *span);
+WEFT_API weft_status weft_free(weft_context *context, weft_span *span);
+/* Copies between spans of one type and length, in any memory. */
+WEFT_API weft_status weft_copy(weft_context *context, weft_span from, weft_span to);
+WEFT_API weft_status weft_fill(weft_context *context, weft_span span, double value);
+
+/* ---- Restrictions ---- */
+
+/* Component c of node n of element e is entry offsets[e][n] + c * component_stride of a vector of `length` entries.
+ * An offset of -1 is a node that reads 0 and is not written. The offsets are copied. */
+WEFT_API weft_status weft_restriction_create(weft_context *context, int64_t elements, int nodes, int components,
+                                             int64_t component_stride, int64_t length, const int32_t *offsets,
+                                             weft_restriction **restriction);
+/* The same entry is n * node_stride + c * component_stride + e * element_stride. */
+WEFT_API weft_status weft_restriction_create_strided(weft_context *context, int64_t elements, int nodes, int components,
+                                                     int64_t node_stride, int64_t component_stride,
+                                                     int64_t element_stride, int64_t length,
+                                                     weft_restriction **restriction);
+/* Keeps the listed elements, in the order given. The vector stays the same. */
+WEFT_API weft_status weft_restriction_create_subset(weft_restriction *whole, int64_t count, const int64_t *elements,
+                                                    weft_restriction **subset);
+/* Any of the results may be NULL. */
+WEFT_API weft_status weft_restriction_get_sizes(const weft_restriction *restriction, int64_t *elements, int *nodes,
+                                                int *components, int64_t *length);
+/* Takes a vector to element values in `layout`, or sums those into a vector with WEFT_TRANSPOSE. */
+WEFT_API weft_status weft_restriction_apply(weft_restriction *restriction, int flags, weft_layout layout, weft_span in,
+                                            weft_span out);
+/* Counts, for each entry of the vector, the element nodes that refer to it. */
+WEFT_API weft_status weft_restriction_multiplicity(weft_restriction *restriction, weft_span counts);
+
+/* ---- Reference cells ---- */
+
+/* Segments, quadrilaterals and hexahedra are [0, 1]^d. A simplex has its corners at the origin and the unit points,
+ * and a prism is a triangle times [0, 1] in z. */
+typedef enum {
+  WEFT_SEGMENT,
+  WEFT_QUADRILATERAL,
+  WEFT_HEXAHEDRON,
+  WEFT_TRIANGLE,
+  WEFT_TETRAHEDRON,
+  WEFT_PRISM
+} weft_shape;
+
+/* A family of nodes or of quadrature points. */
+typedef enum {
+  WEFT_GAUSS,   /* inside the cell: L2 nodes, from order 0, and the usual quadrature */
+  WEFT_LOBATTO, /* reaching its boundary: H1 nodes, and collocated quadrature on tensor shapes */
+  WEFT_UNIFORM  /* evenly spaced nodes, as mesh files have; not a quadrature */
+} weft_family;
+
+/* Gives the nodes of a Lagrange element as [node][dimension]; with NULL coordinates, only their number. Nodes follow
+ * their lattice indices (i, j, k), with i fastest. WEFT_LOBATTO nodes have the cell's symmetries, and on each face they
+ * are that face's own, so that neighbouring cells of any shape conform. */
+WEFT_API weft_status weft_shape_nodes(weft_shape shape, int order, weft_family family, int *count, double *coordinates);
+/* Gives a rule with positive weights, as [point][dimension] and [point]; either may be NULL. Tensor shapes have
+ * `points` a direction, x fastest. Other shapes take WEFT_GAUSS, and are exact to the same degree, 2 * points - 1. */
+WEFT_API weft_status weft_shape_quadrature(weft_shape shape, weft_family family, int points, int *count,
+                                           double *coordinates, double *weights);
+/* Evaluates the Lagrange functions at coordinates[count][dimension], into values[point][node] and
+ * gradients[dimension][point][node]; either may be NULL. */
+WEFT_API weft_status weft_shape_tabulate(weft_shape shape, int order, weft_family family, int count,
+                                         const double *coordinates, double *values, double *gradients);
+
+/* ---- Bases ---- */
+
+typedef enum {
+  WEFT_VALUE,    /* values at the points */
+  WEFT_GRADIENT, /* derivatives in reference coordinates */
+  WEFT_WEIGHT    /* quadrature weights; an input only */
+} weft_mode;
+
+/* The Lagrange basis on weft_shape_nodes(shape, order, nodes), at weft_shape_quadrature(shape, rule, points). */
+WEFT_API weft_status weft_basis_create_lagrange(weft_context *context, weft_shape shape, int order, weft_family nodes,
+                                                weft_family rule, int points, weft_basis **basis);
+/* A tensor product of one-dimensional tables: values[points][nodes], gradients[points][nodes] and weights[points].
+ * Nodes and points run with x fastest. Without gradients or weights (NULL), that mode is refused. */
+WEFT_API weft_status weft_basis_create_tensor(weft_context *context, int dimension, int nodes, int points,
+                                              const double *values, const double *gradients, const double *weights,
+                                              weft_basis **basis);
+/* A basis of any shape: values[points][nodes], gradients[dimension][points][nodes] and weights[points]. */
+WEFT_API weft_status weft_basis_create_dense(weft_context *context, int dimension, int nodes, int points,
+                                             const double *values, const double *gradients, const double *weights,
+                                             weft_basis **basis);
+/* Nodes and points are those of a whole element. Any of the results may be NULL. */
+WEFT_API weft_status weft_basis_get_sizes(const weft_basis *basis, int *dimension, int *nodes, int *points);
+/* Takes nodal values to points, or back with WEFT_TRANSPOSE. WEFT_WEIGHT takes one component and ignores `in`. */
+WEFT_API weft_status weft_basis_apply(weft_basis *basis, weft_mode mode, int flags, int64_t elements, int components,
+                                      weft_layout layout, weft_span in, weft_span out);
+
+/* ---- Pointwise functions ---- */
+
+/* libCEED's convention: derivative d of component c of field f, at point j of n, is in[f][(d * components + c) * n +
+ * j]. It must set every output, must not write to its parameters, and returns 0 for success. */
+typedef int (*weft_pointwise)(void *parameters, int n, const double *const *in, double *const *out);
+
+/* `source` is C text that defines the function `name`. `compiled` is the same function in the caller's program, for
+ * CPUs without a compiler. Either may be NULL, but a GPU needs the source. */
+WEFT_API weft_status weft_function_create(weft_context *context, const char *name, const char *source,
+                                          weft_pointwise compiled, weft_function **function);
+/* One of the functions behind the one-call operators, for cells of `dimension` in a space of `space_dimension`. */
+WEFT_API weft_status weft_function_create_builtin(weft_context *context, const char *name, int dimension,
+                                                  int space_dimension, weft_function **function);
+/* Copies the bytes that the function gets as `parameters`. New values need no recompilation. */
+WEFT_API weft_status weft_function_set_parameters(weft_function *function, const void *parameters, size_t bytes);
+/* Runs the function on arrays of [component][point]; each array's length gives its number of components. */
+WEFT_API weft_status weft_function_apply(weft_function *function, int64_t points, int inputs, const weft_span *in,
+                                         int outputs, const weft_span *out);
+
+/* ---- Point data ---- */
+
+/* Values at the points of `basis` in each element, in the layout that the device reads fastest. They start as 0. */
+WEFT_API weft_status weft_point_data_create(weft_basis *basis, int64_t elements, int components,
+                                            weft_point_data **data);
+/* Any of the results may be NULL. */
+WEFT_API weft_status weft_point_data_get_sizes(const weft_point_data *data, int64_t *elements, int *points,
+                                               int *components);
+WEFT_API weft_status weft_point_data_import(weft_point_data *data, weft_layout layout, weft_span values);
+WEFT_API weft_status weft_point_data_export(weft_point_data *data, weft_layout layout, weft_span values);
+
+/* ---- Operators ---- */
+
+/* An operator runs `function` on its input fields and sums its output fields, all in one kernel. The function gets
+ * the fields in the order in which they are added. */
+WEFT_API weft_status weft_operator_create(weft_function *function, weft_operator **op);
+/* A field reads x or writes y, unless it is bound. Without a basis its nodes are the points, and its mode is
+ * WEFT_VALUE. WEFT_WEIGHT needs no restriction. Names are unique within an operator. */
+WEFT_API weft_status weft_operator_add_input(weft_operator *op, const char *name, weft_restriction *restriction,
+                                             weft_basis *basis, weft_mode mode);
+WEFT_API weft_status weft_operator_add_output(weft_operator *op, const char *name, weft_restriction *restriction,
+                                              weft_basis *basis, weft_mode mode);
+WEFT_API weft_status weft_operator_add_input_data(weft_operator *op, const char *name, weft_point_data *data);
+WEFT_API weft_status weft_operator_add_output_data(weft_operator *op, const char *name, weft_point_data *data);
+/* Gives a field a vector of its own, which each apply reads or writes afresh: it must outlive them. */
+WEFT_API weft_status weft_operator_bind(weft_operator *op, const char *name, weft_span vector);
+/* Options are 0 or 1:
+ *   symmetric      the operator is its own transpose, so one kernel serves both
+ *   componentwise  the function is written for one component of x and y, and runs on each in turn */
+WEFT_API weft_status weft_operator_set_option(weft_operator *op, const char *key, const char *value);
+/* The sum of one or more operators whose x and y have the same lengths. */
+WEFT_API weft_status weft_operator_create_sum(int count, weft_operator *const *terms, weft_operator **sum);
+
+/* The lengths of y and x. Either result may be NULL. */
+WEFT_API weft_status weft_operator_get_sizes(const weft_operator *op, int64_t *rows, int64_t *columns);
+/* Prepares the operator, and reads one of these keys. The text lasts until the operator's next call.
+ *   path      "fused": one kernel, compiled for these sizes
+ *             "spilled": the same, with its scratch in GPU memory because it does not fit on the chip
+ *             "fallback": the library's own copy of the kernel, with run-time sizes
+ *   geometry  "stored" or "recomputed", for a one-call operator */
+WEFT_API weft_status weft_operator_get_info(weft_operator *op, const char *key, const char **value);
+/* Compiles and allocates now what an apply with these flags needs. From then on such an apply on device spans neither
+ * allocates nor waits, so a CUDA graph can capture it. */
+WEFT_API weft_status weft_operator_prepare(weft_operator *op, int flags);
+/* y = A x, which may not overlap. Pass an empty span for a vector that no field uses. Bound outputs and point data
+ * follow WEFT_ADD as y does. */
+WEFT_API weft_status weft_operator_apply(weft_operator *op, int flags, weft_span x, weft_span y);
+
+/* WEFT_TRANSPOSE and the calls below need a function that is linear in the fields of x. They write only their result,
+ * never a bound output or point data. */
+WEFT_API weft_status weft_operator_diagonal(weft_operator *op, weft_span diagonal);
+/* The blocks that couple the components of a node, as [node][row][column]. Components are interleaved or blocked. */
+WEFT_API weft_status weft_operator_block_diagonal(weft_operator *op, weft_span blocks);
+/* The matrix as (row, column, value) triples, in which repeats are summed. Rows and columns are WEFT_INT64, and are -1
+ * for a node with offset -1. The pattern holds for as long as the fields do. */
+WEFT_API weft_status weft_operator_coo_count(weft_operator *op, int64_t *count);
+WEFT_API weft_status weft_operator_coo_pattern(weft_operator *op, weft_span rows, weft_span columns);
+WEFT_API weft_status weft_operator_coo_values(weft_operator *op, weft_span values);
+
+/* ---- Geometry ---- */
+
+/* Cells given by their nodes. The restriction has a component for each dimension of space, which may exceed that of
+ * the basis, as on a boundary. The basis sets the quadrature. The coordinates are copied. */
+WEFT_API weft_status weft_geometry_create(weft_restriction *restriction, weft_basis *basis, weft_span coordinates,
+                                          weft_geometry **geometry);
+/* Cells given by dx_i/dr_j at the points of `basis`, as [element][j][i][point]. The Jacobians are not copied, and must
+ * outlive each call that creates or updates an operator from them. */
+WEFT_API weft_status weft_geometry_create_from_jacobians(weft_basis *basis, int64_t elements, int space_dimension,
+                                                         weft_span jacobians, weft_geometry **geometry);
+/* Replaces the coordinates or the Jacobians. Operators follow at their next weft_operator_update. */
+WEFT_API weft_status weft_geometry_update(weft_geometry *geometry, weft_span values);
+/* The one option, "factors", holds for operators created afterwards: "stored" keeps geometric factors at every point,
+ * "recomputed" derives them from the corners of straight-sided tensor cells, and "auto", the default, takes the faster.
+ */
+WEFT_API weft_status weft_geometry_set_option(weft_geometry *geometry, const char *key, const char *value);
+/* Any of the results may be NULL. */
+WEFT_API weft_status weft_geometry_get_sizes(const weft_geometry *geometry, int64_t *elements, int *points,
+                                             int *dimension, int *space_dimension);
+/* Gives the points' positions as [element][coordinate][point], and w |det J| as [element][point]. A span with NULL
+ * data is left out. */
+WEFT_API weft_status weft_geometry_evaluate(weft_geometry *geometry, weft_span positions, weft_span measures);
+
+/* ---- One-call operators ---- */
+
+/* `values` holds one constant for each component, or [element][component][point]. It is read during the call only. */
+typedef struct {
+  weft_span values;
+  int components;
+} weft_coefficient;
+
+/* Each basis has the geometry's points, and a NULL coefficient is the scalar 1. Cells may have either orientation.
+ * Mass, diffusion and convection act on each component of the restriction alike. */
+
+/* (c u, v) */
+WEFT_API weft_status weft_operator_create_mass(weft_geometry *geometry, weft_restriction *restriction,
+                                               weft_basis *basis, const weft_coefficient *c, weft_operator **op);
+/* (k grad u, grad v), where k is a scalar or a matrix [row][column] in the dimension of space */
+WEFT_API weft_status weft_operator_create_diffusion(weft_geometry *geometry, weft_restriction *restriction,
+                                                    weft_basis *basis, const weft_coefficient *k, weft_operator **op);
+/* (b . grad u, v) */
+WEFT_API weft_status weft_operator_create_convection(weft_geometry *geometry, weft_restriction *restriction,
+                                                     weft_basis *basis, const weft_coefficient *b, weft_operator **op);
+/* (lambda div u, div v) + (2 mu strain u, strain v); the coefficient's components are lambda and mu */
+WEFT_API weft_status weft_operator_create_elasticity(weft_geometry *geometry, weft_restriction *restriction,
+                                                     weft_basis *basis, const weft_coefficient *lame,
+                                                     weft_operator **op);
+/* (c grad u, v), for a scalar u and a vector v */
+WEFT_API weft_status weft_operator_create_gradient(weft_geometry *geometry, weft_restriction *trial,
+                                                   weft_basis *trial_basis, weft_restriction *test,
+                                                   weft_basis *test_basis, const weft_coefficient *c,
+                                                   weft_operator **op);
+/* (c div u, v), for a vector u and a scalar v */
+WEFT_API weft_status weft_operator_create_divergence(weft_geometry *geometry, weft_restriction *trial,
+                                                     weft_basis *trial_basis, weft_restriction *test,
+                                                     weft_basis *test_basis, const weft_coefficient *c,
+                                                     weft_operator **op);
+/* Repeats the set-up after the geometry or the coefficient has changed. The coefficient keeps its components, and stays
+ * constant or per point. This allocates nothing. */
+WEFT_API weft_status weft_operator_update(weft_operator *op, const weft_coefficient *coefficient);
+/* Lends the stored factors, for as long as the operator lives. Those of the gradient and the divergence are w c adj(J):
+ * exported WEFT_BY_ELEMENT, they are MFEM's column-major NQ x d x d x NE array. */
+WEFT_API weft_status weft_operator_get_data(weft_operator *op, weft_point_data **data);
+
+/* ---- Users' own kernels: see weft/forall.h ---- */
+
+typedef enum { WEFT_ARGUMENT_INTEGER, WEFT_ARGUMENT_REAL, WEFT_ARGUMENT_POINTER } weft_argument_kind;
+
+typedef struct {
+  weft_argument_kind kind;
+  union {
+    int64_t integer;
+    double real;
+    const void *pointer; /* to memory on the context's device */
+  } value;
+} weft_argument;
+
+/* Hands the context a text of WEFT_KERNEL definitions. `label` stands for its file name in compiler messages. */
+WEFT_API weft_status weft_context_add_kernels(weft_context *context, const char *label, const char *source);
+/* Compiles one of those kernels on first use, and runs it on the context's device. */
+WEFT_API weft_status weft_launch(weft_context *context, const char *name, int count, const weft_argument *arguments);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

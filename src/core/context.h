@@ -1,0 +1,39 @@
+// The context, and the staging of spans onto its device.
+#ifndef WEFT_CORE_CONTEXT_H
+#define WEFT_CORE_CONTEXT_H
+
+#include "base/object.h"
+#include "device/device.h"
+
+typedef struct weft_staging weft_staging;
+typedef struct weft_user_kernels weft_user_kernels;
+
+struct weft_context {
+  weft_object object;
+  weft_device *device;
+  bool deterministic;
+  // Grows whenever an option changes what kernels are built, so that prepared work knows that it is stale.
+  int64_t options_version;
+  // In device memory: kernels store a pointwise function's non-zero result here.
+  int *function_status;
+  weft_staging *staging;
+  weft_user_kernels *user_kernels;
+};
+
+// Checks a span's type, length, memory and data. `role` names it in the message.
+weft_status weft_check_span(weft_span span, weft_type type, int64_t length, const char *role);
+
+enum { WEFT_READS = 1, WEFT_WRITES = 2 };
+
+// A public call brackets its use of spans:
+//   const int mark = weft_stage_begin(context);
+//   return weft_stage_end(context, mark, work_that_calls_weft_stage());
+// Brackets nest, and their buffers are kept for later calls.
+int weft_stage_begin(weft_context *context);
+// Gives the span's address on the device. Within a bracket, the same host span always gives the same address.
+weft_status weft_stage(weft_context *context, weft_span span, int access, void **pointer);
+// Copies written spans back if `status` is WEFT_OK. Where the work is known to be over (on a CPU, or after a copy back)
+// it also reports and resets function_status. With device spans only, on a GPU, it calls no driver function.
+weft_status weft_stage_end(weft_context *context, int mark, weft_status status);
+
+#endif
