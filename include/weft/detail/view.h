@@ -1,6 +1,6 @@
 /* Column-major views of rank 1 to 6. Included by weft/forall.h, which defines WEFT_INLINE and WEFT_TRAP. */
-#ifndef WEFT_VIEW_H
-#define WEFT_VIEW_H
+#ifndef WEFT_DETAIL_VIEW_H
+#define WEFT_DETAIL_VIEW_H
 
 /* Declares `view` over `pointer`, with the first extent fastest. Extents may be known only at run time. */
 #define WEFT_RESHAPE(type, view, pointer, ...)                                                                         \
