@@ -1,0 +1,109 @@
+/* Meshes, and finite element spaces on them. The rules at the top of weft.h hold here too.
+ *
+ * A mesh lives on the host and never changes. A region is a part of it, held as blocks of elements, one block for each
+ * shape. A space gives each block the restriction, basis and geometry that operators are made from, so that an operator
+ * on a region is the sum of one operator for each block. One thread at a time uses a mesh and what is made from it. */
+#ifndef WEFT_MESH_H
+#define WEFT_MESH_H
+
+#include <weft.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef struct weft_mesh weft_mesh;
+typedef struct weft_region weft_region;
+typedef struct weft_space weft_space;
+
+/* ---- Meshes ---- */
+
+/* Reads Gmsh 2.2 or 4.1, text or binary, or MFEM v1.0, judged by content. The elements of the highest dimension are the
+ * cells, which Weft reorders. Flat, tangled and overlapping cells are errors; mirrored ones are not. */
+WEFT_API weft_status weft_mesh_read(const char *path, weft_mesh **mesh);
+/* Halves every edge. The refined mesh has the same curved geometry and the same groups. */
+WEFT_API weft_status weft_mesh_refine(weft_mesh *mesh, weft_mesh **refined);
+
+/* In the get calls of this header, any of the results may be NULL. */
+
+/* `order` is that of the geometry. A mesh in the plane z = 0 has a space dimension of 2, and one on the x axis of 1. */
+WEFT_API weft_status weft_mesh_get_sizes(const weft_mesh *mesh, int *dimension, int *space_dimension, int *order,
+                                         int64_t *cells, int64_t *vertices, int *groups);
+/* The box around the geometry's nodes. Coordinates past the space dimension are 0. */
+WEFT_API weft_status weft_mesh_get_bounds(const weft_mesh *mesh, double lower[3], double upper[3]);
+/* The lowest ratio of min |det J| to max |det J| within one cell, which is 1 where all cells are affine, and the file's
+ * tag for that cell or its ancestor. */
+WEFT_API weft_status weft_mesh_get_worst_jacobian(const weft_mesh *mesh, double *ratio, int64_t *tag);
+/* Groups are Gmsh's physical groups or MFEM's attributes, indexed from 0, cells first. The name is "" where the file
+ * gives none, and lasts as long as the mesh. It is the file's own bytes: escape it before showing it. */
+WEFT_API weft_status weft_mesh_get_group(const weft_mesh *mesh, int index, int *dimension, int64_t *number,
+                                         const char **name, int64_t *elements);
+
+/* ---- Regions ---- */
+
+typedef enum {
+  WEFT_CELLS,
+  WEFT_BOUNDARY /* faces of cells; a group may also be of inner faces, of edges or of points */
+} weft_region_kind;
+
+/* `group` is a name or a number, and the error for an unknown one lists those that exist. NULL means all cells, or the
+ * whole boundary: the faces that belong to one cell only. */
+WEFT_API weft_status weft_region_create(weft_mesh *mesh, weft_region_kind kind, const char *group,
+                                        weft_region **region);
+/* No block is empty, so the boundary of a closed surface has none. */
+WEFT_API weft_status weft_region_get_sizes(const weft_region *region, int *blocks, int64_t *elements);
+/* A point counts as a segment of length 1, with one node and one quadrature point. */
+WEFT_API weft_status weft_region_get_block(const weft_region *region, int block, weft_shape *shape, int64_t *elements);
+/* For each element of a block, the place of its cell among all the mesh's cells of that cell's shape. */
+WEFT_API weft_status weft_region_get_cells(const weft_region *region, int block, int64_t *cells);
+
+/* ---- Spaces ---- */
+
+typedef enum {
+  WEFT_H1, /* continuous, on WEFT_LOBATTO nodes, from order 1 */
+  WEFT_L2  /* discontinuous, on WEFT_GAUSS nodes, from order 0 */
+} weft_continuity;
+
+/* A vector of the space is [component][node], so it has components * nodes entries. */
+WEFT_API weft_status weft_space_create(weft_context *context, weft_mesh *mesh, weft_continuity continuity, int order,
+                                       int components, weft_space **space);
+WEFT_API weft_status weft_space_get_sizes(const weft_space *space, int *order, int *components, int64_t *nodes);
+/* Lends what the space was made from. */
+WEFT_API weft_status weft_space_get_mesh(const weft_space *space, weft_context **context, weft_mesh **mesh,
+                                         weft_continuity *continuity);
+/* Creates what operators on one block need, at weft_shape_quadrature(shape, WEFT_GAUSS, points). A NULL result is not
+ * made. The geometry serves every space on the mesh and context. An L2 space has blocks of cells only. */
+WEFT_API weft_status weft_space_create_block(weft_space *space, const weft_region *region, int block, int points,
+                                             weft_restriction **restriction, weft_basis **basis,
+                                             weft_geometry **geometry);
+/* Lists the nodes in a region, each once and in rising order, and their positions as [coordinate][count]. A NULL region
+ * is the whole mesh. Call it first for the count alone. */
+WEFT_API weft_status weft_space_get_nodes(const weft_space *space, const weft_region *region, int64_t *count,
+                                          int64_t *nodes, double *positions);
+/* The operator that interpolates a vector of `from` at the nodes of `to`; multigrid restricts with its transpose. The
+ * spaces have the same context and components, and the mesh of `to` is that of `from` or was refined from it once. */
+WEFT_API weft_status weft_space_create_transfer(weft_space *from, weft_space *to, weft_operator **op);
+/* Interpolates the gradient of u, a vector of `from`, in the L2 space `to` on the same mesh. Derivative d of component
+ * c is its component d * components + c, for each dimension d of space. This runs on the host: it is meant for output.
+ */
+WEFT_API weft_status weft_space_interpolate_gradient(const weft_space *from, weft_span u, const weft_space *to,
+                                                     weft_span gradient);
+
+/* ---- Output ---- */
+
+typedef struct {
+  const char *name;
+  const weft_space *space;
+  weft_span values;
+} weft_named_field;
+
+/* Writes the mesh and fields on it as VTK's Lagrange cells, of an order that holds them all exactly. A field of two
+ * components gets a third of zeros, so that viewers take it for a vector. After a failure `path` is as it was. */
+WEFT_API weft_status weft_mesh_write_vtu(const weft_mesh *mesh, const char *path, int count,
+                                         const weft_named_field *fields);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
