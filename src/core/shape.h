@@ -1,0 +1,47 @@
+// Reference cells: what the rest of the library asks about a shape, and the parts that shape.c builds them from.
+#ifndef WEFT_CORE_SHAPE_H
+#define WEFT_CORE_SHAPE_H
+
+#include <stdbool.h>
+#include <weft.h>
+
+enum {
+  WEFT_MAX_LINE_POINTS = 64,  // nodes or points in one direction
+  WEFT_MAX_SIMPLEX_ORDER = 16 // beyond it, dense tables are too large to be of use
+};
+
+weft_status weft_check_shape(weft_shape shape);
+// These take a shape that has been checked.
+int weft_shape_dimension(weft_shape shape);
+bool weft_shape_is_tensor(weft_shape shape);
+const char *weft_shape_name(weft_shape shape);
+
+// On [0, 1], ascending, with x[i] + x[count - 1 - i] exactly 1. A lone node is 1/2. The weights may be NULL, and
+// WEFT_UNIFORM has none.
+void weft_line_points(weft_family family, int count, double *x, double *weights);
+// The Gauss rule on [0, 1] for the weight (1 - x)^alpha.
+void weft_line_gauss_jacobi(int alpha, int count, double *x, double *weights);
+// The Lagrange polynomials of `nodes`, and their derivatives, at x.
+void weft_line_lagrange(int count, const double *nodes, double x, double *values, double *derivatives);
+
+// Simplices of dimension 1 to 3, with the layouts of the weft_shape_* calls.
+int weft_simplex_node_count(int dimension, int order);
+void weft_simplex_nodes(int dimension, int order, weft_family family, double *coordinates);
+int weft_simplex_rule_count(int dimension, int points);
+void weft_simplex_rule(int dimension, weft_family family, int points, double *coordinates, double *weights);
+
+// The Lagrange functions of a simplex, ready to evaluate.
+typedef struct {
+  int dimension, order, count;
+  double line[WEFT_MAX_LINE_POINTS]; // the nodes of a segment
+  double *coefficients;              // above one dimension: [orthogonal mode][node]
+  double *table;                     // the latest evaluation: values[node], then gradients[dimension][node]
+  double *modes;                     // the same, for the modes
+} weft_simplex_basis;
+
+// The basis starts zeroed, and is cleared whether or not this succeeds.
+weft_status weft_simplex_basis_init(weft_simplex_basis *basis, int dimension, int order, weft_family family);
+void weft_simplex_basis_evaluate(weft_simplex_basis *basis, const double *point);
+void weft_simplex_basis_clear(weft_simplex_basis *basis);
+
+#endif
