@@ -1,0 +1,74 @@
+ACLOCAL_AMFLAGS = -I m4
+
+# No source needs a definition from configure.
+DEFS =
+AM_CPPFLAGS = -D_GNU_SOURCE -I$(top_srcdir)/include -I$(top_srcdir)/src -I$(top_srcdir)
+AM_CFLAGS = $(BASE_CFLAGS) $(OPENMP_CFLAGS)
+
+# Tests and examples link the library and the TAP helpers, and are real programs that a debugger can run in place.
+# An installed program must set its own _LDADD and _LDFLAGS.
+LDADD = tests/libtap.la libweft.la $(WEFT_SYSTEM_LIBS)
+AM_LDFLAGS = -no-install
+# The _LDADD of a test that calls functions which the library does not export.
+internal_ldadd = tests/libtap.la $(libweft_la_OBJECTS) $(WEFT_SYSTEM_LIBS)
+
+lib_LTLIBRARIES = libweft.la
+libweft_la_SOURCES =
+libweft_la_LIBADD = $(WEFT_SYSTEM_LIBS)
+libweft_la_LDFLAGS = -version-info 0:0:0 -no-undefined
+
+weftincludedir = $(includedir)/weft
+weftdetaildir = $(weftincludedir)/detail
+include_HEADERS = include/weft.h
+weftinclude_HEADERS =
+weftdetail_HEADERS =
+
+pkgconfigdir = $(libdir)/pkgconfig
+pkgconfig_DATA = weft.pc
+
+# Files that kernels include at run time. Each is embedded in the library and distributed.
+kernel_sources =
+
+bin_PROGRAMS =
+noinst_PROGRAMS =
+noinst_HEADERS =
+check_PROGRAMS =
+check_LTLIBRARIES = tests/libtap.la
+tests_libtap_la_SOURCES = tests/tap.c tests/tap.h tests/tap_context.c
+tests_libtap_la_LDFLAGS =
+TESTS =
+BUILT_SOURCES =
+CLEANFILES =
+EXTRA_DIST = LICENSE bootstrap tests/tap.sh $(kernel_sources)
+
+include src/device/Makefile.inc
+include src/core/Makefile.inc
+include src/core/launch.inc
+include src/core/shape.inc
+include src/fem/mesh/Makefile.inc
+include src/fem/Makefile.inc
+include src/cli/Makefile.inc
+include examples/Makefile.inc
+include tests/device/Makefile.inc
+include tests/kernel/Makefile.inc
+include tests/operator/Makefile.inc
+include tests/mesh/Makefile.inc
+include tests/command/Makefile.inc
+
+LOG_DRIVER = env AM_TAP_AWK='$(AWK)' $(SHELL) $(top_srcdir)/build-aux/tap-driver.sh
+TEST_LOG_DRIVER = $(LOG_DRIVER)
+TEST_LOG_COMPILER = $(SHELL)
+AM_TESTS_ENVIRONMENT = \
+  export top_srcdir='$(abs_top_srcdir)' top_builddir='$(abs_top_builddir)' CC='$(CC)' MAKE='$(MAKE)' \
+    OPENMP_CFLAGS='$(OPENMP_CFLAGS)' CUDA_ROOT='$(CUDA_ROOT)' NVCC='$(NVCC)' \
+    WEFT_CACHE_DIR='$(abs_top_builddir)/tests/cache' WEFT_MODULE_DIR='$(abs_top_builddir)/.libs'; \
+  unset WEFT_DEVICE WEFT_JIT WEFT_DETERMINISTIC;
+
+# The tests with their wide sweeps.
+check-full:
+	WEFT_TEST_FULL=1 $(MAKE) $(AM_MAKEFLAGS) check
+
+clean-local:
+	rm -rf tests/cache
+
+.PHONY: check-full

@@ -1,0 +1,37 @@
+AC_PREREQ([2.69])
+AC_INIT([Weft], [0.1.0], [], [weft])
+AC_CONFIG_SRCDIR([include/weft.h])
+AC_CONFIG_AUX_DIR([build-aux])
+AC_CONFIG_MACRO_DIR([m4])
+AC_REQUIRE_AUX_FILE([tap-driver.sh])
+AM_INIT_AUTOMAKE([1.14 foreign subdir-objects tar-ustar -Wall -Werror])
+AM_SILENT_RULES([yes])
+
+AC_PROG_CC
+AC_PROG_AWK
+AM_PROG_AR
+LT_INIT([dlopen disable-static])
+
+AC_OPENMP
+AS_IF([test "x$ac_cv_prog_c_openmp" = xunsupported || test "x$enable_openmp" = xno],
+  [AC_MSG_ERROR([Weft needs a C compiler with OpenMP (with clang, install libomp-dev)])])
+
+WEFT_SYSTEM_LIBS=
+WEFT_SYSTEM_LIBRARY([sqrt], [m])
+WEFT_SYSTEM_LIBRARY([dlopen], [dl])
+WEFT_SYSTEM_LIBRARY([pthread_once], [pthread])
+AC_SUBST([WEFT_SYSTEM_LIBS])
+
+# Pointwise functions with branches or sqrt vectorise only with the last two.
+WEFT_CFLAGS_ACCEPTED([BASE_CFLAGS], [-std=c11 -fvisibility=hidden -fno-math-errno -fno-trapping-math])
+
+WEFT_WITH_CUDA
+
+AC_CONFIG_FILES([Makefile weft.pc])
+AC_OUTPUT
+
+AC_MSG_NOTICE([Weft $PACKAGE_VERSION
+  prefix:   $prefix
+  compiler: $CC $CFLAGS
+  OpenMP:   ${OPENMP_CFLAGS:-no flag needed}
+  CUDA:     $weft_cuda_summary])
