@@ -1,5 +1,41 @@
 /* One kernel source for CPUs and GPUs. This header and those in detail/ are the only kernel code that knows the device.
- */
+ *
+ *   WEFT_KERNEL(axpy, int64_t n, double a, const double *x, double *y) {
+ *     WEFT_FORALL(i, n) y[i] += a * x[i];
+ *   }
+ *   ...
+ *   status = WEFT_LAUNCH(context, axpy, n, 2.0, x, y);
+ *
+ * WEFT_KERNEL(name, parameters...) { ... }
+ *   Defines a kernel, private to its file, of 1 to 24 integers, reals and pointers to device memory. It holds one
+ *   WEFT_FORALL or WEFT_REDUCE. Every thread runs the code around that loop, which may therefore read and return early,
+ *   but not write. Functions that a kernel calls are declared WEFT_INLINE.
+ * WEFT_FORALL(i, n) statement
+ *   Runs the statement for each int64_t i in [0, n), in parallel. It may `continue`, but not `break` or `return`.
+ * WEFT_REDUCE(i, n, sums, count, result) statement
+ *   The same loop, whose statement adds to sums[0 .. count), for a constant count up to 8. The totals replace
+ *   result[0 .. count) in device memory once every thread has left the loop, so the kernel may read the old values
+ *   there, and later kernels read the new. They have the same bits on every run and at every thread count.
+ * WEFT_FOREACH(q, n) statement
+ *   Shares the ints q in [0, n) among the team of threads that runs one iteration of the kernel's loop. In a kernel
+ *   with WEFT_FOREACH, WEFT_SCRATCH or WEFT_SYNC the whole team runs every other statement, so write to memory and add
+ *   to sums only inside a WEFT_FOREACH. One nested in another is a plain loop.
+ * WEFT_SCRATCH(type, view, extents...);
+ *   Inside the kernel's loop, declares a view of constant extents over memory that the team shares for this iteration.
+ * WEFT_SYNC();
+ *   Makes the team's earlier writes visible to all of it. The whole team must reach it.
+ * WEFT_ATOMIC_ADD(target, value);
+ *   target += value, for a double, float, int or int64_t that other iterations add to as well.
+ * WEFT_RESHAPE(type, view, pointer, extents...); and WEFT_AT(view, indices...)
+ *   A column-major view of rank 1 to 6, and one of its entries.
+ * WEFT_LAUNCH(context, name, arguments...)
+ *   Is a weft_status. Runs the copy of the kernel that is compiled into this file, if the context is NULL or is on the
+ *   kind of device that the file was compiled for: a GPU for nvcc, else the CPU. Otherwise it is WEFT_LAUNCH_BY_NAME.
+ *   It may evaluate `context` more than once.
+ * WEFT_LAUNCH_BY_NAME(context, "name", arguments...)
+ *   Is a weft_status. Runs a kernel from a text given to weft_context_add_kernels, which is compiled on first use.
+ *
+ * With WEFT_STANDALONE defined, WEFT_LAUNCH ignores its context and the program needs no libweft. */
 #ifndef WEFT_FORALL_H
 #define WEFT_FORALL_H
 
@@ -20,6 +56,18 @@
 /* The library's tuned kernels define WEFT_LANES, and get the same loops over batches of that many elements. */
 #ifdef WEFT_LANES
 #include <weft/detail/lanes.h>
+#else
+
+#ifdef __CUDACC__
+#include <weft/detail/loops_gpu.h>
+#else
+#include <weft/detail/loops_cpu.h>
 #endif
 
+/* The library defines WEFT_JIT_PASS when it compiles a text: host code can hide from it in the same way. */
+#ifndef WEFT_JIT_PASS
+#include <weft/detail/launch.h>
+#endif
+
+#endif
 #endif
