@@ -100,22 +100,28 @@ typedef enum { WEFT_LOG_WARNING, WEFT_LOG_INFO } weft_log_level;
 typedef void (*weft_log_callback)(void *user, weft_log_level level, const char *message);
 
 /* Opens "cpu" (or "omp"), "cuda" (or "gpu") or "cuda:N", in any letter case. NULL reads WEFT_DEVICE, and means "cpu"
- * when that is unset. */
+ * when that is unset. "cuda:sm_90", or another architecture, needs no GPU: it compiles kernels into the cache and runs
+ * nothing, so asking it for a result is an error. */
 WEFT_API weft_status weft_context_create(const char *device, weft_context **context);
+/* Counts the GPUs, "cuda:0" and onwards. With none the count is 0, and the call fails with the reason. */
+WEFT_API weft_status weft_cuda_device_count(int *count);
 /* Sets an option; each starts from the environment variable beside it. An unknown key or value is an error.
  *   jit            WEFT_JIT            auto, require, cache-only or off: when kernels are compiled
  *   deterministic  WEFT_DETERMINISTIC  0 or 1: the same bits on every run and at every thread count
  *   cache_dir      WEFT_CACHE_DIR      where compiled kernels are kept
+ *   cache_mb       WEFT_CACHE_MB       the size of that cache, in megabytes; 0 stores nothing
  *   compiler       WEFT_CC             the C compiler for CPU kernels
  *   cflags         WEFT_CFLAGS         more flags for that compiler
+ *   cuda_flags     WEFT_CUDA_FLAGS     more flags for NVRTC
  *   include_path   WEFT_INCLUDE_PATH   directories, joined by ':', that hold the headers of users' sources
  *   debug          WEFT_DEBUG          0 or 1: check the bounds of views in compiled kernels
  *   threads        OMP_NUM_THREADS     CPU threads; 0 leaves the number to OpenMP */
 WEFT_API weft_status weft_context_set_option(weft_context *context, const char *key, const char *value);
-/* Reads an option, or "device" ("cpu" or "cuda:N"), "description" (the hardware) or "target" (its instruction set).
- * The text lasts until the next call on the context. */
+/* Reads an option, or "device" ("cpu" or "cuda:N"), "description" (the hardware), "target" (its instruction set) or
+ * "toolchain" (what compiles its kernels). "threads" gives the number in use. The text lasts until the next call on the context. */
 WEFT_API weft_status weft_context_get_info(weft_context *context, const char *key, const char **value);
-/* Later work runs on this CUDA stream. The default, NULL, is the legacy stream, and is all that a CPU accepts. */
+/* Later work runs on this CUDA stream. The default, NULL, is the legacy stream, and is all that a CPU accepts.
+ * It is not ordered after earlier work on another stream: synchronize first. */
 WEFT_API weft_status weft_context_set_stream(weft_context *context, void *stream);
 WEFT_API weft_status weft_context_get_stream(weft_context *context, void **stream);
 /* Reports compilations, cache problems and changes of path. NULL, the default, discards them. */
@@ -123,7 +129,8 @@ WEFT_API weft_status weft_context_set_log(weft_context *context, weft_log_callba
 /* Waits for the context's work, and reports a failure of work that had not yet been waited for. */
 WEFT_API weft_status weft_context_synchronize(weft_context *context);
 
-/* Allocates memory on the context's device, not initialised. weft_free empties the span, and accepts an empty one. */
+/* Allocates memory on the context's device, not initialised. weft_free empties the span, and accepts an empty one.
+ * What has not been freed goes with the context. */
 WEFT_API weft_status weft_allocate(weft_context *context, weft_type type, int64_t length, weft_span *span);
 WEFT_API weft_status weft_free(weft_context *context, weft_span *span);
 /* Copies between spans of one type and length, in any memory. */

@@ -29,7 +29,8 @@ AC_DEFUN([WEFT_TRY_CUDA], [
 
 # WEFT_WITH_CUDA
 # Handles --with-cuda[=DIR]: without it the toolkit is optional, and with it a missing toolkit stops configure.
-# Substitutes CUDA_ROOT, CUDA_CPPFLAGS, CUDA_LIBDIR and NVCC, and defines the conditionals HAVE_CUDA and HAVE_NVCC.
+# Substitutes CUDA_ROOT, CUDA_CPPFLAGS, CUDA_LIBDIR, NVCC and WEFT_HAVE_CUDA (0 or 1), and defines the conditionals
+# HAVE_CUDA and HAVE_NVCC.
 AC_DEFUN([WEFT_WITH_CUDA], [
   AC_ARG_WITH([cuda],
     [AS_HELP_STRING([--with-cuda@<:@=DIR@:>@], [build for CUDA, with the toolkit in DIR (default: if one is found)])],
@@ -64,6 +65,8 @@ Weft needs include/cuda.h, include/nvrtc.h, and libnvrtc.so in lib64, lib or tar
   AC_SUBST([CUDA_ROOT], [$weft_cuda_root])
   AC_SUBST([CUDA_LIBDIR], [$weft_cuda_libdir])
   AC_SUBST([CUDA_CPPFLAGS])
+  AS_IF([test -n "$weft_cuda_root"], [WEFT_HAVE_CUDA=1], [WEFT_HAVE_CUDA=0])
+  AC_SUBST([WEFT_HAVE_CUDA])
   AM_CONDITIONAL([HAVE_CUDA], [test -n "$weft_cuda_root"])
   AM_CONDITIONAL([HAVE_NVCC], [test -n "$weft_cuda_root" && test -n "$NVCC"])
 ])

@@ -31,6 +31,16 @@ void weft_text_append(weft_text *text, const char *format, ...) {
   text->length += (size_t)added;
 }
 
+void weft_text_append_bytes(weft_text *text, const void *bytes, size_t count) {
+  if (text->failed || !reserve(text, text->length + count + 1)) {
+    text->failed = true;
+    return;
+  }
+  if (count > 0) memcpy(text->data + text->length, bytes, count);
+  text->length += count;
+  text->data[text->length] = '\0';
+}
+
 weft_status weft_text_status(const weft_text *text) {
   return text->failed ? WEFT_FAIL(WEFT_ERROR_MEMORY, "out of memory for a text of %zu bytes", text->length) : WEFT_OK;
 }
@@ -50,4 +60,20 @@ weft_status weft_string_copy(const char *string, char **copy) {
 bool weft_is_identifier(const char *string) {
   static const char allowed[] = "0123456789_abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ";
   return string[0] != '\0' && (string[0] < '0' || string[0] > '9') && string[strspn(string, allowed)] == '\0';
+}
+
+bool weft_starts_with(const char *string, const char *prefix) { return strncmp(string, prefix, strlen(prefix)) == 0; }
+
+bool weft_parse_count(const char *string, int limit, int *count) {
+  int64_t value = 0;
+  const char *digit = string;
+  for (; *digit >= '0' && *digit <= '9' && value <= limit; digit++) value = 10 * value + (*digit - '0');
+  if (digit == string || *digit != '\0' || value > limit) return false;
+  *count = (int)value;
+  return true;
+}
+
+const char *weft_environment(const char *name) {
+  const char *const value = getenv(name);
+  return value && *value ? value : NULL;
 }

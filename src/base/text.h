@@ -13,11 +13,18 @@ typedef struct {
 } weft_text;
 
 void weft_text_append(weft_text *text, const char *format, ...) __attribute__((format(printf, 2, 3)));
+// The bytes may include zeros.
+void weft_text_append_bytes(weft_text *text, const void *bytes, size_t count);
 weft_status weft_text_status(const weft_text *text);
 void weft_text_clear(weft_text *text);
 
 // A copy for free().
 weft_status weft_string_copy(const char *string, char **copy);
 bool weft_is_identifier(const char *string);
+bool weft_starts_with(const char *string, const char *prefix);
+// Reads a whole string of decimal digits, up to `limit`.
+bool weft_parse_count(const char *string, int limit, int *count);
+// An environment variable, or NULL if it is unset or empty.
+const char *weft_environment(const char *name);
 
 #endif

@@ -5,6 +5,7 @@
 #include "base/object.h"
 #include "device/device.h"
 
+typedef struct weft_allocation weft_allocation;
 typedef struct weft_staging weft_staging;
 typedef struct weft_user_kernels weft_user_kernels;
 
@@ -17,11 +18,22 @@ struct weft_context {
   // In device memory: kernels store a pointwise function's non-zero result here.
   int *function_status;
   weft_staging *staging;
+  // From weft_object_create: the context releases it, so it must not retain the context.
   weft_user_kernels *user_kernels;
+  weft_allocation *allocations; // what weft_allocate has handed out
 };
 
+// Reports and resets function_status. On a GPU it waits for the stream.
+weft_status weft_check_function_status(weft_context *context);
+void weft_free_allocations(weft_context *context);
+void weft_free_staging(weft_context *context);
+
+size_t weft_type_bytes(weft_type type);
 // Checks a span's type, length, memory and data. `role` names it in the message.
 weft_status weft_check_span(weft_span span, weft_type type, int64_t length, const char *role);
+
+// Checks that kernels can use a span that claims to be in device memory.
+weft_status weft_check_reach(weft_context *context, weft_span span);
 
 enum { WEFT_READS = 1, WEFT_WRITES = 2 };
 

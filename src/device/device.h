@@ -2,6 +2,8 @@
 #ifndef WEFT_DEVICE_DEVICE_H
 #define WEFT_DEVICE_DEVICE_H
 
+#include "base/text.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -12,14 +14,17 @@ typedef struct weft_compiled weft_compiled; // a loaded kernel; the device owns 
 
 typedef struct {
   bool is_gpu;
+  bool only_compiles;      // "cuda:sm_NN": launches do nothing, and asking for a result is an error
+  int ordinal;             // GPU: the N of "cuda:N"
   int simd_lanes;          // CPU: 8 with AVX-512, else 4
   int multiprocessors;     // GPU
   int shared_bytes;        // GPU: the most that one block may ask for
-  const char *name;        // "cpu" or "cuda:N"
+  const char *name;        // "cpu", "cuda:N" or "cuda:sm_NN"
   const char *description; // the hardware
   const char *target;      // the instruction set that kernels are compiled for
 } weft_device_properties;
 
+// NULL reads WEFT_DEVICE.
 weft_status weft_device_open(const char *name, weft_device **device);
 void weft_device_close(weft_device *device);
 const weft_device_properties *weft_device_get_properties(const weft_device *device);
@@ -27,6 +32,13 @@ const weft_device_properties *weft_device_get_properties(const weft_device *devi
 int weft_device_threads(const weft_device *device);
 void weft_device_log(const weft_device *device, weft_log_level level, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
+void weft_device_set_log(weft_device *device, weft_log_callback callback, void *user);
+weft_status weft_device_set_stream(weft_device *device, void *stream);
+void *weft_device_get_stream(const weft_device *device);
+// The keys of weft_context_set_option and weft_context_get_info.
+weft_status weft_device_set_option(weft_device *device, const char *key, const char *value, bool *changed);
+weft_status weft_device_get_info(weft_device *device, const char *key, const char **value);
+bool weft_device_is_deterministic(const weft_device *device);
 
 // Memory is aligned to 64 bytes at least, and 0 bytes give NULL.
 weft_status weft_device_allocate(weft_device *device, size_t bytes, void **pointer);
@@ -35,21 +47,32 @@ void weft_device_free(weft_device *device, void *pointer);
 weft_status weft_device_copy(weft_device *device, void *to, weft_memory to_memory, const void *from,
                              weft_memory from_memory, size_t bytes);
 weft_status weft_device_zero(weft_device *device, void *pointer, size_t bytes);
+// Repeats `word`, of 1, 4 or 8 bytes, `count` times.
+weft_status weft_device_fill(weft_device *device, void *pointer, weft_memory memory, size_t count, const void *word,
+                             size_t word_bytes);
 weft_status weft_device_synchronize(weft_device *device);
+// Whether kernels can use the pointer: always on a CPU, and on a GPU if it is device, managed or mapped memory.
+bool weft_device_can_reach(weft_device *device, const void *pointer);
+// Counts the launches, fills and copies on the device so far.
+int64_t weft_device_work_count(const weft_device *device);
 
 // One translation unit. It may include <weft/...> and "kernels/...", which are embedded in the library, the standard
 // headers that kernels may use, and users' headers. The compiler is given WEFT_JIT_PASS, and WEFT_DEBUG on request.
 typedef struct {
   const char *label; // for the log
   const char *source;
-  const char *entry; // the one exported function
+  const char *entry; // the one exported function: of default visibility, or extern "C" __global__
 } weft_program;
 
 // Finds the program in memory or in the cache, or compiles it. `*compiled` is NULL, with WEFT_OK, when the caller has a
 // fallback and should use it: on a CPU whose jit option is off, or is auto or cache-only with no kernel to be had. An
-// error in the source is WEFT_ERROR_COMPILE with the log even then.
+// error in the source is WEFT_ERROR_COMPILE with the log even then. Each call hashes the source and reads the users'
+// headers, so keep the result.
 weft_status weft_device_compile(weft_device *device, const weft_program *program, bool has_fallback,
                                 weft_compiled **compiled);
+
+// Appends the source and the text of each of the users' headers that it includes.
+weft_status weft_device_gather(weft_device *device, const char *source, weft_text *all);
 
 // CPU: the entry's address. The caller knows its type, and calls it from its own parallel loop.
 typedef void (*weft_entry)(void);
@@ -64,5 +87,10 @@ typedef struct {
 
 weft_status weft_device_launch(weft_device *device, weft_compiled *compiled, const weft_grid *grid,
                                const void *arguments);
+// Both are estimates on a device that only compiles.
+int weft_compiled_static_shared_bytes(const weft_compiled *compiled);
+// The blocks that one multiprocessor holds at once; 0 if the kernel cannot run with such blocks.
+weft_status weft_device_occupancy(weft_device *device, weft_compiled *compiled, int threads, int shared_bytes,
+                                  int *blocks);
 
 #endif

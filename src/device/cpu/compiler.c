@@ -1,0 +1,179 @@
+// Runs the C compiler, with no shell.
+#include "device/cpu/cpu.h"
+
+#include "base/error.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <spawn.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+static bool is_program(const char *path) {
+  struct stat file;
+  return stat(path, &file) == 0 && S_ISREG(file.st_mode) && access(path, X_OK) == 0;
+}
+
+bool weft_find_program(const char *name, weft_path *path) {
+  if (strchr(name, '/')) return weft_path_format(path, "%s", name) && is_program(path->text);
+  const char *directories = weft_environment("PATH");
+  if (!directories) directories = "/usr/bin:/bin";
+  while (*(directories += strspn(directories, ":"))) {
+    const int length = (int)strcspn(directories, ":");
+    if (weft_path_format(path, "%.*s/%s", length, directories, name) && is_program(path->text)) return true;
+    directories += length;
+  }
+  return false;
+}
+
+const char *weft_default_compiler(void) {
+  static const char *const names[] = {"cc", "gcc", "clang"};
+  weft_path path;
+  for (size_t i = 0; i < sizeof names / sizeof *names; i++)
+    if (weft_find_program(names[i], &path)) return names[i];
+  return names[0];
+}
+
+// The option is a program, whatever characters its path has, or else a command such as "ccache gcc".
+static weft_status start_command(const weft_device *device, weft_words *command, weft_path *program) {
+  const char *const compiler = device->options.text[WEFT_OPTION_COMPILER];
+  if (weft_find_program(compiler, program)) weft_words_add(command, "%s", compiler);
+  else weft_words_split(command, compiler);
+  WEFT_TRY(weft_words_status(command));
+  if (command->count > 0 && weft_find_program(command->word[0], program)) return WEFT_OK;
+  return WEFT_FAIL(WEFT_ERROR_UNSUPPORTED, "the C compiler \"%s\" was not found; WEFT_CC names another", compiler);
+}
+
+void weft_cpu_describe_compiler(const weft_device *device, weft_text *description) {
+  weft_words command = {0};
+  weft_path program;
+  if (start_command(device, &command, &program) == WEFT_OK) {
+    weft_text_append(description, "%s", program.text);
+    for (int i = 1; i < command.count; i++) weft_text_append(description, " %s", command.word[i]);
+  } else weft_text_append(description, "none: %s", weft_last_error());
+  description->failed |= command.failed;
+  weft_words_clear(&command);
+}
+
+// Gives 0 or an errno. The child gets none of the program's streams, blocked signals or ignored SIGCHLD.
+static int spawn(const char *program, char *const *command, char *const *environment, const char *log, pid_t *child) {
+  posix_spawn_file_actions_t files;
+  posix_spawnattr_t attributes;
+  int error = posix_spawn_file_actions_init(&files);
+  if (error) return error;
+  error = posix_spawnattr_init(&attributes);
+  if (!error) {
+    sigset_t signals;
+    sigemptyset(&signals);
+    posix_spawnattr_setsigmask(&attributes, &signals);
+    sigaddset(&signals, SIGCHLD);
+    posix_spawnattr_setsigdefault(&attributes, &signals);
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF);
+    error = posix_spawn_file_actions_addopen(&files, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+    if (!error) error = posix_spawn_file_actions_addopen(&files, STDOUT_FILENO, log, O_WRONLY | O_CREAT, 0600);
+    if (!error) error = posix_spawn_file_actions_adddup2(&files, STDOUT_FILENO, STDERR_FILENO);
+    if (!error) error = posix_spawn(child, program, &files, &attributes, command, environment);
+    posix_spawnattr_destroy(&attributes);
+  }
+  posix_spawn_file_actions_destroy(&files);
+  return error;
+}
+
+// Leaves the private directory out of the file names, since it will be gone.
+static void read_log(const char *directory, const char *path, weft_text *log) {
+  weft_text raw = {0};
+  weft_path prefix;
+  if (weft_read_file(path, &raw) && weft_path_format(&prefix, "%s/", directory))
+    for (const char *c = raw.data; *c;) {
+      if (weft_starts_with(c, prefix.text)) c += strlen(prefix.text);
+      else weft_text_append_bytes(log, c++, 1);
+    }
+  weft_text_clear(&raw);
+}
+
+static weft_status run(const char *directory, const char *program, const weft_words *command,
+                       const weft_words *environment, weft_text *object) {
+  weft_path log_path, object_path;
+  weft_path_format(&log_path, "%s/log", directory);
+  weft_path_format(&object_path, "%s/kernel.so", directory);
+  pid_t child = 0;
+  const int error = spawn(program, command->word, environment->word, log_path.text, &child);
+  if (error) return WEFT_FAIL(WEFT_ERROR_UNSUPPORTED, "cannot run %s: %s", program, strerror(error));
+  // A program that reaps its own children leaves no result here, and the output must tell.
+  int result = 0;
+  while (waitpid(child, &result, 0) < 0 && errno == EINTR) continue;
+  if (WIFSIGNALED(result))
+    return WEFT_FAIL(WEFT_ERROR_UNSUPPORTED, "%s was killed by signal %d", program, WTERMSIG(result));
+  if (result == 0 && weft_read_file(object_path.text, object) && object->length > 0) return WEFT_OK;
+  WEFT_TRY(weft_text_status(object));
+
+  weft_text log = {0};
+  read_log(directory, log_path.text, &log);
+  weft_set_error("%s ended with status %d and no kernel%s%s", program, WEXITSTATUS(result), log.data ? ":\n" : "",
+                 log.data ? log.data : "");
+  const bool is_full = log.data && (strstr(log.data, strerror(ENOSPC)) || strstr(log.data, strerror(EDQUOT)));
+  weft_text_clear(&log);
+  return is_full ? WEFT_ERROR_FILE : WEFT_ERROR_COMPILE;
+}
+
+typedef struct {
+  const weft_device *device;
+  const weft_build *build;
+  const char *source;
+  weft_text *object;
+} build_job;
+
+static weft_status compile_in(const char *directory, void *data) {
+  const build_job *const job = data;
+  for (const weft_embedded_file *file = job->build->headers; file->name; file++)
+    WEFT_TRY(weft_workspace_write(directory, file->name, file->text, strlen(file->text)));
+  WEFT_TRY(weft_workspace_write(directory, "kernel.c", job->source, strlen(job->source)));
+
+  weft_words command = {0}, environment = {0};
+  weft_path program;
+  weft_status status = start_command(job->device, &command, &program);
+  weft_words_add(&command, "-I%s", directory);
+  weft_words_add(&command, "%s/kernel.c", directory);
+  weft_words_add(&command, "-o");
+  weft_words_add(&command, "%s/kernel.so", directory);
+  for (int i = 0; i < job->build->flags.count; i++) weft_words_add(&command, "%s", job->build->flags.word[i]);
+  weft_words_add(&command, "-lm");
+  weft_words_add(&environment, "TMPDIR=%s", directory);
+  for (char **variable = environ; variable && *variable; variable++)
+    if (!weft_starts_with(*variable, "TMPDIR=")) weft_words_add(&environment, "%s", *variable);
+  command.failed |= environment.failed;
+
+  if (status == WEFT_OK) status = weft_words_status(&command);
+  if (status == WEFT_OK) status = run(directory, program.text, &command, &environment, job->object);
+  weft_words_clear(&command);
+  weft_words_clear(&environment);
+  return status;
+}
+
+// Tells a fault in the source from a compiler that builds nothing at all.
+static weft_status assign_blame(weft_device *device, const weft_build *build) {
+  static const char sound_source[] = "#include <math.h>\n#include <stdint.h>\nextern int64_t weft_probe;\n";
+  char *message = NULL;
+  WEFT_TRY(weft_string_copy(weft_last_error(), &message));
+  weft_text object = {0};
+  weft_status status = weft_in_workspace(device, compile_in, &(build_job){device, build, sound_source, &object});
+  weft_text_clear(&object);
+  if (status == WEFT_OK) status = WEFT_FAIL(WEFT_ERROR_COMPILE, "%s", message);
+  else if (status == WEFT_ERROR_COMPILE) {
+    status = WEFT_FAIL(WEFT_ERROR_UNSUPPORTED, "the C compiler does not work: %s", weft_last_error());
+    device->compiler_fault = strdup(weft_last_error());
+  }
+  free(message);
+  return status;
+}
+
+weft_status weft_cpu_build(weft_device *device, const weft_build *build, weft_text *object) {
+  if (device->compiler_fault) return WEFT_FAIL(WEFT_ERROR_UNSUPPORTED, "%s", device->compiler_fault);
+  const weft_status status =
+      weft_in_workspace(device, compile_in, &(build_job){device, build, build->program->source, object});
+  return status == WEFT_ERROR_COMPILE ? assign_blame(device, build) : status;
+}
