@@ -1,4 +1,7 @@
+libweft_la_SOURCES += src/core/launch.c src/core/launch_source.c src/core/launch_source.h
+
 forall_details = \
+  include/weft/detail/entry.h \
   include/weft/detail/loops_cpu.h \
   include/weft/detail/loops_gpu.h \
   include/weft/detail/run.h
@@ -10,4 +13,11 @@ forall_launch_details = \
 
 weftinclude_HEADERS += include/weft/forall.h
 weftdetail_HEADERS += $(forall_details) $(forall_launch_details)
-kernel_sources += include/weft/forall.h $(forall_details)
+kernel_sources += include/weft/forall.h include/weft/detail/view.h $(forall_details)
+
+# For tests and examples that nvcc compiles: for the GPU at hand, if there is one.
+nvcc_headers = include/weft.h include/weft/forall.h $(weftdetail_HEADERS)
+nvcc_compile = $(AM_V_GEN)$(MKDIR_P) $(@D) && \
+  $(NVCC) -arch=$$(nvidia-smi -L >/dev/null 2>&1 && echo native || echo sm_90) -O2 -Xcompiler -Wall,-Wextra \
+    -I$(top_srcdir)/include -I$(top_srcdir) $(NVCCFLAGS) -x cu -c -o $@
+nvcc_libs = -L$(CUDA_LIBDIR) -lcudart_static -lstdc++ -ldl -lrt -lpthread

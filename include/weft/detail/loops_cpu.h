@@ -23,9 +23,17 @@
   WEFT_ONLY_LOOP_ for (int64_t weft_n_ = (n), weft_inside_the_loop_ = 1; weft_inside_the_loop_;                        \
                        weft_inside_the_loop_ = 0)
 
+/* At -O2, GCC leaves a loop scalar unless its length is a known multiple of the vector's. Before version 12 this
+ * attribute would drop the flags of the command line. */
+#if defined(__OPTIMIZE__) && !defined(__OPTIMIZE_SIZE__) && !defined(__clang__) && __GNUC__ >= 12
+#define WEFT_VECTORIZE_ __attribute__((optimize("vect-cost-model=dynamic")))
+#else
+#define WEFT_VECTORIZE_
+#endif
+
 #define WEFT_KERNEL(name, ...)                                                                                         \
-  __attribute__((unused)) static void weft_kernel_##name(__attribute__((unused)) const weft_cpu_run_ weft_run_,        \
-                                                         __VA_ARGS__)
+  __attribute__((unused))                                                                                              \
+  WEFT_VECTORIZE_ static void weft_kernel_##name(__attribute__((unused)) const weft_cpu_run_ weft_run_, __VA_ARGS__)
 
 #define WEFT_FORALL(i, n)                                                                                              \
   WEFT_WITH_COUNT_(n)                                                                                                  \
@@ -95,20 +103,20 @@ WEFT_INLINE void weft_arrive_(const weft_chunks_ *cut, weft_cpu_workspace_ *work
   for (int k = 0; k < count; k++) result[k] = total[k];
 }
 
-WEFT_INLINE void weft_fold_strip_(double *strip, int half) {
-  for (int j = 0; j < half; j++) strip[j] += strip[half + j];
+WEFT_INLINE void weft_add_to_strip_(double *strip, int64_t lane, const double *sums, int count) {
+  for (int k = 0; k < count; k++) strip[k * WEFT_STRIP_ + lane] += sums[k];
 }
 
-/* Stores the sums of the chunk in hand, if any, and takes the next. `strip` is [WEFT_STRIP_][count]. */
+WEFT_INLINE double weft_sum_strip_(const double *row) {
+  double eighth[8];
+  for (int j = 0; j < 8; j++) eighth[j] = (row[j] + row[8 + j]) + (row[16 + j] + row[24 + j]);
+  return ((eighth[0] + eighth[4]) + (eighth[2] + eighth[6])) + ((eighth[1] + eighth[5]) + (eighth[3] + eighth[7]));
+}
+
+/* Stores the sums of the chunk in hand, if any, and takes the next. `strip` is [count][WEFT_STRIP_]. */
 WEFT_INLINE bool weft_next_chunk_(weft_chunks_ *cut, weft_cpu_workspace_ *workspace, double *strip, int count) {
   if (cut->open) {
-    weft_fold_strip_(strip, WEFT_STRIP_ / 2 * count);
-    weft_fold_strip_(strip, WEFT_STRIP_ / 4 * count);
-    for (int k = 0; k < count; k++) {
-      double sum = 0;
-      for (int lane = 0; lane < WEFT_STRIP_ / 4; lane++) sum += strip[lane * count + k];
-      workspace->partial[k][cut->chunk] = sum;
-    }
+    for (int64_t k = 0; k < count; k++) workspace->partial[k][cut->chunk] = weft_sum_strip_(strip + k * WEFT_STRIP_);
     cut->chunk++;
   }
   if (cut->chunk == cut->last) return false;
@@ -139,7 +147,7 @@ WEFT_INLINE bool weft_next_chunk_(weft_chunks_ *cut, weft_cpu_workspace_ *worksp
       for (int64_t weft_first_ = weft_cut_.begin; weft_first_ < weft_cut_.end; weft_first_ += WEFT_STRIP_)             \
         for (int64_t i = weft_first_, weft_end_ = weft_cut_.end - i < WEFT_STRIP_ ? weft_cut_.end : i + WEFT_STRIP_;   \
              i < weft_end_; i++)                                                                                       \
-          for (double *const sums = weft_strip_ + (i - weft_first_) * (count), *weft_once_ = sums; weft_once_;         \
-               weft_once_ = 0)
+          for (double sums[WEFT_SUMS_(count)] = {0}, *weft_once_ = sums; weft_once_;                                   \
+               weft_add_to_strip_(weft_strip_, i - weft_first_, sums, (count)), weft_once_ = 0)
 
 #endif

@@ -113,12 +113,4 @@ template <int count> WEFT_INLINE void weft_arrive_(double *sums, weft_gpu_worksp
   WEFT_ONLY_LOOP_ for (double sums[WEFT_SUMS_(count)] = {0}, *weft_once_ = sums; weft_once_;                           \
                        weft_arrive_<(count)>(sums, WEFT_WORKSPACE_, (result)), weft_once_ = 0) WEFT_GRID_STRIDE_(i, n)
 
-#ifdef WEFT_JIT_PASS
-/* Converts to any pointer and to nothing else, as void * does in C. */
-struct weft_any_pointer_ {
-  void *address;
-  template <class Target> __device__ operator Target *() const { return (Target *)address; }
-};
-#endif
-
 #endif

@@ -1,0 +1,202 @@
+// Launching users' kernels by name, and what WEFT_LAUNCH needs to launch the caller's own copy.
+#include "base/error.h"
+#include "core/context.h"
+#include "core/launch_source.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <weft/detail/support.h>
+
+#ifdef _OPENMP
+#include <omp.h>
+#endif
+
+// A kernel that is ready for arguments of certain kinds.
+typedef struct ready_kernel {
+  struct ready_kernel *next;
+  char *name;
+  uint64_t signature;
+  weft_compiled *compiled;
+  weft_grid grid;
+  bool teams;
+} ready_kernel;
+
+struct weft_user_kernels {
+  weft_object object;
+  weft_device *device;
+  weft_kernel_text *texts;
+  ready_kernel *ready;
+  int64_t options_version; // under which those were compiled
+  weft_gpu_workspace_ *workspace;
+};
+
+static void forget_ready_kernels(weft_user_kernels *kernels) {
+  while (kernels->ready) {
+    ready_kernel *const kernel = kernels->ready;
+    kernels->ready = kernel->next;
+    free(kernel->name);
+    free(kernel);
+  }
+}
+
+static void clear_user_kernels(void *handle) {
+  weft_user_kernels *const kernels = handle;
+  forget_ready_kernels(kernels);
+  weft_kernel_texts_free(kernels->texts);
+  if (kernels->workspace) weft_device_free(kernels->device, kernels->workspace);
+}
+
+static weft_status ensure_user_kernels(weft_context *context) {
+  if (context->user_kernels) return WEFT_OK;
+  context->user_kernels = weft_object_create(sizeof *context->user_kernels, clear_user_kernels);
+  if (!context->user_kernels) return WEFT_ERROR_MEMORY;
+  context->user_kernels->device = context->device;
+  return WEFT_OK;
+}
+
+weft_status weft_context_add_kernels(weft_context *context, const char *label, const char *source) {
+  WEFT_REQUIRE_GIVEN(context);
+  WEFT_REQUIRE_GIVEN(label);
+  WEFT_REQUIRE_GIVEN(source);
+  WEFT_TRY(ensure_user_kernels(context));
+  bool changed = false;
+  WEFT_TRY(weft_kernel_texts_add(&context->user_kernels->texts, label, source, &changed));
+  // The text may redefine a kernel. The device still holds the others.
+  if (changed) forget_ready_kernels(context->user_kernels);
+  return WEFT_OK;
+}
+
+// Checks the kinds of the arguments, and packs them two bits each behind a leading 1.
+static weft_status sign_arguments(const char *name, int count, const weft_argument *arguments, uint64_t *signature) {
+  WEFT_REQUIRE(count >= 1 && count <= WEFT_MAX_ARGUMENTS, "cannot launch %s with %d arguments: a kernel takes 1 to %d",
+               name, count, WEFT_MAX_ARGUMENTS);
+  WEFT_REQUIRE(arguments, "cannot launch %s: arguments is NULL", name);
+  *signature = 1;
+  for (int k = 0; k < count; k++) {
+    const unsigned kind = arguments[k].kind;
+    WEFT_REQUIRE(kind <= WEFT_ARGUMENT_POINTER, "cannot launch %s: argument %d has the unknown kind %u", name, k + 1,
+                 kind);
+    *signature = *signature << 2U | kind;
+  }
+  return WEFT_OK;
+}
+
+static weft_status plan_grid(weft_device *device, ready_kernel *kernel) {
+  const int static_bytes = weft_compiled_static_shared_bytes(kernel->compiled);
+  const int threads = WEFT_BLOCK_THREADS_(static_bytes);
+  int resident = 0;
+  WEFT_TRY(weft_device_occupancy(device, kernel->compiled, threads, WEFT_DYNAMIC_BYTES_, &resident));
+  resident *= weft_device_get_properties(device)->multiprocessors;
+  kernel->grid = (weft_grid){WEFT_GRID_BLOCKS_(resident), {threads, 1}, WEFT_DYNAMIC_BYTES_};
+  kernel->teams = static_bytes > 0;
+  return WEFT_OK;
+}
+
+static weft_status find_kernel(weft_context *context, const char *name, int count, const weft_argument *arguments,
+                               const ready_kernel **found) {
+  weft_user_kernels *const kernels = context->user_kernels;
+  ready_kernel made = {0};
+  WEFT_TRY(sign_arguments(name, count, arguments, &made.signature));
+  if (kernels->options_version != context->options_version) forget_ready_kernels(kernels);
+  kernels->options_version = context->options_version;
+  for (*found = kernels->ready; *found; *found = (*found)->next)
+    if ((*found)->signature == made.signature && strcmp((*found)->name, name) == 0) return WEFT_OK;
+
+  WEFT_REQUIRE(weft_is_identifier(name), "cannot launch \"%s\": a kernel's name is a C identifier", name);
+  WEFT_TRY(weft_kernel_texts_compile(kernels->texts, context->device, name, count, arguments, &made.compiled));
+  const weft_device_properties *const properties = weft_device_get_properties(context->device);
+  if (properties->is_gpu && !properties->only_compiles) WEFT_TRY(plan_grid(context->device, &made));
+
+  ready_kernel *kernel = NULL;
+  WEFT_TRY(WEFT_NEW(kernel, 1));
+  *kernel = made;
+  const weft_status status = weft_string_copy(name, &kernel->name);
+  if (status != WEFT_OK) {
+    free(kernel);
+    return status;
+  }
+  kernel->next = kernels->ready;
+  *found = kernels->ready = kernel;
+  return WEFT_OK;
+}
+
+static weft_status ensure_workspace(weft_user_kernels *kernels) {
+  if (kernels->workspace) return WEFT_OK;
+  void *workspace = NULL;
+  WEFT_TRY(weft_device_allocate(kernels->device, sizeof *kernels->workspace, &workspace));
+  weft_status status = weft_device_zero(kernels->device, workspace, sizeof *kernels->workspace);
+  // Later launches may use another stream.
+  if (status == WEFT_OK) status = weft_device_synchronize(kernels->device);
+  if (status == WEFT_OK) kernels->workspace = workspace;
+  else weft_device_free(kernels->device, workspace);
+  return status;
+}
+
+weft_status weft_launch_prepare_(weft_context *context, const char *name, int count, const weft_argument *arguments,
+                                 int *gpu, weft_gpu_workspace_ **workspace) {
+  weft_device *const device = context->device;
+  const weft_device_properties *const properties = weft_device_get_properties(device);
+  if (properties->only_compiles)
+    return WEFT_FAIL(WEFT_ERROR_DEVICE, "cannot launch %s: %s only compiles kernels", name, properties->name);
+  for (int k = 0; k < count; k++) {
+    const char *const address = arguments[k].kind == WEFT_ARGUMENT_POINTER ? arguments[k].value.pointer : NULL;
+    // A pointer may lie just past the end of its array.
+    WEFT_REQUIRE(!address || weft_device_can_reach(device, address) || weft_device_can_reach(device, address - 1),
+                 "cannot launch %s: argument %d points to host memory, which %s cannot reach; use weft_allocate", name,
+                 k + 1, properties->name);
+  }
+  WEFT_TRY(ensure_user_kernels(context));
+  WEFT_TRY(ensure_workspace(context->user_kernels));
+  *gpu = properties->ordinal;
+  *workspace = context->user_kernels->workspace;
+  return WEFT_OK;
+}
+
+static void fill_slots(int count, const weft_argument *arguments, weft_slot_ *slots) {
+  _Static_assert(sizeof *slots == sizeof arguments->value, "a slot holds an argument's value");
+  for (int k = 0; k < count; k++) memcpy(&slots[k], &arguments[k].value, sizeof *slots);
+}
+
+static void run_on_cpu(const weft_context *context, const ready_kernel *kernel, const weft_slot_ *slots) {
+  typedef void (*cpu_entry)(weft_cpu_run_ run, const weft_slot_ *slots);
+  const cpu_entry entry = (cpu_entry)weft_compiled_entry(kernel->compiled);
+  weft_cpu_workspace_ workspace;
+  workspace.arrived = 0;
+#ifdef _OPENMP
+  const int threads = weft_device_threads(context->device);
+  if (threads > 1) {
+#pragma omp parallel num_threads(threads)
+    entry((weft_cpu_run_){&workspace, omp_get_thread_num(), omp_get_num_threads()}, slots);
+    return;
+  }
+#endif
+  (void)context;
+  entry((weft_cpu_run_){&workspace, 0, 1}, slots);
+}
+
+weft_status weft_launch(weft_context *context, const char *name, int count, const weft_argument *arguments) {
+  WEFT_REQUIRE_GIVEN(context);
+  WEFT_REQUIRE_GIVEN(name);
+  WEFT_TRY(ensure_user_kernels(context));
+  const ready_kernel *kernel = NULL;
+  WEFT_TRY(find_kernel(context, name, count, arguments, &kernel));
+
+  weft_gpu_call_ call = {.run.teams = kernel->teams};
+  fill_slots(count, arguments, call.slots);
+  if (!weft_device_get_properties(context->device)->is_gpu) {
+    run_on_cpu(context, kernel, call.slots);
+    return WEFT_OK;
+  }
+  int gpu = 0;
+  WEFT_TRY(weft_launch_prepare_(context, name, count, arguments, &gpu, &call.run.workspace));
+  return weft_device_launch(context->device, kernel->compiled, &kernel->grid, &call);
+}
+
+int weft_launch_threads_(const weft_context *context) {
+  if (!context) return 1;
+  return weft_device_get_properties(context->device)->is_gpu ? 0 : weft_device_threads(context->device);
+}
+
+weft_status weft_launch_fail_(weft_status status, const char *name, const char *cause) {
+  return WEFT_FAIL(status, "cannot launch %s: %s", name, cause);
+}
