@@ -1,0 +1,150 @@
+// The library's side of a launch: which text it takes, when it compiles, and what it refuses.
+#include "tests/tap.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <weft/forall.h>
+
+static const char one[] = "WEFT_KERNEL(set, int n, double *y) { WEFT_FORALL(i, n) y[i] = 1; }";
+static const char two[] = "WEFT_KERNEL /* again */ (\n set, int n, double *y) { WEFT_FORALL(i, n) y[i] = 2; } // \\";
+static const char mentions[] =
+    "// WEFT_KERNEL(set, int n)\n/* WEFT_KERNEL(set, */ const char *s = \"WEFT_KERNEL(set,\";\n"
+    "WEFT_KERNEL(settle, int n) {\n  WEFT_FORALL(i, n) undeclared_name++;\n}\n";
+
+static void count_messages(void *count, weft_log_level level, const char *message) {
+  (void)level, (void)message;
+  ++*(int *)count;
+}
+
+static double value_set(weft_context *context, weft_span y) {
+  double value = 0;
+  TAP_MUST(weft_fill(context, y, 0));
+  TAP_MUST(WEFT_LAUNCH_BY_NAME(context, "set", 1, y.data));
+  TAP_MUST(weft_copy(context, y, weft_host_span(&value, 1)));
+  return value;
+}
+
+static void check_texts(weft_context *context) {
+  weft_span y;
+  TAP_MUST(weft_allocate(context, WEFT_FLOAT64, 1, &y));
+  TAP_MUST(weft_context_add_kernels(context, "one", one));
+  tap_near(value_set(context, y), 1, 0, "a text need not include the header");
+
+  int messages = 0;
+  TAP_MUST(weft_context_set_log(context, count_messages, &messages));
+  TAP_MUST(weft_context_add_kernels(context, "one", one));
+  tap_ok(value_set(context, y) == 1 && messages == 0, "adding a text again compiles and loads nothing");
+  TAP_MUST(weft_context_set_log(context, NULL, NULL));
+
+  TAP_MUST(weft_context_add_kernels(context, "two", two));
+  tap_near(value_set(context, y), 2, 0, "a later text redefines a kernel");
+  TAP_MUST(weft_context_add_kernels(context, "one", one));
+  tap_near(value_set(context, y), 1, 0, "adding the first again restores it");
+  TAP_MUST(weft_context_add_kernels(context, "broken", mentions));
+  tap_near(value_set(context, y), 1, 0, "a broken text that only mentions a kernel does not disturb it");
+
+  TAP_MUST(weft_context_add_kernels(context, "debug",
+                                    "#ifdef WEFT_DEBUG\n#define VALUE 4\n#else\n#define VALUE 3\n#endif\n"
+                                    "WEFT_KERNEL(set, int n, double *y) { WEFT_FORALL(i, n) y[i] = VALUE; }"));
+  TAP_MUST(weft_context_set_option(context, "debug", "0"));
+  const double plain = value_set(context, y);
+  TAP_MUST(weft_context_set_option(context, "debug", "1"));
+  tap_ok(plain == 3 && value_set(context, y) == 4, "a change of option reaches a kernel that has run");
+  TAP_MUST(weft_free(context, &y));
+}
+
+static void check_most_arguments(weft_context *context) {
+  TAP_MUST(weft_context_add_kernels(
+      context, "most",
+      "#define THREE(x) int x##0, double x##1, int x##2\n#define SUM(x) (x##0 * x##1 + x##2)\n"
+      "WEFT_KERNEL(most, THREE(a), THREE(b), THREE(c), THREE(d), THREE(e), THREE(f), THREE(g), int n, int k, double *y)"
+      "{ WEFT_FORALL(i, n) y[i] = SUM(a) + SUM(b) + SUM(c) + SUM(d) + SUM(e) + SUM(f) + SUM(g) + k; }"));
+  weft_span y;
+  double value = 0;
+  TAP_MUST(weft_allocate(context, WEFT_FLOAT64, 1, &y));
+  TAP_MUST(WEFT_LAUNCH_BY_NAME(context, "most", 1, 0.5, 2, 3, 0.5, 4, 5, 0.5, 6, 7, 0.5, 8, 9, 0.5, 10, 11, 0.5, 12, 13,
+                               1, 14, 1, 100, y.data));
+  TAP_MUST(weft_copy(context, y, weft_host_span(&value, 1)));
+  tap_near(value, 18 + 13 + 56 + 100, 0, "24 arguments arrive, and an integer converts to a real");
+  TAP_MUST(weft_free(context, &y));
+}
+
+static void check_compile_errors(weft_context *context) {
+  double *const none = NULL;
+  const weft_status error = WEFT_ERROR_COMPILE;
+  TAP_MUST(weft_context_add_kernels(context, "one", one));
+  tap_fails(WEFT_LAUNCH_BY_NAME(context, "set", 0), error, "launch of set", "too few arguments");
+  tap_fails(WEFT_LAUNCH_BY_NAME(context, "set", 0, none, 0), error, "launch of set", "too many arguments");
+  tap_fails(WEFT_LAUNCH_BY_NAME(context, "set", 0, 8), error, "launch of set", "an integer for a pointer");
+  tap_fails(WEFT_LAUNCH_BY_NAME(context, "set", none, none), error, "launch of set", "a pointer for an integer");
+
+  TAP_MUST(weft_context_add_kernels(context, "my \"own\" file.h", mentions));
+  tap_fails(WEFT_LAUNCH_BY_NAME(context, "settle", 0), error, "undeclared_name", "an error in the text has the log");
+  tap_ok(strstr(weft_last_error(), "my \"own\" file.h:4") || strstr(weft_last_error(), "my \"own\" file.h(4)"),
+         "and the label and line");
+}
+
+static void check_bad_calls(weft_context *context) {
+  const weft_status error = WEFT_ERROR_ARGUMENT;
+  weft_argument arguments[WEFT_MAX_ARGUMENTS + 1] = {{WEFT_ARGUMENT_INTEGER, {0}}};
+  tap_fails(weft_launch(context, "set", 1, arguments), error, "weft_context_add_kernels", "a launch without any text");
+  TAP_MUST(weft_context_add_kernels(context, "one", one));
+  tap_fails(weft_launch(context, "se", 1, arguments), error, "WEFT_KERNEL(se,", "an unknown kernel");
+  tap_fails(weft_launch(context, "set(", 1, arguments), error, "identifier", "a name that is no identifier");
+  tap_fails(weft_launch(context, "set", -1, arguments), error, "-1 arguments", "a negative count");
+  tap_fails(weft_launch(context, "set", 25, arguments), error, "25 arguments", "too large a count");
+  tap_fails(weft_launch(context, "set", 2, NULL), error, "arguments is NULL", "no arguments");
+  tap_fails(weft_launch(context, NULL, 2, arguments), error, "name is NULL", "no name");
+  tap_fails(weft_launch(NULL, "set", 2, arguments), error, "context is NULL", "no context");
+  tap_fails(weft_context_add_kernels(context, "one", NULL), error, "source is NULL", "no source");
+  tap_fails(weft_context_add_kernels(context, NULL, one), error, "label is NULL", "no label");
+  memset(&arguments[1].kind, 1, sizeof arguments[1].kind);
+  tap_fails(weft_launch(context, "set", 2, arguments), error, "argument 2", "an unknown kind of argument");
+}
+
+static void check_running(weft_context *context) {
+  check_bad_calls(context);
+  check_texts(context);
+  check_most_arguments(context);
+}
+
+static void check_without_compiler(weft_context *context) {
+  TAP_MUST(weft_context_add_kernels(context, "one", one));
+  tap_fails(WEFT_LAUNCH_BY_NAME(context, "set", 0, (double *)NULL), WEFT_ERROR_COMPILE, "jit",
+            "a launch by name says that it needs the compiler");
+}
+
+// This device reports that it cannot run a kernel only after it has compiled it.
+static void check_compiling_for_cuda(weft_context *context) {
+  static const char *const kernels[][2] = {{"axpy", "irpp"},     {"mass_setup_2d", "iippp"}, {"symmetrize", "ip"},
+                                           {"ranks", "ip"},      {"histogram", "ippp"},      {"moments", "ipp"},
+                                           {"normalize", "ipp"}, {"tile_sums", "ipp"},       {"echo", "iiiiirrpp"}};
+  const char *const sources = getenv("top_srcdir");
+  TAP_MUST(weft_context_set_option(context, "include_path", sources ? sources : "."));
+  TAP_MUST(weft_context_add_kernels(context, "kernels", "#include \"tests/kernel/kernels.h\""));
+  for (size_t k = 0; k < sizeof kernels / sizeof *kernels; k++) {
+    weft_argument arguments[WEFT_MAX_ARGUMENTS];
+    int count = 0;
+    for (const char *kind = kernels[k][1]; *kind; kind++)
+      arguments[count++] = (weft_argument){*kind == 'i'   ? WEFT_ARGUMENT_INTEGER
+                                           : *kind == 'r' ? WEFT_ARGUMENT_REAL
+                                                          : WEFT_ARGUMENT_POINTER,
+                                           {0}};
+    tap_fails(weft_launch(context, kernels[k][0], count, arguments), WEFT_ERROR_DEVICE, "only compiles", "%s compiles",
+              kernels[k][0]);
+  }
+  TAP_MUST(weft_context_add_kernels(context, "sync",
+                                    "WEFT_KERNEL(apart, int n) { WEFT_FORALL(e, n) WEFT_FOREACH(q, n) WEFT_SYNC(); }"));
+  tap_fails(WEFT_LAUNCH_BY_NAME(context, "apart", 0), WEFT_ERROR_COMPILE, "cannot be inside a WEFT_FOREACH",
+            "a barrier that part of a team would miss");
+}
+
+int main(void) {
+  tap_on_context("cpu", check_running);
+  tap_on_context("cuda", check_running);
+  tap_on_context("fallback", check_without_compiler);
+  tap_on_context("nvrtc", check_compiling_for_cuda);
+  tap_on_context("cpu", check_compile_errors);
+  tap_on_context("nvrtc", check_compile_errors);
+  return tap_done();
+}
