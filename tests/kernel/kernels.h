@@ -88,6 +88,13 @@ WEFT_KERNEL(tile_sums, int64_t ne, const double *tiles, double *result) {
   }
 }
 
+WEFT_KERNEL(count_up, int64_t n, double *result) {
+  WEFT_REDUCE (i, n, sums, 2, result) {
+    sums[0] += 1;
+    if (i == n - 1) sums[1] += (double)i;
+  }
+}
+
 WEFT_KERNEL(echo, bool flag, char letter, short small, unsigned large, int64_t huge, float single, double real,
             const double *none, double *out) {
   WEFT_FORALL (i, 1) {

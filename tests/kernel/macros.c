@@ -150,10 +150,14 @@ static void check_arguments(weft_context *context) {
   tap_ok(evaluations == 1, "an argument is evaluated once");
 }
 
+static void check_long_loop(weft_context *context) {
+  const int64_t n = (INT64_C(1) << 32) + 3;
+  const double sums[2] = {(double)n, (double)(n - 1)};
+  TAP_MUST(LAUNCH(count_up, n, y));
+  tap_near_array(2, get(context, y, 2), sums, 0, "a loop runs past 2^32");
+}
+
 static void check_host_pointer(weft_context *context) {
-  const char *device = NULL;
-  TAP_MUST(weft_context_get_info(context, "device", &device));
-  if (strcmp(device, "cpu") == 0) return;
   tap_fails(LAUNCH(axpy, 1, 2.0, x, &got[1]), WEFT_ERROR_ARGUMENT, "argument 4 points to host memory",
             "a GPU refuses a host pointer");
 #ifdef __CUDACC__
@@ -186,7 +190,11 @@ static void check_all(weft_context *context) {
   check_team_reduce(context);
   check_chained_reduce(context);
   check_arguments(context);
-  check_host_pointer(context);
+  const char *device = NULL;
+  TAP_MUST(weft_context_get_info(context, "device", &device));
+  const bool is_gpu = strcmp(device, "cpu") != 0;
+  if (is_gpu) check_host_pointer(context);
+  if (tap_full()) check_long_loop(context);
   for (int k = 0; k < 2; k++) TAP_MUST(weft_free(context, &arrays[k]));
 }
 

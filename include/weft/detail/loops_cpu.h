@@ -25,7 +25,8 @@
 
 /* At -O2, GCC leaves a loop scalar unless its length is a known multiple of the vector's. Before version 12 this
  * attribute would drop the flags of the command line. */
-#if defined(__OPTIMIZE__) && !defined(__OPTIMIZE_SIZE__) && !defined(__clang__) && __GNUC__ >= 12
+#if defined(__OPTIMIZE__) && !defined(__OPTIMIZE_SIZE__) && !defined(__clang__) && __GNUC__ >= 12 &&                   \
+    !defined(WEFT_JIT_PASS)
 #define WEFT_VECTORIZE_ __attribute__((optimize("vect-cost-model=dynamic")))
 #else
 #define WEFT_VECTORIZE_
