@@ -1,0 +1,63 @@
+// The parts of the reference cells, their lattices of nodes, and their children.
+#ifndef WEFT_FEM_MESH_CELL_H
+#define WEFT_FEM_MESH_CELL_H
+
+#include <stdbool.h>
+#include <weft.h>
+
+// A point is the shape of a part, never of a cell.
+enum { WEFT_CELL_SHAPES = WEFT_PRISM + 1, WEFT_POINT = WEFT_CELL_SHAPES, WEFT_PART_SHAPES };
+enum { WEFT_MAX_CORNERS = 8, WEFT_MAX_PARTS = 27, WEFT_MAX_CHILDREN = 8 };
+
+// A corner, edge or face of a cell, or the cell itself. The order of the cell's corners in it gives its axes.
+typedef struct {
+  uint8_t shape;
+  uint8_t corner[WEFT_MAX_CORNERS];
+} weft_part;
+
+typedef struct {
+  const char *name;
+  int dimension, corners, parts;
+  int simplex;     // so many leading coordinates sum to at most 1; 0 for a tensor shape
+  uint8_t axis[3]; // the corners at the unit points
+  uint8_t corner[WEFT_MAX_CORNERS][3];
+  weft_part part[WEFT_MAX_PARTS]; // by rising dimension, and in MFEM's order, which its files rely on
+} weft_cell;
+
+extern const weft_cell weft_cells[WEFT_PART_SHAPES];
+
+// The same edge or face, with axes that follow from the mesh's vertex numbers alone, so that all its cells agree.
+weft_part weft_part_orient(weft_part part, const int32_t *vertices);
+// The value at x of the multilinear function that is 1 at one corner.
+double weft_corner_function(int shape, int corner, const double x[3]);
+
+// Integer axes: (i, j, k) stands for origin + i * axis[0] + j * axis[1] + k * axis[2].
+typedef struct {
+  int origin[3], axis[3][3];
+} weft_frame;
+
+void weft_frame_point(const weft_frame *frame, int i, int j, int k, int point[3]);
+// A part's axes in its cell's lattice of that order.
+weft_frame weft_part_frame(int shape, int order, weft_part part);
+// A child's axes in its parent's lattice of order 2. A cell of dimension d has 2^d children.
+weft_frame weft_child_frame(int shape, int child);
+
+// The nodes of a Lagrange element, as integer points in the order of weft_shape_nodes.
+typedef struct {
+  int shape, order, count;
+  int (*point)[3];
+  int *node;   // [k][j][i]
+  int *listed; // room for the result of a listing, which lasts until the next
+} weft_lattice;
+
+int weft_lattice_size(int shape, int order, bool interior);
+weft_status weft_lattice_create(int shape, int order, weft_lattice *lattice);
+void weft_lattice_clear(weft_lattice *lattice);
+int weft_lattice_node(const weft_lattice *lattice, const int point[3]);
+int weft_lattice_corner(const weft_lattice *lattice, int corner);
+// Lists the cell's nodes on a part, or only inside it, in the order of the part's own lattice. Returns their number.
+int weft_lattice_list(const weft_lattice *lattice, weft_part part, bool interior);
+// Writes the nodes of a shape that lies along a frame, and returns their number.
+int weft_lattice_walk(const weft_lattice *lattice, int shape, const weft_frame *frame, bool interior, int *nodes);
+
+#endif

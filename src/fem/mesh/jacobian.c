@@ -1,0 +1,56 @@
+#include "fem/mesh/jacobian.h"
+
+#include "base/error.h"
+
+weft_status weft_derivatives_create(weft_sampling sampling, weft_derivatives *derivatives) {
+  *derivatives = (weft_derivatives){.dimension = weft_cells[sampling.shape].dimension,
+                                    .width = sampling.width,
+                                    .count = weft_lattice_size(sampling.shape, sampling.to.order, false)};
+  for (int a = 0; a < derivatives->dimension; a++) {
+    sampling.derivative = a + 1;
+    WEFT_TRY(weft_sampler_create(sampling, &derivatives->along[a]));
+  }
+  return WEFT_OK;
+}
+
+void weft_derivatives_clear(weft_derivatives *derivatives) {
+  for (int a = 0; a < 3; a++) weft_sampler_clear(&derivatives->along[a]);
+}
+
+void weft_differentiate(weft_derivatives *derivatives, const double *values) {
+  for (int a = 0; a < derivatives->dimension; a++)
+    derivatives->sampled[a] = weft_sample(&derivatives->along[a], values);
+}
+
+weft_jacobian weft_jacobian_at(const weft_derivatives *derivatives, int point) {
+  weft_jacobian jacobian = {{{0}}};
+  for (int a = 0; a < derivatives->dimension; a++)
+    for (int d = 0; d < derivatives->width; d++)
+      jacobian.along[a][d] = derivatives->sampled[a][point * derivatives->width + d];
+  return jacobian;
+}
+
+static void cross(const double a[3], const double b[3], double product[3]) {
+  product[0] = a[1] * b[2] - a[2] * b[1];
+  product[1] = a[2] * b[0] - a[0] * b[2];
+  product[2] = a[0] * b[1] - a[1] * b[0];
+}
+
+void weft_jacobian_orientation(const weft_jacobian *jacobian, int dimension, double orientation[3]) {
+  for (int d = 0; d < 3; d++) orientation[d] = jacobian->along[0][d];
+  if (dimension > 1) cross(jacobian->along[0], jacobian->along[1], orientation);
+  if (dimension < 3) return;
+  orientation[2] = weft_dot(orientation, jacobian->along[2]);
+  orientation[0] = orientation[1] = 0;
+}
+
+weft_jacobian weft_jacobian_dual(const weft_jacobian *jacobian, int dimension) {
+  // A surface's normal stands in for its third tangent.
+  weft_jacobian full = *jacobian, dual = *jacobian;
+  if (dimension == 2) cross(full.along[0], full.along[1], full.along[2]);
+  for (int a = 0; a < 3 && dimension > 1; a++) cross(full.along[(a + 1) % 3], full.along[(a + 2) % 3], dual.along[a]);
+  const double scale = 1 / weft_dot(full.along[0], dual.along[0]);
+  for (int a = 0; a < 3; a++)
+    for (int d = 0; d < 3; d++) dual.along[a][d] *= scale;
+  return dual;
+}

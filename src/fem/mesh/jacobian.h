@@ -1,0 +1,33 @@
+// The Jacobians of a mesh's cells, on the host.
+#ifndef WEFT_FEM_MESH_JACOBIAN_H
+#define WEFT_FEM_MESH_JACOBIAN_H
+
+#include "fem/mesh/mesh.h"
+
+// Reference derivatives of values on cells of one shape.
+typedef struct {
+  int dimension, width, count;
+  weft_sampler along[3];
+  const double *sampled[3];
+} weft_derivatives;
+
+// Tangents, as [reference direction][coordinate].
+typedef struct {
+  double along[3][3];
+} weft_jacobian;
+
+// Clear them after a failure too.
+weft_status weft_derivatives_create(weft_sampling sampling, weft_derivatives *derivatives);
+void weft_derivatives_clear(weft_derivatives *derivatives);
+void weft_differentiate(weft_derivatives *derivatives, const double *values);
+
+// After weft_differentiate on a cell's coordinates. Missing directions and coordinates are 0.
+weft_jacobian weft_jacobian_at(const weft_derivatives *derivatives, int point);
+// The tangent of a curve, the normal of a surface, or (0, 0, det J) for a solid. Its length is the cell's stretch.
+void weft_jacobian_orientation(const weft_jacobian *jacobian, int dimension, double orientation[3]);
+// The dual tangents: the gradient of u is the sum of du/dr_a times dual.along[a].
+weft_jacobian weft_jacobian_dual(const weft_jacobian *jacobian, int dimension);
+
+static inline double weft_dot(const double a[3], const double b[3]) { return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]; }
+
+#endif

@@ -1,0 +1,21 @@
+// A file that takes the place of its path only once it is complete.
+#ifndef WEFT_FEM_MESH_OUTPUT_H
+#define WEFT_FEM_MESH_OUTPUT_H
+
+#include "base/text.h"
+
+#include <stdio.h>
+
+typedef struct {
+  const char *path;
+  char *resolved;      // what the path leads to, where it exists
+  weft_text temporary; // empty for a device or a pipe, which is written directly
+  FILE *file;
+} weft_output;
+
+weft_status weft_output_open(const char *path, weft_output *output);
+weft_status weft_output_write(weft_output *output, const void *data, size_t bytes);
+// Follows every open, whatever its result. Keeps the file if `status` is WEFT_OK, and returns the final status.
+weft_status weft_output_close(weft_output *output, weft_status status);
+
+#endif

@@ -1,0 +1,48 @@
+// Reads words and numbers, as text or binary, from a file held in memory. After the first failure every read gives 0
+// and the message stays, so a reader need only check the status in its loops.
+#ifndef WEFT_FEM_MESH_SCANNER_H
+#define WEFT_FEM_MESH_SCANNER_H
+
+#include <stdbool.h>
+#include <weft.h>
+
+typedef struct {
+  const char *start, *at, *end; // *end is '\0'
+  weft_status status;
+  bool comments;  // '#' starts one, up to the end of the line
+  bool binary;    // numbers are read as bytes
+  bool swapped;   // in the other byte order
+  bool has_bytes; // the file is not all text, so places are offsets and not lines
+} weft_scanner;
+
+// Some of a file's text, cut short and with control characters replaced, fit for a message.
+typedef struct {
+  char text[64];
+} weft_short_text;
+
+weft_short_text weft_excerpt(const char *text, size_t length);
+
+// Fails with the current place, unless the scanner has failed already.
+void weft_scan_fail(weft_scanner *scanner, weft_status status, const char *format, ...)
+    __attribute__((format(printf, 3, 4)));
+// Adopts the status of a call that has set its own message, and says whether all is still well.
+bool weft_scan_check(weft_scanner *scanner, weft_status status);
+
+// `what` names the expected thing in messages. `bytes` is an integer's size in a binary file.
+int64_t weft_scan_integer(weft_scanner *scanner, int bytes, const char *what);
+double weft_scan_real(weft_scanner *scanner, const char *what);
+double weft_scan_coordinate(weft_scanner *scanner);
+// A number of `things` that the rest of the file has room for.
+int64_t weft_scan_count(weft_scanner *scanner, int bytes, const char *things);
+weft_short_text weft_scan_word(weft_scanner *scanner, const char *what);
+// Takes the next word if it is this one.
+bool weft_scan_accept(weft_scanner *scanner, const char *word);
+void weft_scan_expect(weft_scanner *scanner, const char *word);
+// In text, nothing but blanks may be left of the line.
+void weft_scan_end_line(weft_scanner *scanner, const char *after);
+// Takes the rest of the line, and gives it without the blanks around it.
+const char *weft_scan_line(weft_scanner *scanner, size_t *length);
+// Skips blanks, and says whether that ends the file.
+bool weft_scan_finished(weft_scanner *scanner);
+
+#endif
