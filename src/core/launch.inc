@@ -13,7 +13,7 @@ forall_launch_details = \
 
 weftinclude_HEADERS += include/weft/forall.h
 weftdetail_HEADERS += $(forall_details) $(forall_launch_details)
-kernel_sources += include/weft/forall.h include/weft/detail/view.h $(forall_details)
+kernel_sources += include/weft/forall.h $(forall_details)
 
 # For tests and examples that nvcc compiles: for the GPU at hand, if there is one.
 nvcc_headers = include/weft.h include/weft/forall.h $(weftdetail_HEADERS)

@@ -1,0 +1,28 @@
+/* The loops and types of the library's tuned kernels, which work on batches of WEFT_LANES elements. Not a public
+ * interface.
+ *
+ * A weft_real holds one value for each lane that its thread runs: all of them, as a SIMD vector, on a CPU, and one,
+ * threadIdx.x, on a GPU. There WEFT_TEAM threads share each element's pencils. Batched arrays keep the lane as their
+ * fastest index on both. Lanes past the last element repeat it, and their stores have no effect. */
+#ifndef WEFT_DETAIL_LANES_H
+#define WEFT_DETAIL_LANES_H
+
+/* Where a batch stands among the elements, and the first lane that this thread runs. */
+typedef struct {
+  int64_t index, elements;
+  int lane;
+} weft_batch;
+
+#ifdef __CUDACC__
+#include <weft/detail/lanes_cuda.h>
+#else
+#include <weft/detail/lanes_cpu.h>
+#endif
+
+/* A short loop, unrolled so that the arrays it indexes live in registers. */
+#define WEFT_FOR(i, n) WEFT_UNROLL for (int i = 0; i < (n); i++)
+/* A loop with a long body, which is worth unrolling only where memory for local arrays is slow. */
+#define WEFT_LOOP(i, n) WEFT_UNROLL_LONG for (int i = 0; i < (n); i++)
+#define WEFT_FOREACH(i, n) WEFT_FOREACH_2D (i, i##_row_, n, 1)
+
+#endif

@@ -1,0 +1,130 @@
+/* weft/detail/lanes.h on a CPU: one thread runs a batch in SIMD lanes. */
+#ifndef WEFT_DETAIL_LANES_CPU_H
+#define WEFT_DETAIL_LANES_CPU_H
+
+/* Vectors wider than the baseline's registers pass only between functions that are inlined. */
+#pragma GCC diagnostic ignored "-Wpsabi"
+
+typedef double weft_real __attribute__((vector_size(8 * WEFT_LANES), aligned(8)));
+typedef int64_t weft_lane_mask_ __attribute__((vector_size(8 * WEFT_LANES)));
+
+#define WEFT_THREAD_LANES WEFT_LANES
+#define WEFT_OWN_LANE 0
+#define WEFT_SCRATCH_STRIDE 1
+#define WEFT_SCRATCH_REUSED 1
+#define WEFT_CONSTANT static const
+#define WEFT_TABLE static const double
+
+#ifdef WEFT_ROLLED
+#define WEFT_UNROLL
+#else
+#define WEFT_UNROLL _Pragma("GCC unroll 64")
+#endif
+#define WEFT_UNROLL_LONG
+#define WEFT_UNROLL_SOME _Pragma("GCC unroll 1")
+#define WEFT_UNROLL_NONE _Pragma("GCC unroll 1")
+#define WEFT_EACH_LANE_(lane) _Pragma("GCC unroll 8") for (int lane = 0; lane < WEFT_LANES; lane++)
+
+#ifdef WEFT_JIT_PASS
+#define WEFT_ENTRY_ __attribute__((visibility("default"), flatten))
+#define WEFT_STEP WEFT_INLINE
+#else
+#define WEFT_ENTRY_
+#define WEFT_STEP static /* the fallback calls pointwise functions through pointers */
+#endif
+
+/* The library's parallel loop hands the kernel a range of batches, and scratch memory. */
+#define WEFT_BATCH_KERNEL(name, type, arguments)                                                                       \
+  WEFT_ENTRY_ void name(const type *__restrict arguments, int64_t first_, int64_t last_, void *__restrict scratch_)
+#define WEFT_BATCH_ARGUMENTS(arguments) (arguments)
+#define WEFT_FORALL(b, n) for (int64_t b = first_; b < last_; b++)
+#define WEFT_FOREACH_2D(i, j, ni, nj)                                                                                  \
+  _Pragma("GCC unroll 1") for (int j = 0; j < (nj); j++) _Pragma("GCC unroll 1") for (int i = 0; i < (ni); i++)
+/* The loop of a pointwise function, kept whole so that it is vectorised. */
+#define WEFT_FOREACH_POINT(j, n) for (int j = 0; j < (n); j++)
+#define WEFT_FOREACH_ENTRY(i, lane, n) for (int i = 0, lane = 0; i < (n); i++)
+#define WEFT_SCRATCH(name, n, spill) weft_real *const name = scratch_
+#define WEFT_SYNC() ((void)0)
+
+WEFT_INLINE weft_real weft_broadcast(double value) {
+  const weft_real zero = {0};
+  return value - zero;
+}
+
+/* Zero in the lanes past the last element. */
+WEFT_INLINE weft_real weft_mask_(weft_batch batch, weft_real value) {
+  weft_lane_mask_ real_lanes;
+  WEFT_EACH_LANE_(lane) real_lanes[lane] = batch.index * WEFT_LANES + lane < batch.elements ? -1 : 0;
+  return (weft_real)((weft_lane_mask_)value & real_lanes);
+}
+
+WEFT_INLINE int64_t weft_element_(weft_batch batch, int lane) {
+  const int64_t element = batch.index * WEFT_LANES + lane;
+  return element < batch.elements ? element : batch.elements - 1;
+}
+
+WEFT_INLINE weft_real weft_gather(const double *x, const int32_t *offsets, bool holes) {
+  weft_real value;
+  WEFT_EACH_LANE_(lane) value[lane] = holes && offsets[lane] < 0 ? 0 : x[offsets[lane]];
+  return value;
+}
+
+WEFT_INLINE weft_real weft_gather_strided(const double *x, weft_batch batch, int64_t stride) {
+  weft_real value;
+  WEFT_EACH_LANE_(lane) value[lane] = x[weft_element_(batch, lane) * stride];
+  return value;
+}
+
+/* Threads that run at once never share an entry, and a CPU sums in a fixed order, so it needs neither atomics nor a
+ * buffer. */
+WEFT_INLINE void weft_scatter(double *y, const int32_t *offsets, bool holes, weft_batch batch, bool shared, bool add,
+                              double *buffer, weft_real value) {
+  (void)buffer;
+  if (shared || add) {
+    const weft_real masked = weft_mask_(batch, value);
+    WEFT_EACH_LANE_(lane) if (!holes || offsets[lane] >= 0) y[offsets[lane]] += masked[lane];
+  } else {
+    WEFT_EACH_LANE_(lane) if (!holes || offsets[lane] >= 0) y[offsets[lane]] = value[lane];
+  }
+}
+
+WEFT_INLINE void weft_scatter_strided(double *y, int64_t stride, weft_batch batch, bool shared, bool add,
+                                      weft_real value) {
+  if (shared || add) {
+    const weft_real masked = weft_mask_(batch, value);
+    WEFT_EACH_LANE_(lane) y[weft_element_(batch, lane) * stride] += masked[lane];
+  } else {
+    WEFT_EACH_LANE_(lane) y[weft_element_(batch, lane) * stride] = value[lane];
+  }
+}
+
+/* Point data lies in the order in which it is read. */
+WEFT_INLINE int weft_point_index(int pencil, int pencils, int component, int components, int point, int length) {
+  (void)pencils;
+  return component + components * (point + length * pencil);
+}
+
+/* Value `index` of the `size` that each element has in an array batched by `lanes`, which on a CPU is WEFT_LANES. */
+WEFT_INLINE weft_real weft_load_batched(const double *data, int lanes, int size, weft_batch batch, int index) {
+  (void)lanes;
+  return ((const weft_real *)data)[batch.index * size + index];
+}
+
+WEFT_INLINE void weft_store_batched(double *data, int lanes, int size, weft_batch batch, int index, bool add,
+                                    weft_real value) {
+  (void)lanes;
+  weft_real *const place = (weft_real *)data + batch.index * size + index;
+  *place = add ? *place + value : value;
+}
+
+WEFT_INLINE void weft_prefetch_batch(const double *data, int lanes, int size, weft_batch batch) {
+  (void)data, (void)lanes, (void)size, (void)batch;
+}
+
+/* Reading `count` values from `index` on fetches their twins in the next batch. */
+WEFT_INLINE void weft_prefetch_point(const double *data, int size, weft_batch batch, int index, int count) {
+  const weft_real *const twin = (const weft_real *)data + (batch.index + 1) * size + index;
+  WEFT_UNROLL for (int at = 0; at < count; at += 8 / WEFT_LANES) __builtin_prefetch(twin + at, 0, 2);
+}
+
+#endif

@@ -1,0 +1,143 @@
+/* weft/detail/lanes.h on a GPU: a block runs a batch, with lanes along x and the team along y. */
+#ifndef WEFT_DETAIL_LANES_CUDA_H
+#define WEFT_DETAIL_LANES_CUDA_H
+
+typedef double weft_real;
+
+#define WEFT_THREAD_LANES 1
+#define WEFT_OWN_LANE ((int)threadIdx.x)
+#define WEFT_STEP WEFT_INLINE
+#define WEFT_FOREACH_POINT(j, n) for (int j = 0; j < (n); j++)
+#define WEFT_CONSTANT static constexpr __device__
+#define WEFT_TABLE __constant__ const double
+
+#ifdef WEFT_ROLLED
+#define WEFT_UNROLL _Pragma("unroll 1")
+#else
+#define WEFT_UNROLL _Pragma("unroll")
+#endif
+#define WEFT_UNROLL_LONG WEFT_UNROLL
+#define WEFT_UNROLL_SOME _Pragma("unroll 4")
+#define WEFT_UNROLL_NONE _Pragma("unroll 1")
+
+#define WEFT_BATCH_KERNEL(name, type, arguments)                                                                       \
+  extern "C" __global__ __launch_bounds__(WEFT_LANES *WEFT_TEAM, WEFT_MIN_BLOCKS) void name(const type arguments)
+#define WEFT_BATCH_ARGUMENTS(arguments) (&(arguments))
+#define WEFT_FOREACH_2D(i, j, ni, nj)                                                                                  \
+  WEFT_UNROLL for (int round_ = 0; round_ < (ni) * (nj);                                                               \
+                   round_ += WEFT_TEAM) for (int task_ = round_ + weft_member_(), i = task_ % (ni), j = task_ / (ni),  \
+                                             once_ = 1;                                                                \
+                                             once_ && task_ < (ni) * (nj); once_ = 0)
+
+/* Shares out the n entries of every lane, so that neighbouring threads take neighbouring entries of one element. */
+#if WEFT_TEAM > 1
+#define WEFT_FOREACH_ENTRY(i, lane, n)                                                                                 \
+  WEFT_UNROLL for (int round_ = 0; round_ < (n);                                                                       \
+                   round_ += WEFT_TEAM) for (int task_ = (round_ + weft_member_()) * WEFT_LANES + WEFT_OWN_LANE,       \
+                                             i = (unsigned)task_ % (n), lane = (unsigned)task_ / (n), once_ = 1;       \
+                                             once_ && round_ + weft_member_() < (n); once_ = 0)
+#else
+#define WEFT_FOREACH_ENTRY(i, lane, n) WEFT_UNROLL for (int i = 0, lane = WEFT_OWN_LANE; i < (n); i++)
+#endif
+
+#if WEFT_SPILLED /* scratch is too large for the chip, so each of a few blocks has a part of `spill` */
+#define WEFT_FORALL(b, n) for (int64_t b = blockIdx.x; b < (n); b += gridDim.x)
+#define WEFT_SCRATCH(name, n, spill)                                                                                   \
+  weft_real *const name = (spill) + (int64_t)blockIdx.x * (n)*WEFT_LANES + threadIdx.x
+#else
+#define WEFT_FORALL(b, n) for (int64_t b = blockIdx.x, once_ = 1; once_; once_ = 0)
+#if WEFT_TEAM > 1
+#define WEFT_SCRATCH(name, n, spill)                                                                                   \
+  extern __shared__ double weft_shared_[];                                                                             \
+  weft_real *const name = weft_shared_ + threadIdx.x
+#else /* one thread owns the element, and its scratch lives in registers */
+#define WEFT_SCRATCH(name, n, spill) weft_real name[n]
+#endif
+#endif
+
+#define WEFT_SCRATCH_STRIDE (WEFT_TEAM > 1 || WEFT_SPILLED ? WEFT_LANES : 1)
+#define WEFT_SCRATCH_REUSED WEFT_SPILLED
+#define WEFT_SYNC() (WEFT_TEAM > 1 ? __syncthreads() : (void)0)
+
+WEFT_INLINE int weft_member_(void) {
+  const unsigned member = WEFT_TEAM > 1 ? threadIdx.y : 0;
+#ifdef __CUDA_ARCH__
+  __builtin_assume(member < WEFT_TEAM);
+#endif
+  return (int)member;
+}
+
+WEFT_INLINE weft_real weft_broadcast(double value) { return value; }
+
+WEFT_INLINE bool weft_is_real_(weft_batch batch) {
+  return (unsigned)batch.index * WEFT_LANES + batch.lane < (unsigned)batch.elements;
+}
+
+WEFT_INLINE unsigned weft_element_(weft_batch batch) {
+  return weft_is_real_(batch) ? (unsigned)batch.index * WEFT_LANES + batch.lane : (unsigned)batch.elements - 1;
+}
+
+WEFT_INLINE weft_real weft_gather(const double *x, const int32_t *offsets, bool holes) {
+  const int32_t offset = __ldg(offsets);
+  return holes && offset < 0 ? 0 : __ldg(x + offset);
+}
+
+WEFT_INLINE weft_real weft_gather_strided(const double *x, weft_batch batch, int64_t stride) {
+  return __ldg(x + weft_element_(batch) * stride);
+}
+
+WEFT_INLINE void weft_store_(double *place, bool shared, bool add, double value) {
+  if (shared || add) atomicAdd(place, value);
+  else *place = value;
+}
+
+/* An offset of -2 - n names entry n of the buffer, from which a later kernel sums in a fixed order. */
+WEFT_INLINE void weft_scatter(double *y, const int32_t *offsets, bool holes, weft_batch batch, bool shared, bool add,
+                              double *buffer, weft_real value) {
+  const int32_t offset = __ldg(offsets);
+  if (!weft_is_real_(batch)) return;
+  if (!holes || offset >= 0) weft_store_(y + offset, shared, add, value);
+  else if (buffer && offset < -1) buffer[-2 - offset] = value;
+}
+
+WEFT_INLINE void weft_scatter_strided(double *y, int64_t stride, weft_batch batch, bool shared, bool add,
+                                      weft_real value) {
+  if (weft_is_real_(batch)) weft_store_(y + weft_element_(batch) * stride, shared, add, value);
+}
+
+/* Neighbouring threads read neighbouring words of point data. */
+WEFT_INLINE int weft_point_index(int pencil, int pencils, int component, int components, int point, int length) {
+  (void)length;
+  return pencil + pencils * (component + components * point);
+}
+
+/* Where this lane's element starts, in an array batched by `lanes` with `size` values for each element. Any number of
+ * lanes works; WEFT_LANES is the fastest. */
+WEFT_INLINE int64_t weft_batched_start_(int lanes, int size, weft_batch batch) {
+  const unsigned element = weft_element_(batch);
+  return (int64_t)(element / lanes) * size * lanes + element % lanes;
+}
+
+WEFT_INLINE weft_real weft_load_batched(const double *data, int lanes, int size, weft_batch batch, int index) {
+  return __ldg(data + weft_batched_start_(lanes, size, batch) + (int64_t)index * lanes);
+}
+
+WEFT_INLINE void weft_store_batched(double *data, int lanes, int size, weft_batch batch, int index, bool add,
+                                    weft_real value) {
+  if (weft_is_real_(batch))
+    weft_store_(data + weft_batched_start_(lanes, size, batch) + (int64_t)index * lanes, false, add, value);
+}
+
+/* Starts a batch's data on its way to the L2 cache, while the team gathers and contracts. */
+WEFT_INLINE void weft_prefetch_batch(const double *data, int lanes, int size, weft_batch batch) {
+#if defined __CUDA_ARCH__ && __CUDA_ARCH__ >= 900
+  if (WEFT_TEAM == 1 || lanes != WEFT_LANES || threadIdx.x + threadIdx.y != 0) return;
+  const uint64_t start = (uint64_t)(data + batch.index * size * lanes);
+  const unsigned bytes = 8U * size * lanes & ~15U;
+  if (bytes > 0) asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" ::"l"(start & ~15ULL), "r"(bytes));
+#endif
+}
+
+WEFT_INLINE void weft_prefetch_point(const double *, int, weft_batch, int, int) {}
+
+#endif

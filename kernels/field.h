@@ -1,0 +1,66 @@
+// What every stage of the fused kernel works with: a field of one batch, and the scratch that fields share.
+#ifndef WEFT_KERNELS_FIELD_H
+#define WEFT_KERNELS_FIELD_H
+
+#include "kernels/plan.h"
+#include <weft/forall.h>
+
+// A specialised kernel defines these from its constants. Otherwise they are read at run time.
+#ifndef WEFT_PLAN
+#define WEFT_PLAN(arguments) ((arguments)->plan)
+#define WEFT_EXTENT(plan, name) ((plan)->name)
+#define WEFT_TABLES(field, vector) ((vector)->tables)
+#define WEFT_EACH_(f, first, count, call)                                                                              \
+  for (int f = (first); f < (first) + (count); f++) call
+#define WEFT_EACH_SOURCE(plan, f, call) WEFT_EACH_(f, 0, (plan)->sources, call)
+#define WEFT_EACH_SINK(plan, f, call) WEFT_EACH_(f, (plan)->sources, (plan)->sinks, call)
+#define WEFT_EACH_EARLY_STEP(plan, s, call) WEFT_EACH_(s, 0, (plan)->steps - 1, call)
+#define WEFT_STEP_FUNCTION(arguments, s, ...) (arguments)->functions[s](__VA_ARGS__)
+#endif
+
+typedef struct {
+  const weft_arguments *arguments;
+  weft_real *scratch;
+  weft_batch batch;
+  int pass;
+} weft_work;
+
+WEFT_INLINE weft_work weft_work_in_lane(weft_work work, int lane) {
+  work.scratch += lane - work.batch.lane;
+  work.batch.lane = lane;
+  return work;
+}
+
+// A pencil's place among the y and z directions.
+typedef struct {
+  int j, k;
+} weft_pencil;
+
+WEFT_INLINE int weft_pencil_count(const weft_plan *plan) { return plan->across[0] * plan->across[1]; }
+
+WEFT_INLINE int weft_pencil_number(const weft_plan *plan, weft_pencil pencil) {
+  return pencil.j + plan->across[0] * pencil.k;
+}
+
+WEFT_INLINE weft_pencil weft_pencil_at(const weft_plan *plan, int number) {
+  const bool flat = plan->across[1] == 1;
+  const weft_pencil pencil = {flat ? number : number % plan->across[0], flat ? 0 : number / plan->across[0]};
+  return pencil;
+}
+
+WEFT_INLINE int weft_width(const weft_field_plan *field) { return field->derivatives * field->components; }
+
+// Derivative d of component c. Until the x sweep, a gradient's slot for d = 0 holds the value.
+WEFT_INLINE int weft_slot(const weft_field_plan *field, int d, int c) {
+  return field->slot + d * field->components + c;
+}
+
+// The slab holds a block of values for each slot. Sinks reuse the slots of sources, since the thread that has read a
+// pencil is the one that writes it.
+WEFT_INLINE weft_real *weft_slab(const weft_plan *plan, weft_real *scratch, int i, int j, int k, int slot) {
+  WEFT_RESHAPE(weft_real, slab, scratch, WEFT_SCRATCH_STRIDE, plan->slab[0], plan->slab[1], plan->slab[2],
+               plan->slab_slots);
+  return &WEFT_AT(slab, 0, i, j, k, slot);
+}
+
+#endif

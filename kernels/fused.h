@@ -1,0 +1,115 @@
+// The one kernel behind every operator: gather, basis, pointwise function, transposed basis, scatter. A stand-alone
+// restriction or basis is the same kernel around the identity function. The includer names it, as WEFT_FUSED_KERNEL.
+#ifndef WEFT_KERNELS_FUSED_H
+#define WEFT_KERNELS_FUSED_H
+
+#include "kernels/dense.h"
+#include "kernels/point.h"
+#include "kernels/tensor.h"
+
+WEFT_INLINE void weft_gather_field(const weft_plan *plan, int f, weft_work work) {
+  const weft_field_plan *const field = &plan->fields[f];
+  if (field->kind == WEFT_FIELD_TENSOR && plan->dimension > 1) weft_tensor_sweep(plan, f, work, plan->dimension - 1);
+  else if (field->kind == WEFT_FIELD_TENSOR) weft_gather_to_slab(plan, f, work, field->nodes);
+  else if (field->kind == WEFT_FIELD_NODAL) weft_gather_to_slab(plan, f, work, plan->length);
+  else if (field->kind == WEFT_FIELD_DENSE) weft_dense_gather(plan, f, work);
+}
+
+WEFT_INLINE void weft_scatter_field(const weft_plan *plan, int f, weft_work work) {
+  const weft_field_plan *const field = &plan->fields[f];
+  if (field->kind == WEFT_FIELD_TENSOR && plan->dimension > 1)
+    weft_tensor_sweep_back(plan, f, work, plan->dimension - 1);
+  else if (field->kind == WEFT_FIELD_TENSOR) weft_scatter_from_slab(plan, f, work, field->nodes);
+  else if (field->kind == WEFT_FIELD_NODAL) weft_scatter_from_slab(plan, f, work, plan->length);
+  else if (field->kind == WEFT_FIELD_DENSE) weft_dense_scatter(plan, f, work);
+}
+
+// The y sweep of a hexahedron, which a collocated value does not need.
+WEFT_INLINE void weft_middle_sweep(const weft_plan *plan, int f, weft_work work) {
+  const weft_field_plan *const field = &plan->fields[f];
+  if (field->kind != WEFT_FIELD_TENSOR || (field->collocated && !field->gradient)) return;
+  if (f < plan->sources) weft_tensor_sweep(plan, f, work, 1);
+  else weft_tensor_sweep_back(plan, f, work, 1);
+}
+
+WEFT_INLINE void weft_read_pencil(const weft_plan *plan, int f, weft_work work, weft_pencil pencil, weft_real *values) {
+  const weft_field_plan *const field = &plan->fields[f];
+  const weft_line line = {0, pencil.j, pencil.k};
+  if (field->kind == WEFT_FIELD_TENSOR) {
+    weft_tensor_pencil(plan, f, work, line, values);
+  } else if (field->kind == WEFT_FIELD_DENSE) {
+    weft_dense_pencil(plan, f, work, weft_pencil_number(plan, pencil), values);
+  } else if (field->kind == WEFT_FIELD_NODAL) {
+    WEFT_LOOP (c, field->components) {
+      const int slot = field->slot + c;
+      weft_load_line(plan, work.scratch, line, slot, plan->length, values + (int64_t)slot * plan->length);
+    }
+  }
+}
+
+WEFT_INLINE void weft_write_pencil(const weft_plan *plan, int f, weft_work work, weft_pencil pencil,
+                                   const weft_real *values) {
+  const weft_field_plan *const field = &plan->fields[f];
+  const weft_line line = {0, pencil.j, pencil.k};
+  if (field->kind == WEFT_FIELD_TENSOR) {
+    weft_tensor_pencil_back(plan, f, work, line, values);
+  } else if (field->kind != WEFT_FIELD_DATA) {
+    WEFT_LOOP (r, weft_width(field)) {
+      const int slot = field->slot + r;
+      weft_store_line(plan, work.scratch, line, slot, plan->length, values + (int64_t)slot * plan->length);
+    }
+  }
+}
+
+WEFT_INLINE void weft_run_pencil(const weft_plan *plan, weft_work work, weft_pencil pencil) {
+  weft_real values[WEFT_EXTENT(plan, slots) * WEFT_EXTENT(plan, length)];
+  WEFT_EACH_SOURCE(plan, f, weft_read_pencil(plan, f, work, pencil, values));
+  WEFT_LOOP (i, plan->length) {
+    weft_real rows[WEFT_EXTENT(plan, rows)];
+    WEFT_EACH_SOURCE(plan, f, weft_read_point(plan, f, work, pencil, i, values, rows));
+    weft_evaluate_point(plan, work.arguments, rows);
+    WEFT_EACH_SINK(plan, f, weft_write_point(plan, f, work, pencil, i, rows, values));
+  }
+  WEFT_EACH_SINK(plan, f, weft_write_pencil(plan, f, work, pencil, values));
+}
+
+WEFT_INLINE void weft_prefetch_field(const weft_plan *plan, int f, weft_work work) {
+  const weft_field_plan *const field = &plan->fields[f];
+  if (field->kind == WEFT_FIELD_DATA && work.pass == 0)
+    weft_prefetch_batch(work.arguments->fields[f].data, field->lanes, weft_data_size(plan, field), work.batch);
+}
+
+WEFT_INLINE void weft_run_batch(const weft_plan *plan, weft_work work) {
+  WEFT_EACH_SOURCE(plan, f, weft_prefetch_field(plan, f, work));
+  WEFT_EACH_SOURCE(plan, f, weft_gather_field(plan, f, work));
+  WEFT_SYNC();
+  if (plan->dimension == 3) {
+    WEFT_EACH_SOURCE(plan, f, weft_middle_sweep(plan, f, work));
+    WEFT_SYNC();
+  }
+  WEFT_FOREACH_2D (j, k, plan->across[0], plan->across[1]) {
+    const weft_pencil pencil = {j, k};
+    weft_run_pencil(plan, work, pencil);
+  }
+  WEFT_SYNC();
+  if (plan->dimension == 3) {
+    WEFT_EACH_SINK(plan, f, weft_middle_sweep(plan, f, work));
+    WEFT_SYNC();
+  }
+  WEFT_EACH_SINK(plan, f, weft_scatter_field(plan, f, work));
+}
+
+WEFT_BATCH_KERNEL(WEFT_FUSED_KERNEL, weft_arguments, given) {
+  const weft_arguments *const arguments = WEFT_BATCH_ARGUMENTS(given);
+  const weft_plan *const plan = WEFT_PLAN(arguments);
+  WEFT_SCRATCH(scratch, WEFT_EXTENT(plan, scratch), arguments->spill);
+  WEFT_FORALL (batch, arguments->batches) {
+    WEFT_UNROLL_NONE for (int pass = 0; pass < plan->passes; pass++) {
+      const weft_work work = {arguments, scratch, {batch, arguments->elements, WEFT_OWN_LANE}, pass};
+      weft_run_batch(plan, work);
+      if (WEFT_SCRATCH_REUSED || pass + 1 < plan->passes) WEFT_SYNC();
+    }
+  }
+}
+
+#endif

@@ -1,0 +1,103 @@
+// The work at one point: fill the rows from the sources, run the functions, and hand the rows to the sinks.
+#ifndef WEFT_KERNELS_POINT_H
+#define WEFT_KERNELS_POINT_H
+
+#include "kernels/field.h"
+
+WEFT_INLINE int weft_data_size(const weft_plan *plan, const weft_field_plan *field) {
+  return field->components * plan->length * weft_pencil_count(plan);
+}
+
+WEFT_INLINE int weft_data_index(const weft_plan *plan, const weft_field_plan *field, weft_pencil pencil, int i, int c) {
+  return weft_point_index(weft_pencil_number(plan, pencil), weft_pencil_count(plan), c, field->components, i,
+                          plan->length);
+}
+
+WEFT_INLINE double weft_weight(const weft_plan *plan, const double *weights, weft_pencil pencil, int i) {
+  const double in_y = plan->dimension > 1 ? weights[pencil.j] : 1, in_z = plan->dimension > 2 ? weights[pencil.k] : 1;
+  return in_y * in_z * weights[i];
+}
+
+// Value r of a source at point i of a pencil.
+WEFT_INLINE weft_real weft_source_value(const weft_plan *plan, int f, weft_work work, weft_pencil pencil, int i, int r,
+                                        const weft_real *values) {
+  const weft_field_plan *const field = &plan->fields[f];
+  const weft_field_arguments *const vector = &work.arguments->fields[f];
+  switch (field->kind) {
+  case WEFT_FIELD_DATA:
+    return weft_load_batched(vector->data, field->lanes, weft_data_size(plan, field), work.batch,
+                             weft_data_index(plan, field, pencil, i, r));
+  case WEFT_FIELD_CELL: return weft_load_batched(vector->data, field->lanes, field->components, work.batch, r);
+  case WEFT_FIELD_UNIFORM: return weft_broadcast(vector->data[r * vector->component_stride]);
+  case WEFT_FIELD_WEIGHT: return weft_broadcast(weft_weight(plan, WEFT_TABLES(field, vector), pencil, i));
+  case WEFT_FIELD_WEIGHTS: return weft_broadcast(vector->tables[weft_pencil_number(plan, pencil) * plan->length + i]);
+  case WEFT_FIELD_POSITION:
+    return weft_broadcast(WEFT_TABLES(field, vector)[r == 0 ? i : r == 1 ? pencil.j : pencil.k]);
+  default: return values[(field->slot + r) * plan->length + i];
+  }
+}
+
+WEFT_INLINE void weft_read_point(const weft_plan *plan, int f, weft_work work, weft_pencil pencil, int i,
+                                 const weft_real *values, weft_real *rows) {
+  const weft_field_plan *const field = &plan->fields[f];
+  if (field->kind == WEFT_FIELD_DATA) {
+    weft_prefetch_point(work.arguments->fields[f].data, weft_data_size(plan, field), work.batch,
+                        weft_data_index(plan, field, pencil, i, 0), field->components);
+  }
+  WEFT_FOR (r, weft_width(field)) rows[field->row + r] = weft_source_value(plan, f, work, pencil, i, r, values);
+}
+
+WEFT_INLINE void weft_write_point(const weft_plan *plan, int f, weft_work work, weft_pencil pencil, int i,
+                                  const weft_real *rows, weft_real *values) {
+  const weft_field_plan *const field = &plan->fields[f];
+  WEFT_FOR (r, weft_width(field)) {
+    const int row = field->row + r * field->choices;
+    weft_real value = rows[row];
+    // Selecting keeps the rows in registers, where an index known only at run time would not.
+    WEFT_FOR (choice, field->choices - 1) {
+      if (choice + 1 == work.arguments->probe_choice) value = rows[row + choice + 1];
+    }
+    if (field->kind == WEFT_FIELD_DATA) {
+      weft_store_batched(work.arguments->fields[f].data, field->lanes, weft_data_size(plan, field), work.batch,
+                         weft_data_index(plan, field, pencil, i, r), work.arguments->add, value);
+    } else {
+      values[(field->slot + r) * plan->length + i] = value;
+    }
+  }
+}
+
+// A function sees each of this thread's lanes as a point.
+WEFT_INLINE void weft_run_step(const weft_plan *plan, int s, const weft_arguments *arguments, weft_real *rows) {
+  const weft_step_plan *const step = &plan->step[s];
+  const double *in[WEFT_EXTENT(plan, ports)];
+  double *out[WEFT_EXTENT(plan, ports)];
+  WEFT_FOR (a, step->inputs) in[a] = (const double *)&rows[plan->wires[step->wire + a]];
+  WEFT_FOR (a, step->outputs) out[a] = (double *)&rows[plan->wires[step->wire + step->inputs + a]];
+  void *const parameters = step->builtin ? (void *)&step->sizes : arguments->parameters;
+  const int status = WEFT_STEP_FUNCTION(arguments, s, parameters, WEFT_THREAD_LANES, in, out);
+  if (status != 0) *arguments->status = status;
+}
+
+// Runs the last step on a unit vector, which gives a column of the matrix that a linear function stands for.
+WEFT_INLINE void weft_probe(const weft_plan *plan, const weft_arguments *arguments, int column, weft_real *rows) {
+  WEFT_FOR (r, plan->active_in) rows[r] = weft_broadcast(r == column ? 1 : 0);
+  weft_run_step(plan, plan->steps - 1, arguments, rows);
+}
+
+WEFT_INLINE void weft_evaluate_point(const weft_plan *plan, const weft_arguments *arguments, weft_real *rows) {
+  WEFT_EACH_EARLY_STEP(plan, s, weft_run_step(plan, s, arguments, rows));
+  if (plan->run == WEFT_RUN_FORWARD) {
+    weft_run_step(plan, plan->steps - 1, arguments, rows);
+  } else if (plan->run == WEFT_RUN_PROBE) {
+    weft_probe(plan, arguments, arguments->probe_row, rows);
+  } else {
+    WEFT_LOOP (column, plan->active_in) {
+      weft_probe(plan, arguments, column, rows);
+      weft_real sum = rows[plan->output_row] * rows[plan->dual_row];
+      WEFT_FOR (r, plan->active_out - 1) sum += rows[plan->output_row + r + 1] * rows[plan->dual_row + r + 1];
+      rows[plan->transposed_row + column] = sum;
+    }
+  }
+}
+
+#endif

@@ -1,0 +1,78 @@
+// Element restriction: between a vector and the nodes of a batch.
+#ifndef WEFT_KERNELS_RESTRICTION_H
+#define WEFT_KERNELS_RESTRICTION_H
+
+#include "kernels/field.h"
+
+WEFT_INLINE int weft_node_count(const weft_plan *plan, const weft_field_plan *field) {
+  const int n = field->nodes;
+  if (field->kind != WEFT_FIELD_TENSOR || plan->dimension == 1) return n;
+  return plan->dimension == 2 ? n * n : n * n * n;
+}
+
+// Which component of the vector is the field's component c in this pass.
+WEFT_INLINE int weft_component(const weft_plan *plan, const weft_field_plan *field, weft_work work, int c) {
+  return field->per_pass ? c * plan->passes + work.pass : c;
+}
+
+WEFT_INLINE const int32_t *weft_offsets(const weft_plan *plan, int f, weft_work work, int node) {
+  WEFT_RESHAPE(const int32_t, offsets, work.arguments->fields[f].by.indexed.offsets, WEFT_LANES,
+               weft_node_count(plan, &plan->fields[f]), work.arguments->batches);
+  return &WEFT_AT(offsets, work.batch.lane, node, work.batch.index);
+}
+
+WEFT_INLINE weft_real weft_read_node(const weft_plan *plan, int f, weft_work work, int node, int c) {
+  const weft_field_plan *const field = &plan->fields[f];
+  const weft_field_arguments *const vector = &work.arguments->fields[f];
+  const double *const x = vector->data + weft_component(plan, field, work, c) * vector->component_stride;
+  if (field->strided)
+    return weft_gather_strided(x + node * vector->by.strides.node, work.batch, vector->by.strides.element);
+  return weft_gather(x, weft_offsets(plan, f, work, node), field->holes);
+}
+
+WEFT_INLINE void weft_write_node(const weft_plan *plan, int f, weft_work work, int node, int c, weft_real value) {
+  const weft_field_plan *const field = &plan->fields[f];
+  const weft_field_arguments *const vector = &work.arguments->fields[f];
+  const int component = weft_component(plan, field, work, c);
+  double *const y = vector->data + component * vector->component_stride;
+  if (field->strided) {
+    weft_scatter_strided(y + node * vector->by.strides.node, vector->by.strides.element, work.batch, field->shared,
+                         work.arguments->add, value);
+  } else {
+    double *const buffer =
+        field->buffered ? vector->by.indexed.buffer + component * vector->by.indexed.buffer_stride : (double *)0;
+    weft_scatter(y, weft_offsets(plan, f, work, node), field->holes, work.batch, field->shared, work.arguments->add,
+                 buffer, value);
+  }
+}
+
+// Where a field with nothing to contract in y or z keeps a node: in pencils of `length`.
+WEFT_INLINE weft_real *weft_node_in_slab(const weft_plan *plan, weft_real *scratch, int length, int node, int slot) {
+  const weft_pencil pencil = weft_pencil_at(plan, node / length);
+  return weft_slab(plan, scratch, node % length, pencil.j, pencil.k, slot);
+}
+
+// Copies nodes into the slab. Passing through it lets neighbouring threads read neighbouring entries.
+WEFT_INLINE void weft_gather_to_slab(const weft_plan *plan, int f, weft_work own, int length) {
+  const weft_field_plan *const field = &plan->fields[f];
+  WEFT_FOREACH_ENTRY (node, lane, length * weft_pencil_count(plan)) {
+    const weft_work work = weft_work_in_lane(own, lane);
+    const int real_node = node < field->nodes ? node : field->nodes - 1;
+    WEFT_LOOP (c, field->components) {
+      *weft_node_in_slab(plan, work.scratch, length, node, field->slot + c) =
+          weft_read_node(plan, f, work, real_node, c);
+    }
+  }
+}
+
+WEFT_INLINE void weft_scatter_from_slab(const weft_plan *plan, int f, weft_work own, int length) {
+  const weft_field_plan *const field = &plan->fields[f];
+  WEFT_FOREACH_ENTRY (node, lane, field->nodes) {
+    const weft_work work = weft_work_in_lane(own, lane);
+    WEFT_LOOP (c, field->components) {
+      weft_write_node(plan, f, work, node, c, *weft_node_in_slab(plan, work.scratch, length, node, field->slot + c));
+    }
+  }
+}
+
+#endif

@@ -1,0 +1,40 @@
+// Bases: tables of values and derivatives at points.
+#ifndef WEFT_CORE_BASIS_H
+#define WEFT_CORE_BASIS_H
+
+#include "core/context.h"
+#include "core/fused/cache.h"
+
+// How an element's points are cut into the pencils that threads take. The last pencil may be padded.
+typedef struct {
+  bool tensor;
+  int dimension; // of the tensor product, or 1
+  int points, length, across[2];
+} weft_pencils;
+
+weft_pencils weft_flat_pencils(int points, int length);
+static inline int weft_pencils_count(const weft_pencils *pencils) { return pencils->across[0] * pencils->across[1]; }
+
+struct weft_basis {
+  weft_object object;
+  weft_context *context;
+  int dimension;
+  int nodes;                     // of an element
+  weft_pencils pencils;          // says whether it is a tensor basis
+  int table_nodes, table_points; // a direction for a tensor basis, else of an element
+  double *values;                // [point][node]
+  double *gradients;             // [direction][point][node], with one direction for a tensor basis; or NULL
+  double *weights;               // or NULL
+  weft_fused_cache kernels;
+};
+
+weft_status weft_check_mode(const weft_basis *basis, weft_mode mode);
+
+// A node's function, or its derivative in a direction from 0, at a point. A NULL basis is the identity.
+enum { WEFT_NO_DERIVATIVE = -1 };
+double weft_basis_entry(const weft_basis *basis, int derivative, int point, int node);
+// The same from the one-dimensional tables of a tensor basis.
+double weft_basis_line_entry(const weft_basis *basis, bool derivative, int point, int node);
+double weft_basis_weight(const weft_basis *basis, int point);
+
+#endif

@@ -1,0 +1,71 @@
+#include "core/function.h"
+
+#include "base/error.h"
+#include "base/text.h"
+
+#include <stdlib.h>
+
+static void clear_function(void *handle) {
+  weft_function *const function = handle;
+  weft_fused_cache_clear(&function->kernels);
+  weft_device_free(function->context->device, function->parameters);
+  free(function->name);
+  free(function->source);
+  weft_release(function->context);
+}
+
+static weft_status create(weft_context *context, weft_function **function) {
+  *function = weft_object_create(sizeof **function, clear_function);
+  if (!*function) return WEFT_ERROR_MEMORY;
+  (*function)->context = weft_retain(context);
+  return WEFT_OK;
+}
+
+weft_status weft_function_create(weft_context *context, const char *name, const char *source, weft_pointwise compiled,
+                                 weft_function **function) {
+  WEFT_REQUIRE_GIVEN(function);
+  *function = NULL;
+  WEFT_REQUIRE_GIVEN(context);
+  WEFT_REQUIRE_GIVEN(name);
+  WEFT_REQUIRE(weft_is_identifier(name), "the function's name, '%s', is not a C identifier", name);
+  WEFT_REQUIRE(source || compiled, "function '%s' has neither source nor a compiled copy", name);
+  WEFT_REQUIRE(source || !weft_device_get_properties(context->device)->is_gpu,
+               "function '%s' has no source, which a GPU needs", name);
+  weft_function *created = NULL;
+  WEFT_TRY(create(context, &created));
+  weft_status status = weft_string_copy(name, &created->name);
+  if (status == WEFT_OK && source) status = weft_string_copy(source, &created->source);
+  created->code = (weft_code){.name = created->name, .source = created->source, .compiled = compiled};
+  if (status == WEFT_OK) *function = created;
+  else weft_release(created);
+  return status;
+}
+
+weft_status weft_function_create_builtin(weft_context *context, const char *name, int dimension, int space_dimension,
+                                         weft_function **function) {
+  WEFT_REQUIRE_GIVEN(function);
+  *function = NULL;
+  WEFT_REQUIRE_GIVEN(context);
+  WEFT_REQUIRE_GIVEN(name);
+  weft_code code;
+  WEFT_TRY(weft_builtin_find(name, dimension, space_dimension, &code));
+  WEFT_TRY(create(context, function));
+  (*function)->code = code;
+  return WEFT_OK;
+}
+
+weft_status weft_function_set_parameters(weft_function *function, const void *parameters, size_t bytes) {
+  WEFT_REQUIRE_GIVEN(function);
+  if (bytes > 0) WEFT_REQUIRE_GIVEN(parameters);
+  WEFT_REQUIRE(!function->code.builtin, "the built-in function '%s' takes no parameters", function->code.name);
+  weft_device *const device = function->context->device;
+  // Keeping the address lets a captured graph see new values.
+  if (bytes > function->parameter_bytes) {
+    void *grown = NULL;
+    WEFT_TRY(weft_device_allocate(device, bytes, &grown));
+    weft_device_free(device, function->parameters);
+    function->parameters = grown;
+    function->parameter_bytes = bytes;
+  }
+  return weft_device_copy(device, function->parameters, WEFT_MEMORY_DEVICE, parameters, WEFT_MEMORY_HOST, bytes);
+}

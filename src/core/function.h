@@ -1,0 +1,19 @@
+// Pointwise functions, the users' and the built-in ones.
+#ifndef WEFT_CORE_FUNCTION_H
+#define WEFT_CORE_FUNCTION_H
+
+#include "core/builtin.h"
+#include "core/context.h"
+#include "core/fused/cache.h"
+
+struct weft_function {
+  weft_object object;
+  weft_context *context;
+  weft_code code;
+  char *name, *source; // what `code` points at, for a user's function
+  void *parameters;    // on the device
+  size_t parameter_bytes;
+  weft_fused_cache kernels;
+};
+
+#endif

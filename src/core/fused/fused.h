@@ -1,0 +1,70 @@
+// Asking for the fused kernel: a request says what it reads, computes and writes, and gives a prepared kernel.
+#ifndef WEFT_CORE_FUSED_FUSED_H
+#define WEFT_CORE_FUSED_FUSED_H
+
+#include "core/builtin.h"
+#include "core/point_data.h"
+#include "core/restriction.h"
+#include "kernels/plan.h"
+
+// Modes beyond weft_mode.
+enum {
+  WEFT_MODE_CELL = WEFT_WEIGHT + 1, // all of an element's point data, at every point
+  WEFT_MODE_POSITION,               // reference coordinates, from a tensor basis of two nodes a direction
+  WEFT_MODE_COMPUTED                // an operator's input that an earlier step computes; never a port
+};
+
+// A source or a sink.
+typedef struct {
+  weft_restriction *restriction;
+  const weft_basis *basis;
+  const weft_point_data *data;
+  int mode;
+  int components; // in one pass
+  bool per_pass;
+  int row;    // the first of its rows at a point
+  int vector; // which of a call's vectors it uses; sinks with the same one add up
+  // A sink of a probing run multiplies its tables by those of the probed input, and keeps one of `choices` components.
+  const weft_basis *probed_basis;
+  int probed_mode, choices;
+} weft_port;
+
+typedef struct {
+  weft_code code;
+  int inputs, outputs;
+  int rows[WEFT_MAX_FIELDS], widths[WEFT_MAX_FIELDS]; // of the inputs, then of the outputs
+} weft_step;
+
+// weft_plan explains the rows.
+struct weft_request {
+  weft_context *context;
+  int run;
+  int64_t elements;
+  weft_pencils pencils;
+  int passes;
+  int rows, active_in, active_out, output_row, dual_row, transposed_row;
+  int sources, sinks, steps;
+  weft_port ports[WEFT_MAX_FIELDS]; // sources, then sinks
+  weft_step step[WEFT_MAX_STEPS];
+};
+
+// The values that a port has at a point.
+int weft_port_width(const weft_port *port);
+
+// A prepared kernel holds no references. It borrows the context, and the offsets of its restrictions.
+weft_status weft_fused_create(const weft_request *request, weft_fused **fused);
+void weft_fused_destroy(weft_fused *fused);
+
+typedef enum { WEFT_PATH_FUSED, WEFT_PATH_SPILLED, WEFT_PATH_FALLBACK } weft_path;
+weft_path weft_fused_path(const weft_fused *fused);
+
+typedef struct {
+  void *const *vectors; // on the device
+  bool add;
+  void *parameters;
+  int probe_row, probe_direction, probe_choice;
+} weft_call;
+
+weft_status weft_fused_run(weft_fused *fused, const weft_call *call);
+
+#endif

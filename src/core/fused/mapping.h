@@ -1,0 +1,20 @@
+// How a kernel's elements and pencils fall on a device's threads.
+#ifndef WEFT_CORE_FUSED_MAPPING_H
+#define WEFT_CORE_FUSED_MAPPING_H
+
+#include "core/basis.h"
+#include "kernels/plan.h"
+
+typedef struct {
+  int lanes;      // elements in a batch
+  int team;       // GPU: threads for an element
+  int min_blocks; // GPU: blocks that should fit on a multiprocessor, which bounds their registers
+  bool spilled;   // GPU: scratch lies in device memory
+  int shared_bytes;
+} weft_mapping;
+
+// The batch of point data with this many components. A kernel that reads the data takes the same batch if it can.
+int weft_preferred_lanes(const weft_device *device, const weft_pencils *pencils, int components);
+weft_mapping weft_choose_mapping(const weft_device *device, const weft_pencils *pencils, const weft_plan *plan);
+
+#endif

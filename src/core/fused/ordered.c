@@ -1,0 +1,146 @@
+#include "core/fused/ordered.h"
+
+#include "base/error.h"
+#include "core/upload.h"
+
+#include <stdlib.h>
+
+typedef struct {
+  const weft_restriction *restriction;
+  int direct;          // values of each node that bypass the buffer: 0 or 1
+  int32_t *counts;     // for each entry: its values
+  int32_t *places;     // for each entry: its place in `nodes`
+  int32_t *nodes;      // the entries that have buffered values, those with the most first
+  int32_t *layers;     // see kernels/ordered_sum.h
+  int32_t *offsets;    // [element][node]
+  int32_t layer_count; // with the empty one
+} layout;
+
+static weft_status count_values(layout *l) {
+  const weft_restriction *const r = l->restriction;
+  if (r->length > INT32_MAX || r->elements * r->nodes > INT32_MAX - 2)
+    return WEFT_FAIL(WEFT_ERROR_UNSUPPORTED, "a deterministic sum on a GPU takes fewer than 2^31 nodes and entries");
+  WEFT_TRY(WEFT_NEW(l->counts, r->length));
+  int32_t most = l->direct;
+  for (int64_t e = 0; e < r->elements; e++) {
+    for (int n = 0; n < r->nodes; n++) {
+      const int64_t entry = weft_restriction_entry(r, e, n);
+      if (entry >= 0 && ++l->counts[entry] > most) most = l->counts[entry];
+    }
+  }
+  l->layer_count = most - l->direct + 1;
+  return WEFT_OK;
+}
+
+// A counting sort, by which neighbouring entries of equal multiplicity stay neighbours.
+static weft_status sort_nodes(layout *l, int64_t *shared_nodes) {
+  const int64_t length = l->restriction->length;
+  WEFT_TRY(WEFT_NEW(l->layers, l->layer_count + 1));
+  int32_t *const sizes = l->layers + 1;
+  for (int64_t entry = 0; entry < length; entry++)
+    if (l->counts[entry] > l->direct) sizes[l->counts[entry] - l->direct - 1]++;
+  for (int32_t layer = l->layer_count - 2; layer >= 0; layer--) sizes[layer] += sizes[layer + 1];
+  *shared_nodes = sizes[0];
+  WEFT_TRY(WEFT_NEW(l->nodes, sizes[0]));
+  WEFT_TRY(WEFT_NEW(l->places, length));
+  int32_t *placed = NULL;
+  WEFT_TRY(WEFT_NEW(placed, l->layer_count));
+  for (int64_t entry = 0; entry < length; entry++) {
+    const int32_t buffered = l->counts[entry] - l->direct;
+    if (buffered <= 0) continue;
+    l->places[entry] = sizes[buffered] + placed[buffered]++;
+    l->nodes[l->places[entry]] = (int32_t)entry;
+  }
+  free(placed);
+  for (int32_t layer = 0; layer < l->layer_count; layer++) l->layers[layer + 1] += l->layers[layer];
+  return WEFT_OK;
+}
+
+// Going backwards, an entry's count falls to the number of values that come before this one.
+static weft_status redirect_offsets(layout *l) {
+  const weft_restriction *const r = l->restriction;
+  WEFT_TRY(WEFT_NEW(l->offsets, r->elements * r->nodes));
+  for (int64_t e = r->elements - 1; e >= 0; e--) {
+    for (int n = r->nodes - 1; n >= 0; n--) {
+      const int64_t entry = weft_restriction_entry(r, e, n);
+      const int32_t layer = entry < 0 ? -1 : --l->counts[entry] - l->direct;
+      l->offsets[e * r->nodes + n] = layer < 0 ? (int32_t)entry : -2 - (l->layers[layer] + l->places[entry]);
+    }
+  }
+  return WEFT_OK;
+}
+
+static weft_status upload_indices(weft_device *device, const int32_t *host, int64_t count, int32_t **pointer) {
+  void *uploaded = NULL;
+  WEFT_TRY(weft_upload_copy(device, host, (size_t)count * sizeof *host, &uploaded));
+  *pointer = uploaded;
+  return WEFT_OK;
+}
+
+static weft_status launch_sum(const weft_ordered *ordered, int64_t count, int components, const double *buffer,
+                              double *y) { // NOLINT(readability-non-const-parameter): the kernel writes it
+  const weft_argument arguments[] = {
+      {WEFT_ARGUMENT_INTEGER, {.integer = count}},
+      {WEFT_ARGUMENT_POINTER, {.pointer = ordered->nodes}},
+      {WEFT_ARGUMENT_POINTER, {.pointer = ordered->layers}},
+      {WEFT_ARGUMENT_INTEGER, {.integer = components}},
+      {WEFT_ARGUMENT_POINTER, {.pointer = buffer}},
+      {WEFT_ARGUMENT_INTEGER, {.integer = ordered->buffer_stride}},
+      {WEFT_ARGUMENT_POINTER, {.pointer = y}},
+      {WEFT_ARGUMENT_INTEGER, {.integer = ordered->component_stride}},
+  };
+  return weft_launch(ordered->context, "weft_ordered_sum", sizeof arguments / sizeof *arguments, arguments);
+}
+
+static weft_status build(layout *l, int lanes, weft_ordered *ordered) {
+  weft_device *const device = ordered->context->device;
+  WEFT_TRY(count_values(l));
+  WEFT_TRY(sort_nodes(l, &ordered->shared_nodes));
+  WEFT_TRY(redirect_offsets(l));
+  ordered->buffer_stride = l->layers[l->layer_count];
+  WEFT_TRY(weft_upload_batched(device, l->offsets, l->restriction->elements, l->restriction->nodes, lanes,
+                               &ordered->offsets));
+  WEFT_TRY(upload_indices(device, l->nodes, ordered->shared_nodes, &ordered->nodes));
+  WEFT_TRY(upload_indices(device, l->layers, l->layer_count + 1, &ordered->layers));
+  void *buffer = NULL;
+  WEFT_TRY(
+      weft_device_allocate(device, (size_t)(ordered->buffer_stride * ordered->components) * sizeof(double), &buffer));
+  ordered->buffer = buffer;
+  // An empty launch compiles the kernel now, so that a prepared apply does not.
+  WEFT_TRY(weft_context_add_kernels(ordered->context, "ordered sum", "#include \"kernels/ordered_sum.h\"\n"));
+  return launch_sum(ordered, 0, 0, NULL, NULL);
+}
+
+weft_status weft_ordered_create(weft_context *context, weft_restriction *restriction, int components, int lanes,
+                                bool direct, weft_ordered **ordered) {
+  weft_coverage coverage;
+  WEFT_TRY(weft_restriction_get_coverage(restriction, &coverage));
+  WEFT_TRY(WEFT_NEW(*ordered, 1));
+  **ordered = (weft_ordered){.context = context,
+                             .components = components,
+                             .component_stride = restriction->component_stride,
+                             .by_component = coverage.overlapping};
+  layout l = {.restriction = restriction, .direct = direct};
+  const weft_status status = build(&l, lanes, *ordered);
+  free(l.counts), free(l.places), free(l.nodes), free(l.layers), free(l.offsets);
+  if (status != WEFT_OK) {
+    weft_ordered_destroy(*ordered);
+    *ordered = NULL;
+  }
+  return status;
+}
+
+void weft_ordered_destroy(weft_ordered *ordered) {
+  if (!ordered) return;
+  void *const arrays[] = {ordered->offsets, ordered->nodes, ordered->layers, ordered->buffer};
+  for (size_t a = 0; a < sizeof arrays / sizeof *arrays; a++) weft_device_free(ordered->context->device, arrays[a]);
+  free(ordered);
+}
+
+weft_status weft_ordered_finish(const weft_ordered *ordered, double *y) {
+  const int at_once = ordered->by_component ? 1 : ordered->components;
+  for (int c = 0; c < ordered->components && ordered->shared_nodes > 0; c += at_once)
+    WEFT_TRY(launch_sum(ordered, ordered->shared_nodes, at_once, ordered->buffer + c * ordered->buffer_stride,
+                        y + c * ordered->component_stride));
+  return WEFT_OK;
+}

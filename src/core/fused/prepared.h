@@ -1,0 +1,62 @@
+// A prepared kernel, and the steps that make one from a request.
+#ifndef WEFT_CORE_FUSED_PREPARED_H
+#define WEFT_CORE_FUSED_PREPARED_H
+
+#include "base/text.h"
+#include "core/fused/fused.h"
+#include "core/fused/mapping.h"
+#include "core/fused/ordered.h"
+#include "core/fused/schedule.h"
+
+typedef void (*weft_cpu_kernel)(const weft_arguments *arguments, int64_t first, int64_t last, void *scratch);
+
+// The kernel with run-time sizes, for each number of SIMD lanes.
+void weft_fallback_4(const weft_arguments *arguments, int64_t first, int64_t last, void *scratch);
+void weft_fallback_8(const weft_arguments *arguments, int64_t first, int64_t last, void *scratch);
+
+// All fields' tables. The first `constant` values become constants of a specialised kernel.
+typedef struct {
+  double *values;
+  int64_t count, constant;
+  int64_t start[WEFT_MAX_FIELDS];
+  int64_t size[WEFT_MAX_FIELDS]; // for one probed direction
+} weft_tables;
+
+// What a run does for a field besides the kernel.
+typedef struct {
+  int vector;
+  int64_t zeroed_length; // of a vector that must be zeroed before it is overwritten, else 0
+  weft_ordered *ordered;
+} weft_field_duties;
+
+struct weft_fused {
+  weft_fused *next;
+  weft_fused_key key;
+  int64_t options_version;
+
+  weft_context *context;
+  weft_plan plan;
+  weft_mapping mapping;
+  weft_arguments arguments;
+  weft_tables tables;
+  double *device_tables;
+  weft_field_duties duties[WEFT_MAX_FIELDS];
+  weft_compiled *compiled; // NULL for the fallback
+  weft_schedule *schedule; // CPU
+  int64_t blocks;          // GPU
+  void *scratch;           // on the device
+  size_t scratch_bytes;
+};
+
+// Fills in all that does not depend on tables, on the mapping or on how sinks are written.
+weft_status weft_make_plan(const weft_request *request, weft_plan *plan);
+// Also sets the fields' table, axis_table, folded and collocated.
+weft_status weft_make_tables(const weft_request *request, weft_plan *plan, weft_tables *tables);
+weft_status weft_make_source(const weft_request *request, const weft_fused *fused, weft_text *source);
+
+// Grows the scratch of a CPU kernel, should the number of threads have grown.
+weft_status weft_reserve_thread_scratch(weft_fused *fused, int threads);
+
+#define WEFT_ENTRY_NAME "weft_fused_entry"
+
+#endif

@@ -1,0 +1,94 @@
+// The text that specialises kernels/fused.h: constants, tables, a list of fields, and the user's function.
+#include "base/error.h"
+#include "core/fused/prepared.h"
+
+#include <math.h>
+#include <string.h>
+
+// Beyond these sizes, unrolled code takes long to compile and no longer fits in registers.
+enum { MAX_UNROLLED_LINE = 24, MAX_UNROLLED_VALUES = 512 };
+
+static void append_constants(weft_text *text, const weft_plan *plan, const weft_mapping *mapping) {
+  weft_text_append(text, "#define WEFT_LANES %d\n#define WEFT_TEAM %d\n", mapping->lanes, mapping->team);
+  weft_text_append(text, "#define WEFT_MIN_BLOCKS %d\n#define WEFT_SPILLED %d\n", mapping->min_blocks,
+                   mapping->spilled);
+  weft_text_append(text, "#define WEFT_FIELD_COUNT %d\n", plan->sources + plan->sinks);
+  if (plan->line > MAX_UNROLLED_LINE || plan->slots * plan->length + plan->rows > MAX_UNROLLED_VALUES)
+    weft_text_append(text, "#define WEFT_ROLLED\n");
+  weft_text_append(text, "#include <weft/forall.h>\n#include \"kernels/plan.h\"\n");
+#define APPEND_EXTENT(name) weft_text_append(text, "enum { weft_extent_" #name " = %d };\n", plan->name);
+  WEFT_PLAN_EXTENTS(APPEND_EXTENT)
+#undef APPEND_EXTENT
+  weft_text_append(text, "#define WEFT_EXTENT(plan, name) weft_extent_##name\n");
+}
+
+static void append_plan(weft_text *text, const weft_plan *plan) {
+  const char *const end = (const char *)&plan->fields[plan->sources + plan->sinks];
+  weft_text_append(text, "WEFT_CONSTANT weft_plan weft_this_plan = {");
+  for (const char *at = (const char *)plan; at < end; at += sizeof(int)) {
+    int value = 0;
+    memcpy(&value, at, sizeof value);
+    weft_text_append(text, "%d,", value);
+  }
+  weft_text_append(text, "};\n#define WEFT_PLAN(arguments) (&weft_this_plan)\n");
+}
+
+// An integer times a power of two is exact, and has no decimal point for a locale to change.
+static void append_double(weft_text *text, double value) {
+  int exponent = 0;
+  const double fraction = frexp(fabs(value), &exponent);
+  weft_text_append(text, "%s0x%llxp%d,", value < 0 ? "-" : "", (unsigned long long)ldexp(fraction, 53), exponent - 53);
+}
+
+static void append_tables(weft_text *text, const weft_tables *tables) {
+  weft_text_append(text, "WEFT_TABLE weft_these_tables[] = {");
+  for (int64_t i = 0; i < tables->constant; i++) append_double(text, tables->values[i]);
+  weft_text_append(text, "0};\n#define WEFT_TABLES(field, vector) "
+                         "((field)->table >= 0 ? weft_these_tables + (field)->table : (vector)->tables)\n");
+}
+
+// A loop over fields is written out, so that each field's sizes are constants from the compiler's first pass on.
+static void append_list(weft_text *text, const char *name, int first, int count) {
+  weft_text_append(text, "#define %s(plan, index, call) do {", name);
+  for (int i = first; i < first + count; i++) weft_text_append(text, " { const int index = %d; call; }", i);
+  weft_text_append(text, " } while (0)\n");
+}
+
+#define USER_STEP                                                                                                      \
+  "WEFT_INLINE int weft_user_step(void *weft_p, int weft_n, const double *const *weft_in, double *const *weft_out)"
+
+static void append_steps(weft_text *text, const weft_request *request) {
+  weft_text_append(text, "#include \"kernels/builtin.h\"\n" USER_STEP ";\n");
+  weft_text_append(text, "#define WEFT_STEP_FUNCTION(arguments, s, ...) (");
+  for (int s = 0; s < request->steps; s++) {
+    const weft_code *const code = &request->step[s].code;
+    if (s + 1 < request->steps) weft_text_append(text, "(s) == %d ? ", s);
+    weft_text_append(text, "weft_%s(__VA_ARGS__)%s", code->builtin ? code->name : "user_step",
+                     s + 1 < request->steps ? " : " : ")\n");
+  }
+}
+
+// The user's text comes last, so that its macros cannot reach the kernel, and keeps its own line numbers.
+static void append_user_function(weft_text *text, const weft_code *code) {
+  weft_text_append(text, "#line 1 \"%s\"\n%s\n\n#line 1 \"weft: the call of %s\"\n", code->name, code->source,
+                   code->name);
+  weft_text_append(text,
+                   USER_STEP " { int (*const weft_function)(void *, int, const double *const *, double *const *) = %s; "
+                             "return weft_function(weft_p, weft_n, weft_in, weft_out); }\n",
+                   code->name);
+}
+
+weft_status weft_make_source(const weft_request *request, const weft_fused *fused, weft_text *source) {
+  const weft_plan *const plan = &fused->plan;
+  append_constants(source, plan, &fused->mapping);
+  append_plan(source, plan);
+  append_tables(source, &fused->tables);
+  append_list(source, "WEFT_EACH_SOURCE", 0, plan->sources);
+  append_list(source, "WEFT_EACH_SINK", plan->sources, plan->sinks);
+  append_list(source, "WEFT_EACH_EARLY_STEP", 0, plan->steps - 1);
+  append_steps(source, request);
+  weft_text_append(source, "#define WEFT_FUSED_KERNEL " WEFT_ENTRY_NAME "\n#include \"kernels/fused.h\"\n");
+  const weft_code *const last = &request->step[request->steps - 1].code;
+  if (!last->builtin) append_user_function(source, last);
+  return weft_text_status(source);
+}

@@ -1,0 +1,172 @@
+#include "core/geometry.h"
+
+#include "base/error.h"
+
+#include <string.h>
+
+static void clear_geometry(void *handle) {
+  weft_geometry *const geometry = handle;
+  weft_release(geometry->positions);
+  weft_release(geometry->measures);
+  if (!geometry->from_jacobians) weft_device_free(geometry->context->device, geometry->values.data);
+  weft_release(geometry->restriction);
+  weft_release(geometry->basis);
+  weft_release(geometry->context);
+}
+
+static weft_status check_cells(const weft_basis *basis, int space_dimension) {
+  WEFT_REQUIRE(basis->dimension <= space_dimension && space_dimension <= 3,
+               "cells of dimension %d need from %d to 3 coordinates, not %d", basis->dimension, basis->dimension,
+               space_dimension);
+  return weft_check_mode(basis, WEFT_WEIGHT);
+}
+
+static weft_status create(weft_restriction *restriction, weft_basis *basis, int space_dimension, bool from_jacobians,
+                          weft_span values, weft_geometry **geometry) {
+  weft_geometry *const created = weft_object_create(sizeof *created, clear_geometry);
+  if (!created) return WEFT_ERROR_MEMORY;
+  created->context = weft_retain(basis->context);
+  created->restriction = weft_retain(restriction);
+  created->basis = weft_retain(basis);
+  created->space_dimension = space_dimension;
+  created->from_jacobians = from_jacobians;
+  weft_status status =
+      from_jacobians ? WEFT_OK : weft_allocate(basis->context, WEFT_FLOAT64, restriction->length, &created->values);
+  if (status == WEFT_OK) status = weft_geometry_update(created, values);
+  if (status == WEFT_OK) *geometry = created;
+  else weft_release(created);
+  return status;
+}
+
+weft_status weft_geometry_create(weft_restriction *restriction, weft_basis *basis, weft_span coordinates,
+                                 weft_geometry **geometry) {
+  WEFT_REQUIRE_GIVEN(geometry);
+  *geometry = NULL;
+  WEFT_REQUIRE_GIVEN(restriction);
+  WEFT_REQUIRE_GIVEN(basis);
+  WEFT_REQUIRE(restriction->context == basis->context, "the restriction and the basis belong to different contexts");
+  WEFT_REQUIRE(restriction->nodes == basis->nodes,
+               "the coordinates' restriction has %d nodes an element, but their basis has %d", restriction->nodes,
+               basis->nodes);
+  WEFT_TRY(check_cells(basis, restriction->components));
+  WEFT_TRY(weft_check_mode(basis, WEFT_GRADIENT));
+  return create(restriction, basis, restriction->components, false, coordinates, geometry);
+}
+
+// For values at the points of `basis`: [element][component][point], or just [component].
+static weft_status restrict_to_points(const weft_basis *basis, int64_t elements, int components, bool per_point,
+                                      weft_restriction **restriction) {
+  const int points = basis->pencils.points;
+  WEFT_TRY(weft_check_elements(elements, points, components));
+  if (!per_point)
+    return weft_restriction_create_strided(basis->context, elements, points, components, 0, 1, 0, components,
+                                           restriction);
+  const int64_t size = (int64_t)points * components;
+  return weft_restriction_create_strided(basis->context, elements, points, components, 1, points, size, elements * size,
+                                         restriction);
+}
+
+weft_status weft_geometry_create_from_jacobians(weft_basis *basis, int64_t elements, int space_dimension,
+                                                weft_span jacobians, weft_geometry **geometry) {
+  WEFT_REQUIRE_GIVEN(geometry);
+  *geometry = NULL;
+  WEFT_REQUIRE_GIVEN(basis);
+  WEFT_TRY(check_cells(basis, space_dimension));
+  weft_restriction *restriction = NULL;
+  WEFT_TRY(restrict_to_points(basis, elements, basis->dimension * space_dimension, true, &restriction));
+  const weft_status status = create(restriction, basis, space_dimension, true, jacobians, geometry);
+  weft_release(restriction);
+  return status;
+}
+
+weft_status weft_geometry_update(weft_geometry *geometry, weft_span values) {
+  WEFT_REQUIRE_GIVEN(geometry);
+  const char *const role = geometry->from_jacobians ? "the array of Jacobians" : "the vector of coordinates";
+  WEFT_TRY(weft_check_span(values, WEFT_FLOAT64, geometry->restriction->length, role));
+  if (!geometry->from_jacobians) return weft_copy(geometry->context, values, geometry->values);
+  geometry->values = values;
+  return WEFT_OK;
+}
+
+weft_status weft_geometry_set_option(weft_geometry *geometry, const char *key, const char *value) {
+  WEFT_REQUIRE_GIVEN(geometry);
+  WEFT_REQUIRE_GIVEN(key);
+  WEFT_REQUIRE_GIVEN(value);
+  WEFT_REQUIRE(strcmp(key, "factors") == 0, "a geometry has no option '%s'; it has factors", key);
+  if (strcmp(value, "auto") == 0) geometry->factors = WEFT_FACTORS_AUTO;
+  else if (strcmp(value, "stored") == 0) geometry->factors = WEFT_FACTORS_STORED;
+  else if (strcmp(value, "recomputed") == 0) geometry->factors = WEFT_FACTORS_RECOMPUTED;
+  else return WEFT_FAIL(WEFT_ERROR_ARGUMENT, "option factors is auto, stored or recomputed, not '%s'", value);
+  return WEFT_OK;
+}
+
+weft_status weft_geometry_get_sizes(const weft_geometry *geometry, int64_t *elements, int *points, int *dimension,
+                                    int *space_dimension) {
+  WEFT_REQUIRE_GIVEN(geometry);
+  if (elements) *elements = geometry->restriction->elements;
+  if (space_dimension) *space_dimension = geometry->space_dimension;
+  return weft_basis_get_sizes(geometry->basis, dimension, NULL, points);
+}
+
+static weft_status add_point_field(const weft_geometry *geometry, weft_operator *op, const char *name, weft_field field,
+                                   int components, bool per_point) {
+  WEFT_TRY(
+      restrict_to_points(geometry->basis, geometry->restriction->elements, components, per_point, &field.restriction));
+  const weft_status status = weft_operator_add_field(op, name, field);
+  weft_release(field.restriction);
+  return status;
+}
+
+weft_status weft_geometry_add_coefficient(const weft_geometry *geometry, weft_operator *op, int step, int components,
+                                          bool per_point) {
+  return add_point_field(geometry, op, "coefficient", (weft_field){.step = step}, components, per_point);
+}
+
+weft_status weft_geometry_begin_setup(weft_geometry *geometry, const weft_code *code, int components, bool per_point,
+                                      weft_operator **setup) {
+  WEFT_TRY(weft_operator_create_from_code(geometry->context, code, setup));
+  if (geometry->from_jacobians)
+    WEFT_TRY(weft_operator_add_input(*setup, "jacobian", geometry->restriction, NULL, WEFT_VALUE));
+  else WEFT_TRY(weft_operator_add_input(*setup, "jacobian", geometry->restriction, geometry->basis, WEFT_GRADIENT));
+  WEFT_TRY(weft_operator_add_input(*setup, "weight", NULL, geometry->basis, WEFT_WEIGHT));
+  return weft_geometry_add_coefficient(geometry, *setup, 0, components, per_point);
+}
+
+static weft_status make_positions(weft_geometry *geometry, weft_operator **op) {
+  WEFT_REQUIRE(!geometry->from_jacobians, "a geometry made from Jacobians has no positions");
+  const weft_code identity = weft_builtin_identity();
+  WEFT_TRY(weft_operator_create_from_code(geometry->context, &identity, op));
+  WEFT_TRY(weft_operator_add_input(*op, "coordinates", geometry->restriction, geometry->basis, WEFT_VALUE));
+  return add_point_field(geometry, *op, "positions", (weft_field){.output = true}, geometry->space_dimension, true);
+}
+
+static weft_status make_measures(weft_geometry *geometry, weft_operator **op) {
+  static const double one = 1;
+  weft_code code;
+  WEFT_TRY(weft_builtin_find("mass_setup", geometry->basis->dimension, geometry->space_dimension, &code));
+  WEFT_TRY(weft_geometry_begin_setup(geometry, &code, 1, false, op));
+  WEFT_TRY(weft_operator_bind(*op, "coefficient", weft_host_span(&one, 1)));
+  return add_point_field(geometry, *op, "measures", (weft_field){.output = true}, 1, true);
+}
+
+static weft_status evaluate(weft_geometry *geometry, weft_operator **op,
+                            weft_status (*make)(weft_geometry *, weft_operator **), weft_span result,
+                            const char *role) {
+  if (!result.data) return WEFT_OK;
+  const weft_status status = *op ? WEFT_OK : make(geometry, op);
+  if (status != WEFT_OK) {
+    weft_release(*op);
+    *op = NULL;
+    return status;
+  }
+  int64_t length = 0;
+  WEFT_TRY(weft_operator_get_sizes(*op, &length, NULL));
+  WEFT_TRY(weft_check_span(result, WEFT_FLOAT64, length, role));
+  return weft_operator_apply(*op, 0, geometry->values, result);
+}
+
+weft_status weft_geometry_evaluate(weft_geometry *geometry, weft_span positions, weft_span measures) {
+  WEFT_REQUIRE_GIVEN(geometry);
+  WEFT_TRY(evaluate(geometry, &geometry->positions, make_positions, positions, "the array of positions"));
+  return evaluate(geometry, &geometry->measures, make_measures, measures, "the array of measures");
+}

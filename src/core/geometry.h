@@ -1,0 +1,29 @@
+// The shape of the cells, as coordinates or as Jacobians.
+#ifndef WEFT_CORE_GEOMETRY_H
+#define WEFT_CORE_GEOMETRY_H
+
+#include "core/operator.h"
+
+typedef enum { WEFT_FACTORS_AUTO, WEFT_FACTORS_STORED, WEFT_FACTORS_RECOMPUTED } weft_factors;
+
+struct weft_geometry {
+  weft_object object;
+  weft_context *context;
+  weft_restriction *restriction; // of the coordinates, or of the Jacobians
+  weft_basis *basis;
+  int space_dimension;
+  bool from_jacobians;
+  weft_span values; // its own copy of the coordinates, or the caller's Jacobians
+  weft_factors factors;
+  weft_operator *positions, *measures; // made on first use
+};
+
+// Starts an operator that reads the geometry's values as x. Its function is the set-up `code`, and its inputs are the
+// Jacobian, the weight and a field "coefficient", which is constant or [element][component][point].
+weft_status weft_geometry_begin_setup(weft_geometry *geometry, const weft_code *code, int components, bool per_point,
+                                      weft_operator **setup);
+// Adds such a field to any step of an operator.
+weft_status weft_geometry_add_coefficient(const weft_geometry *geometry, weft_operator *op, int step, int components,
+                                          bool per_point);
+
+#endif

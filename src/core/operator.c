@@ -1,0 +1,217 @@
+// Building operators.
+#include "core/operator.h"
+
+#include "base/error.h"
+#include "base/text.h"
+#include "core/form.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+static void forget_kernels(weft_operator *op) {
+  weft_fused_cache_clear(&op->applies);
+  weft_fused_cache_clear(&op->assemblies);
+}
+
+static void clear_operator(void *handle) {
+  weft_operator *const op = handle;
+  forget_kernels(op);
+  for (weft_field *field = op->fields; field < op->fields + op->field_count; field++) {
+    free(field->name);
+    weft_release(field->restriction);
+    weft_release(field->basis);
+    weft_release(field->data);
+    weft_release(field->blocks);
+  }
+  for (int t = 0; t < op->term_count; t++) weft_release(op->terms[t]);
+  free(op->terms);
+  weft_form_destroy(op->form);
+  weft_device_free(op->context->device, op->unit.data);
+  weft_release(op->function);
+  weft_release(op->context);
+}
+
+static weft_status create(weft_context *context, weft_operator **op) {
+  *op = weft_object_create(sizeof **op, clear_operator);
+  if (!*op) return WEFT_ERROR_MEMORY;
+  (*op)->context = weft_retain(context);
+  return WEFT_OK;
+}
+
+weft_status weft_operator_create(weft_function *function, weft_operator **op) {
+  WEFT_REQUIRE_GIVEN(op);
+  *op = NULL;
+  WEFT_REQUIRE_GIVEN(function);
+  WEFT_TRY(create(function->context, op));
+  (*op)->function = weft_retain(function);
+  return WEFT_OK;
+}
+
+weft_status weft_operator_create_from_code(weft_context *context, const weft_code *code, weft_operator **op) {
+  weft_function *function = NULL;
+  WEFT_TRY(weft_function_create_builtin(context, code->name, code->dimension, code->space_dimension, &function));
+  const weft_status status = weft_operator_create(function, op);
+  weft_release(function);
+  return status;
+}
+
+static weft_field *find_field(weft_operator *op, const char *name) {
+  for (int f = 0; f < op->field_count; f++)
+    if (strcmp(op->fields[f].name, name) == 0) return &op->fields[f];
+  return NULL;
+}
+
+static weft_status check_editable(const weft_operator *op, const char *name) {
+  WEFT_REQUIRE(op != NULL, "the operator is NULL");
+  WEFT_REQUIRE(name != NULL, "the name is NULL");
+  WEFT_REQUIRE(!op->terms, "'%s': a sum has no fields or options of its own", name);
+  WEFT_REQUIRE(!op->form, "'%s': the fields and options of a one-call operator are fixed", name);
+  return WEFT_OK;
+}
+
+weft_status weft_operator_add_field(weft_operator *op, const char *name, weft_field field) {
+  WEFT_TRY(check_editable(op, name));
+  WEFT_REQUIRE(!find_field(op, name), "the operator already has a field '%s'", name);
+  WEFT_REQUIRE(op->field_count < WEFT_MAX_FIELDS, "field '%s' is one too many: the limit is %d", name, WEFT_MAX_FIELDS);
+  WEFT_REQUIRE((!field.restriction || field.restriction->context == op->context) &&
+                   (!field.basis || field.basis->context == op->context) &&
+                   (!field.data || field.data->context == op->context),
+               "field '%s' belongs to another context than its operator", name);
+  WEFT_TRY(weft_string_copy(name, &field.name));
+  weft_retain(field.restriction);
+  weft_retain(field.basis);
+  weft_retain(field.data);
+  op->fields[op->field_count++] = field;
+  forget_kernels(op);
+  return WEFT_OK;
+}
+
+static weft_status add_vector(weft_operator *op, const char *name, bool output, weft_restriction *restriction,
+                              weft_basis *basis, weft_mode mode) {
+  WEFT_TRY(check_editable(op, name));
+  if (weft_check_mode(basis, mode) != WEFT_OK)
+    return WEFT_FAIL(WEFT_ERROR_ARGUMENT, "field '%s': %s", name, weft_last_error());
+  WEFT_REQUIRE(mode != WEFT_WEIGHT || !output, "field '%s': a weight cannot be an output", name);
+  if (mode == WEFT_WEIGHT) restriction = NULL;
+  else WEFT_REQUIRE(restriction != NULL, "field '%s' has no restriction", name);
+  WEFT_REQUIRE(!restriction || !basis || restriction->nodes == basis->nodes,
+               "field '%s': the restriction has %d nodes an element, but the basis has %d", name, restriction->nodes,
+               basis->nodes);
+  const weft_field field = {
+      .output = output, .step = op->early_steps, .mode = (int)mode, .restriction = restriction, .basis = basis};
+  return weft_operator_add_field(op, name, field);
+}
+
+weft_status weft_operator_add_input(weft_operator *op, const char *name, weft_restriction *restriction,
+                                    weft_basis *basis, weft_mode mode) {
+  return add_vector(op, name, false, restriction, basis, mode);
+}
+
+weft_status weft_operator_add_output(weft_operator *op, const char *name, weft_restriction *restriction,
+                                     weft_basis *basis, weft_mode mode) {
+  return add_vector(op, name, true, restriction, basis, mode);
+}
+
+static weft_status add_data(weft_operator *op, const char *name, bool output, weft_point_data *data) {
+  WEFT_TRY(check_editable(op, name));
+  WEFT_REQUIRE(data != NULL, "the point data of field '%s' is NULL", name);
+  return weft_operator_add_field(op, name, (weft_field){.output = output, .step = op->early_steps, .data = data});
+}
+
+weft_status weft_operator_add_input_data(weft_operator *op, const char *name, weft_point_data *data) {
+  return add_data(op, name, false, data);
+}
+
+weft_status weft_operator_add_output_data(weft_operator *op, const char *name, weft_point_data *data) {
+  return add_data(op, name, true, data);
+}
+
+// Outputs that are bound to one vector add up, which their kernel must know.
+static bool regroups_outputs(const weft_operator *op, const weft_field *field, weft_span vector) {
+  for (const weft_field *other = op->fields; field->output && other < op->fields + op->field_count; other++) {
+    if (other == field || !other->output || !other->bound) continue;
+    if ((other->vector.data == field->vector.data) != (other->vector.data == vector.data)) return true;
+  }
+  return false;
+}
+
+weft_status weft_operator_bind(weft_operator *op, const char *name, weft_span vector) {
+  WEFT_TRY(check_editable(op, name));
+  weft_field *const field = find_field(op, name);
+  WEFT_REQUIRE(field != NULL, "the operator has no field '%s'", name);
+  WEFT_REQUIRE(field->restriction != NULL, "field '%s' is a weight or point data, and takes no vector", name);
+  if (weft_check_span(vector, WEFT_FLOAT64, field->restriction->length, "the vector") != WEFT_OK)
+    return WEFT_FAIL(WEFT_ERROR_ARGUMENT, "field '%s': %s", name, weft_last_error());
+  if (!field->bound || regroups_outputs(op, field, vector)) forget_kernels(op);
+  field->bound = true;
+  field->vector = vector;
+  return WEFT_OK;
+}
+
+weft_status weft_operator_set_option(weft_operator *op, const char *key, const char *value) {
+  WEFT_TRY(check_editable(op, key));
+  WEFT_REQUIRE_GIVEN(value);
+  bool *const option = strcmp(key, "symmetric") == 0       ? &op->symmetric
+                       : strcmp(key, "componentwise") == 0 ? &op->componentwise
+                                                           : NULL;
+  WEFT_REQUIRE(option != NULL, "an operator has no option '%s'; it has symmetric and componentwise", key);
+  WEFT_REQUIRE(strcmp(value, "0") == 0 || strcmp(value, "1") == 0, "option %s is 0 or 1, not '%s'", key, value);
+  *option = value[0] == '1';
+  forget_kernels(op);
+  return WEFT_OK;
+}
+
+static weft_status length_of(const weft_operator *op, bool output, int64_t *length) {
+  const weft_field *first = NULL;
+  for (const weft_field *field = op->fields; field < op->fields + op->field_count; field++) {
+    if (!weft_is_active(field) || field->output != output) continue;
+    if (!first) first = field;
+    WEFT_REQUIRE(field->restriction->length == first->restriction->length,
+                 "fields '%s' and '%s' both belong to %s, but their vectors have %" PRId64 " and %" PRId64 " entries",
+                 first->name, field->name, output ? "y" : "x", first->restriction->length, field->restriction->length);
+  }
+  *length = first ? first->restriction->length : 0;
+  return WEFT_OK;
+}
+
+weft_status weft_operator_get_sizes(const weft_operator *op, int64_t *rows, int64_t *columns) {
+  WEFT_REQUIRE_GIVEN(op);
+  int64_t all_rows = 0, all_columns = 0;
+  for (int t = 0; t < weft_term_count(op); t++) {
+    int64_t term_rows = 0, term_columns = 0;
+    WEFT_TRY(length_of(op->terms ? op->terms[t] : op, true, &term_rows));
+    WEFT_TRY(length_of(op->terms ? op->terms[t] : op, false, &term_columns));
+    WEFT_REQUIRE(t == 0 || (term_rows == all_rows && term_columns == all_columns),
+                 "term %d of the sum is %" PRId64 " x %" PRId64 ", but term 0 is %" PRId64 " x %" PRId64, t, term_rows,
+                 term_columns, all_rows, all_columns);
+    all_rows = term_rows, all_columns = term_columns;
+  }
+  if (rows) *rows = all_rows;
+  if (columns) *columns = all_columns;
+  return WEFT_OK;
+}
+
+weft_status weft_operator_create_sum(int count, weft_operator *const *terms, weft_operator **sum) {
+  WEFT_REQUIRE_GIVEN(sum);
+  *sum = NULL;
+  WEFT_REQUIRE(count > 0, "a sum needs at least one term, not %d", count);
+  WEFT_REQUIRE_GIVEN(terms);
+  int64_t total = 0;
+  for (int t = 0; t < count; t++) {
+    WEFT_REQUIRE(terms[t] != NULL, "term %d of the sum is NULL", t);
+    WEFT_REQUIRE(terms[t]->context == terms[0]->context, "term %d of the sum belongs to another context", t);
+    total += weft_term_count(terms[t]);
+  }
+  WEFT_REQUIRE(total <= INT32_MAX, "the sum has too many terms");
+  weft_operator *created = NULL;
+  WEFT_TRY(create(terms[0]->context, &created));
+  weft_status status = WEFT_NEW(created->terms, total);
+  for (int t = 0; status == WEFT_OK && t < count; t++)
+    for (int part = 0; part < weft_term_count(terms[t]); part++)
+      created->terms[created->term_count++] = weft_retain(weft_term(terms[t], part));
+  if (status == WEFT_OK) status = weft_operator_get_sizes(created, NULL, NULL);
+  if (status == WEFT_OK) *sum = created;
+  else weft_release(created);
+  return status;
+}

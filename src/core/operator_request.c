@@ -1,0 +1,188 @@
+// From an operator's fields to a request for the fused kernel.
+#include "base/error.h"
+#include "core/operator.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+static int points_of(const weft_field *field) {
+  if (field->mode == WEFT_MODE_CELL || field->mode == WEFT_MODE_COMPUTED) return 0;
+  return field->data    ? field->data->pencils.points
+         : field->basis ? field->basis->pencils.points
+                        : field->restriction->nodes;
+}
+
+// A tensor basis and point data need their own pencils. Other fields can take any.
+static const weft_pencils *fixed_pencils_of(const weft_field *field) {
+  if (points_of(field) == 0) return NULL;
+  if (field->data) return &field->data->pencils;
+  return field->basis && field->basis->pencils.tensor ? &field->basis->pencils : NULL;
+}
+
+static weft_status find_pencils(const weft_operator *op, weft_pencils *pencils) {
+  const weft_field *first = NULL, *fixed = NULL, *dense = NULL;
+  for (const weft_field *field = op->fields; field < op->fields + op->field_count; field++) {
+    if (points_of(field) == 0) continue;
+    if (!first) first = field;
+    WEFT_REQUIRE(points_of(field) == points_of(first), "field '%s' has %d points an element, but field '%s' has %d",
+                 field->name, points_of(field), first->name, points_of(first));
+    const weft_pencils *const own = fixed_pencils_of(field);
+    if (own && !fixed) fixed = field;
+    if (!own && field->basis) dense = field;
+    WEFT_REQUIRE(!own || (own->length == fixed_pencils_of(fixed)->length &&
+                          own->dimension == fixed_pencils_of(fixed)->dimension),
+                 "fields '%s' and '%s' arrange their points differently: tensor bases need one dimension, and point "
+                 "data must be created from one of them",
+                 fixed->name, field->name);
+  }
+  WEFT_REQUIRE(first != NULL, "the operator has no fields");
+  *pencils = fixed ? *fixed_pencils_of(fixed) : dense ? dense->basis->pencils : weft_flat_pencils(points_of(first), 1);
+  return WEFT_OK;
+}
+
+static int64_t elements_of(const weft_field *field) {
+  return field->restriction ? field->restriction->elements : field->data ? field->data->elements : -1;
+}
+
+static weft_status find_elements_and_passes(const weft_operator *op, weft_request *request) {
+  const weft_field *first = NULL, *first_active = NULL;
+  for (const weft_field *field = op->fields; field < op->fields + op->field_count; field++) {
+    if (elements_of(field) < 0) continue;
+    if (!first) first = field;
+    request->elements = elements_of(first);
+    WEFT_REQUIRE(elements_of(field) == request->elements,
+                 "field '%s' has %" PRId64 " elements, but field '%s' has %" PRId64, field->name, elements_of(field),
+                 first->name, request->elements);
+    if (!op->componentwise) continue;
+    WEFT_REQUIRE(weft_is_active(field) || !field->output, "field '%s': a componentwise operator can write only y",
+                 field->name);
+    if (!weft_is_active(field)) continue;
+    if (!first_active) first_active = field;
+    request->passes = first_active->restriction->components;
+    WEFT_REQUIRE(field->restriction->components == request->passes,
+                 "the operator is componentwise, but field '%s' has %d components and field '%s' has %d", field->name,
+                 field->restriction->components, first_active->name, request->passes);
+  }
+  return WEFT_OK;
+}
+
+static int components_of(const weft_field *field) {
+  switch (field->mode) {
+  case WEFT_WEIGHT: return 1;
+  case WEFT_MODE_POSITION: return field->basis->dimension;
+  case WEFT_MODE_CELL: return field->data->components * field->data->pencils.points;
+  case WEFT_MODE_COMPUTED: return field->computed_width;
+  default: return field->data ? field->data->components : field->restriction->components;
+  }
+}
+
+static int vector_of(const weft_operator *op, int f) {
+  const weft_field *const field = &op->fields[f];
+  if (weft_is_active(field)) return field->output ? WEFT_VECTOR_OUT : WEFT_VECTOR_IN;
+  for (int g = 0; g < f && field->output && field->bound; g++)
+    if (op->fields[g].output && op->fields[g].bound && op->fields[g].vector.data == field->vector.data)
+      return WEFT_VECTOR_FIELDS + g;
+  return WEFT_VECTOR_FIELDS + f;
+}
+
+static weft_port port_of(const weft_operator *op, int f) {
+  const weft_field *const field = &op->fields[f];
+  const bool per_pass = op->componentwise && weft_is_active(field);
+  return (weft_port){.restriction = field->restriction,
+                     .basis = field->basis,
+                     .data = field->data,
+                     .mode = field->mode,
+                     .components = per_pass ? 1 : components_of(field),
+                     .per_pass = per_pass,
+                     .vector = vector_of(op, f)};
+}
+
+// Gives rows to the inputs or outputs that are active, or to those that are not, and counts them.
+static int64_t assign_rows(const weft_operator *op, bool output, bool active, int64_t first, weft_port *ports) {
+  int64_t count = 0;
+  for (int f = 0; f < op->field_count; f++) {
+    if (op->fields[f].output != output || weft_is_active(&op->fields[f]) != active) continue;
+    ports[f].row = (int)(first + count);
+    count += weft_port_width(&ports[f]);
+  }
+  return count;
+}
+
+static weft_status assign_all_rows(const weft_operator *op, weft_request *request, weft_port *ports) {
+  const int64_t active_in = assign_rows(op, false, true, 0, ports);
+  const int64_t inputs = active_in + assign_rows(op, false, false, active_in, ports);
+  const int64_t active_out = assign_rows(op, true, true, inputs, ports);
+  const int64_t all = inputs + active_out + assign_rows(op, true, false, inputs + active_out, ports);
+  WEFT_REQUIRE(all > inputs, "the operator has no output field");
+  WEFT_REQUIRE(all < INT32_MAX / 4, "the operator's fields have too many components");
+  request->active_in = (int)active_in;
+  request->output_row = (int)inputs;
+  request->active_out = (int)active_out;
+  request->rows = request->dual_row = (int)all;
+  request->transposed_row = (int)(all + active_out);
+  if (request->run == WEFT_RUN_TRANSPOSED) request->rows = request->transposed_row + request->active_in;
+  return WEFT_OK;
+}
+
+static void wire_step(const weft_operator *op, int s, const weft_port *ports, weft_step *step) {
+  step->code = s < op->early_steps ? op->early[s] : op->function->code;
+  for (int outputs = 0; outputs <= 1; outputs++) {
+    for (int f = 0; f < op->field_count; f++) {
+      const weft_field *const field = &op->fields[f];
+      const bool made_here =
+          field->mode == WEFT_MODE_COMPUTED ? field->step == s + 1 : field->output && field->step == s;
+      if (outputs ? !made_here : field->output || field->step != s) continue;
+      const int place = step->inputs + step->outputs;
+      step->rows[place] = ports[f].row;
+      step->widths[place] = weft_port_width(&ports[f]);
+      *(outputs ? &step->outputs : &step->inputs) += 1;
+    }
+  }
+}
+
+weft_status weft_operator_begin_request(const weft_operator *op, int run, weft_request *request, weft_port *ports) {
+  *request = (weft_request){.context = op->context, .run = run, .passes = 1, .steps = op->early_steps + 1};
+  WEFT_TRY(find_pencils(op, &request->pencils));
+  WEFT_TRY(find_elements_and_passes(op, request));
+  for (int f = 0; f < op->field_count; f++) ports[f] = port_of(op, f);
+  WEFT_TRY(assign_all_rows(op, request, ports));
+  for (int s = 0; s < request->steps; s++) wire_step(op, s, ports, &request->step[s]);
+  for (int f = 0; f < op->field_count; f++) {
+    const weft_field *const field = &op->fields[f];
+    if (!field->output && !weft_is_active(field) && field->mode != WEFT_MODE_COMPUTED)
+      weft_request_add_source(request, ports[f]);
+  }
+  return WEFT_OK;
+}
+
+void weft_request_add_source(weft_request *request, weft_port port) { request->ports[request->sources++] = port; }
+
+void weft_request_add_sink(weft_request *request, weft_port port) {
+  request->ports[request->sources + request->sinks++] = port;
+}
+
+weft_status weft_operator_stage_inputs(const weft_operator *op, void **vectors) {
+  for (int f = 0; f < op->field_count; f++) {
+    const weft_field *const field = &op->fields[f];
+    if (field->output) continue;
+    if (field->data) vectors[WEFT_VECTOR_FIELDS + f] = field->data->values;
+    if (field->bound) WEFT_TRY(weft_stage(op->context, field->vector, WEFT_READS, &vectors[WEFT_VECTOR_FIELDS + f]));
+  }
+  return WEFT_OK;
+}
+
+bool weft_spans_overlap(weft_span a, weft_span b) {
+  const uintptr_t start_a = (uintptr_t)a.data, start_b = (uintptr_t)b.data;
+  return a.length > 0 && b.length > 0 && start_a < start_b + (uintptr_t)b.length * sizeof(double) &&
+         start_b < start_a + (uintptr_t)a.length * sizeof(double);
+}
+
+weft_status weft_check_bound_inputs(weft_operator *op, weft_span written, const char *role) {
+  for (int t = 0; t < weft_term_count(op); t++) {
+    const weft_operator *const term = weft_term(op, t);
+    for (const weft_field *field = term->fields; field < term->fields + term->field_count; field++)
+      WEFT_REQUIRE(field->output || !field->bound || !weft_spans_overlap(field->vector, written),
+                   "%s overlaps the vector of input field '%s'", role, field->name);
+  }
+  return WEFT_OK;
+}

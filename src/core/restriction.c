@@ -1,0 +1,274 @@
+#include "core/restriction.h"
+
+#include "base/error.h"
+#include "core/upload.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+// Kernels number elements and their lanes in 32 bits.
+enum { MAX_ELEMENTS = INT32_MAX - 1024 };
+// No vector is longer, which leaves room for sums of products of strides.
+static const int64_t max_length = INT64_C(1) << 56;
+
+static void clear_restriction(void *handle) {
+  weft_restriction *const restriction = handle;
+  weft_fused_cache_clear(&restriction->kernels);
+  while (restriction->batched) {
+    weft_batched_offsets *const batched = restriction->batched;
+    restriction->batched = batched->next;
+    weft_device_free(restriction->context->device, batched->offsets);
+    free(batched);
+  }
+  free(restriction->offsets);
+  weft_release(restriction->context);
+}
+
+weft_status weft_check_flags(int flags) {
+  WEFT_REQUIRE(!(flags & ~(WEFT_TRANSPOSE | WEFT_ADD)), "flags %d hold more than WEFT_TRANSPOSE and WEFT_ADD", flags);
+  return WEFT_OK;
+}
+
+weft_status weft_check_layout(weft_layout layout) {
+  WEFT_REQUIRE(layout == WEFT_BY_ELEMENT || layout == WEFT_BY_COMPONENT, "%d is not a layout", (int)layout);
+  return WEFT_OK;
+}
+
+weft_status weft_check_elements(int64_t elements, int nodes, int components) {
+  WEFT_REQUIRE(elements >= 0 && elements <= MAX_ELEMENTS, "the number of elements is %" PRId64 ", not from 0 to %d",
+               elements, MAX_ELEMENTS);
+  WEFT_REQUIRE(nodes > 0, "an element needs at least one node, not %d", nodes);
+  WEFT_REQUIRE(components > 0, "the number of components is %d, but must be at least 1", components);
+  WEFT_REQUIRE((int64_t)nodes * components <= INT32_MAX / 4 && elements * nodes <= max_length / components,
+               "%" PRId64 " elements of %d nodes and %d components are too many values", elements, nodes, components);
+  return WEFT_OK;
+}
+
+static weft_status check_stride(const char *name, int64_t stride, int64_t count) {
+  WEFT_REQUIRE(stride >= 0 && stride <= max_length / (count > 0 ? count : 1),
+               "the %s stride is %" PRId64 ", which is negative or too large", name, stride);
+  return WEFT_OK;
+}
+
+static weft_status check_sizes(const weft_restriction *sizes) {
+  WEFT_TRY(weft_check_elements(sizes->elements, sizes->nodes, sizes->components));
+  WEFT_REQUIRE(sizes->length >= 0 && sizes->length <= max_length,
+               "the vector's length is %" PRId64 ", which is negative or too large", sizes->length);
+  return check_stride("component", sizes->component_stride, sizes->components);
+}
+
+static weft_status create(weft_context *context, const weft_restriction *sizes, weft_restriction **restriction) {
+  weft_restriction *const created = weft_object_create(sizeof *created, clear_restriction);
+  if (!created) return WEFT_ERROR_MEMORY;
+  const weft_object object = created->object;
+  *created = *sizes;
+  created->object = object;
+  created->context = weft_retain(context);
+  *restriction = created;
+  return WEFT_OK;
+}
+
+static weft_status check_offsets(const weft_restriction *sizes, const int32_t *offsets, bool *holes) {
+  const int64_t last_component = (sizes->components - 1) * sizes->component_stride;
+  for (int64_t i = 0; i < sizes->elements * sizes->nodes; i++) {
+    const int32_t offset = offsets[i];
+    *holes |= offset == -1;
+    WEFT_REQUIRE(offset == -1 || (offset >= 0 && offset + last_component < sizes->length),
+                 "offset %" PRId32 " of element %" PRId64 ", node %" PRId64 " is out of range: the vector has %" PRId64
+                 " entries, and the last component lies %" PRId64 " further on",
+                 offset, i / sizes->nodes, i % sizes->nodes, sizes->length, last_component);
+  }
+  return WEFT_OK;
+}
+
+weft_status weft_restriction_create(weft_context *context, int64_t elements, int nodes, int components,
+                                    int64_t component_stride, int64_t length, const int32_t *offsets,
+                                    weft_restriction **restriction) {
+  WEFT_REQUIRE_GIVEN(restriction);
+  *restriction = NULL;
+  WEFT_REQUIRE_GIVEN(context);
+  weft_restriction sizes = {.elements = elements,
+                            .length = length,
+                            .nodes = nodes,
+                            .components = components,
+                            .component_stride = component_stride};
+  WEFT_TRY(check_sizes(&sizes));
+  if (elements > 0) WEFT_REQUIRE_GIVEN(offsets);
+  WEFT_TRY(check_offsets(&sizes, offsets, &sizes.holes));
+  WEFT_TRY(WEFT_NEW(sizes.offsets, elements * nodes));
+  if (elements > 0) memcpy(sizes.offsets, offsets, (size_t)(elements * nodes) * sizeof *offsets);
+  const weft_status status = create(context, &sizes, restriction);
+  if (status != WEFT_OK) free(sizes.offsets);
+  return status;
+}
+
+weft_status weft_restriction_create_strided(weft_context *context, int64_t elements, int nodes, int components,
+                                            int64_t node_stride, int64_t component_stride, int64_t element_stride,
+                                            int64_t length, weft_restriction **restriction) {
+  WEFT_REQUIRE_GIVEN(restriction);
+  *restriction = NULL;
+  WEFT_REQUIRE_GIVEN(context);
+  const weft_restriction sizes = {.elements = elements,
+                                  .length = length,
+                                  .nodes = nodes,
+                                  .components = components,
+                                  .component_stride = component_stride,
+                                  .node_stride = node_stride,
+                                  .element_stride = element_stride};
+  WEFT_TRY(check_sizes(&sizes));
+  WEFT_TRY(check_stride("node", node_stride, nodes));
+  WEFT_TRY(check_stride("element", element_stride, elements));
+  const int64_t last = weft_restriction_entry(&sizes, elements - 1, nodes - 1) + (components - 1) * component_stride;
+  WEFT_REQUIRE(elements == 0 || last < length,
+               "the strides reach entry %" PRId64 ", which is out of range: the vector has %" PRId64 " entries", last,
+               length);
+  return create(context, &sizes, restriction);
+}
+
+weft_status weft_restriction_create_subset(weft_restriction *whole, int64_t count, const int64_t *elements,
+                                           weft_restriction **subset) {
+  WEFT_REQUIRE_GIVEN(subset);
+  *subset = NULL;
+  WEFT_REQUIRE_GIVEN(whole);
+  WEFT_TRY(weft_check_elements(count, whole->nodes, whole->components));
+  if (count > 0) WEFT_REQUIRE_GIVEN(elements);
+  for (int64_t i = 0; i < count; i++) {
+    WEFT_REQUIRE(elements[i] >= 0 && elements[i] < whole->elements,
+                 "element %" PRId64 ", at place %" PRId64 " of the subset, is out of range: there are %" PRId64,
+                 elements[i], i, whole->elements);
+    if (weft_restriction_entry(whole, elements[i], whole->nodes - 1) > INT32_MAX)
+      return WEFT_FAIL(WEFT_ERROR_UNSUPPORTED, "element %" PRId64 " lies beyond 32-bit offsets", elements[i]);
+  }
+  int32_t *offsets = NULL;
+  WEFT_TRY(WEFT_NEW(offsets, count * whole->nodes));
+  for (int64_t i = 0; i < count; i++)
+    for (int n = 0; n < whole->nodes; n++)
+      offsets[i * whole->nodes + n] = (int32_t)weft_restriction_entry(whole, elements[i], n);
+  const weft_status status = weft_restriction_create(whole->context, count, whole->nodes, whole->components,
+                                                     whole->component_stride, whole->length, offsets, subset);
+  free(offsets);
+  return status;
+}
+
+weft_status weft_restriction_get_sizes(const weft_restriction *restriction, int64_t *elements, int *nodes,
+                                       int *components, int64_t *length) {
+  WEFT_REQUIRE_GIVEN(restriction);
+  if (elements) *elements = restriction->elements;
+  if (nodes) *nodes = restriction->nodes;
+  if (components) *components = restriction->components;
+  if (length) *length = restriction->length;
+  return WEFT_OK;
+}
+
+weft_restriction weft_layout_restriction(weft_layout layout, int64_t elements, int nodes, int components) {
+  const bool by_element = layout == WEFT_BY_ELEMENT;
+  return (weft_restriction){.elements = elements,
+                            .length = elements * nodes * components,
+                            .nodes = nodes,
+                            .components = components,
+                            .component_stride = by_element ? nodes : elements * nodes,
+                            .node_stride = 1,
+                            .element_stride = by_element ? (int64_t)nodes * components : nodes};
+}
+
+bool weft_restrictions_equal(const weft_restriction *a, const weft_restriction *b) {
+  if (a == b) return true;
+  if (a->elements != b->elements || a->nodes != b->nodes || a->components != b->components) return false;
+  if (a->components > 1 && a->component_stride != b->component_stride) return false;
+  for (int64_t e = 0; e < a->elements; e++)
+    for (int n = 0; n < a->nodes; n++)
+      if (weft_restriction_entry(a, e, n) != weft_restriction_entry(b, e, n)) return false;
+  return true;
+}
+
+// Whether each stride steps over everything that the smaller ones reach, as in any plain array.
+static bool strides_nest(const weft_restriction *restriction) {
+  const int64_t strides[] = {restriction->node_stride, restriction->component_stride, restriction->element_stride};
+  const int64_t counts[] = {restriction->nodes, restriction->components, restriction->elements};
+  for (int a = 0; a < 3; a++) {
+    int64_t reach = 0;
+    for (int b = 0; b < 3; b++)
+      if (b != a && strides[b] <= strides[a]) reach += (counts[b] - 1) * strides[b];
+    if (counts[a] > 1 && strides[a] <= reach) return false;
+  }
+  return true;
+}
+
+static weft_status find_coverage(const weft_restriction *restriction, weft_coverage *coverage) {
+  int64_t named = restriction->elements * restriction->nodes;
+  if (named == 0 || (!restriction->offsets && strides_nest(restriction))) {
+    *coverage = (weft_coverage){.injective = true, .covering = named * restriction->components == restriction->length};
+    return WEFT_OK;
+  }
+  enum { FIRST_COMPONENT = 1, ANY_COMPONENT = 2 };
+  unsigned char *marks = NULL;
+  WEFT_TRY(WEFT_NEW(marks, restriction->length));
+  for (int64_t e = 0; e < restriction->elements; e++) {
+    for (int n = 0; n < restriction->nodes; n++) {
+      const int64_t entry = weft_restriction_entry(restriction, e, n);
+      if (entry < 0) named--;
+      else marks[entry] = FIRST_COMPONENT;
+    }
+  }
+  int64_t nodes = 0, entries = 0;
+  for (int64_t entry = 0; entry < restriction->length; entry++) {
+    if (!(marks[entry] & FIRST_COMPONENT)) continue;
+    nodes++;
+    for (int c = 0; c < restriction->components; c++) {
+      unsigned char *const mark = &marks[entry + c * restriction->component_stride];
+      entries += !(*mark & ANY_COMPONENT);
+      *mark |= ANY_COMPONENT;
+    }
+  }
+  free(marks);
+  *coverage = (weft_coverage){.injective = entries == named * restriction->components,
+                              .covering = entries == restriction->length,
+                              .overlapping = entries < nodes * restriction->components};
+  return WEFT_OK;
+}
+
+weft_status weft_restriction_get_coverage(weft_restriction *restriction, weft_coverage *coverage) {
+  if (!restriction->coverage_known) WEFT_TRY(find_coverage(restriction, &restriction->coverage));
+  restriction->coverage_known = true;
+  *coverage = restriction->coverage;
+  return WEFT_OK;
+}
+
+weft_status weft_upload_batched(weft_device *device, const int32_t *offsets, int64_t elements, int nodes, int lanes,
+                                int32_t **batched) {
+  const int64_t batches = (elements + lanes - 1) / lanes;
+  weft_upload upload;
+  WEFT_TRY(weft_upload_begin(device, (size_t)(batches * lanes * nodes) * sizeof *offsets, &upload));
+  int32_t *const target = upload.host;
+#pragma omp parallel for num_threads(weft_device_threads(device)) if (elements * nodes > 1000000)
+  for (int64_t batch = 0; batch < batches; batch++) {
+    for (int lane = 0; lane < lanes; lane++) {
+      const int64_t element = batch * lanes + lane < elements ? batch * lanes + lane : elements - 1;
+      for (int n = 0; n < nodes; n++) target[(batch * nodes + n) * lanes + lane] = offsets[element * nodes + n];
+    }
+  }
+  void *uploaded = NULL;
+  WEFT_TRY(weft_upload_end(&upload, &uploaded));
+  *batched = uploaded;
+  return WEFT_OK;
+}
+
+weft_status weft_restriction_get_batched(weft_restriction *restriction, int lanes, const int32_t **offsets) {
+  weft_batched_offsets *batched = restriction->batched;
+  while (batched && batched->lanes != lanes) batched = batched->next;
+  if (!batched) {
+    WEFT_TRY(WEFT_NEW(batched, 1));
+    const weft_status status = weft_upload_batched(restriction->context->device, restriction->offsets,
+                                                   restriction->elements, restriction->nodes, lanes, &batched->offsets);
+    if (status != WEFT_OK) {
+      free(batched);
+      return status;
+    }
+    batched->lanes = lanes;
+    batched->next = restriction->batched;
+    restriction->batched = batched;
+  }
+  *offsets = batched->offsets;
+  return WEFT_OK;
+}

@@ -1,0 +1,57 @@
+// Element restrictions.
+#ifndef WEFT_CORE_RESTRICTION_H
+#define WEFT_CORE_RESTRICTION_H
+
+#include "core/context.h"
+#include "core/fused/cache.h"
+
+// A copy of the offsets on the device, as [batch][node][lane].
+typedef struct weft_batched_offsets {
+  struct weft_batched_offsets *next;
+  int lanes;
+  int32_t *offsets;
+} weft_batched_offsets;
+
+// How a restriction's nodes fall on the entries of its vector.
+typedef struct {
+  bool injective;   // no entry is named twice
+  bool covering;    // every entry is named
+  bool overlapping; // different components name the same entry
+} weft_coverage;
+
+struct weft_restriction {
+  weft_object object;
+  weft_context *context;
+  int64_t elements, length;
+  int nodes, components;
+  int64_t component_stride;
+  int32_t *offsets;                    // on the host; NULL for a strided restriction
+  int64_t node_stride, element_stride; // of a strided one
+  bool holes;                          // some offsets are -1
+  bool coverage_known;
+  weft_coverage coverage;
+  weft_batched_offsets *batched;
+  weft_fused_cache kernels;
+};
+
+// The entry of a node's first component, or -1.
+static inline int64_t weft_restriction_entry(const weft_restriction *restriction, int64_t element, int node) {
+  if (restriction->offsets) return restriction->offsets[element * restriction->nodes + node];
+  return node * restriction->node_stride + element * restriction->element_stride;
+}
+
+// A restriction, not counted and owning nothing, for values held element by element.
+weft_restriction weft_layout_restriction(weft_layout layout, int64_t elements, int nodes, int components);
+weft_status weft_check_flags(int flags);
+weft_status weft_check_layout(weft_layout layout);
+weft_status weft_check_elements(int64_t elements, int nodes, int components);
+
+bool weft_restrictions_equal(const weft_restriction *a, const weft_restriction *b);
+weft_status weft_restriction_get_coverage(weft_restriction *restriction, weft_coverage *coverage);
+// The restriction owns the result.
+weft_status weft_restriction_get_batched(weft_restriction *restriction, int lanes, const int32_t **offsets);
+// Rearranges offsets[element][node] into new device memory. Lanes past the last element repeat it.
+weft_status weft_upload_batched(weft_device *device, const int32_t *offsets, int64_t elements, int nodes, int lanes,
+                                int32_t **batched);
+
+#endif
