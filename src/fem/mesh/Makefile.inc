@@ -8,6 +8,7 @@ libweft_la_SOURCES += \
   src/fem/mesh/conformity.c \
   src/fem/mesh/curve.c src/fem/mesh/curve.h \
   src/fem/mesh/draft.c src/fem/mesh/draft.h \
+  src/fem/mesh/field.c \
   src/fem/mesh/gmsh.c \
   src/fem/mesh/jacobian.c src/fem/mesh/jacobian.h \
   src/fem/mesh/mesh.c src/fem/mesh/mesh.h \
@@ -22,6 +23,9 @@ libweft_la_SOURCES += \
   src/fem/mesh/region.c \
   src/fem/mesh/sampler.c src/fem/mesh/sampler.h \
   src/fem/mesh/scanner.c src/fem/mesh/scanner.h \
-  src/fem/mesh/table.c src/fem/mesh/table.h
+  src/fem/mesh/space.c src/fem/mesh/space.h \
+  src/fem/mesh/table.c src/fem/mesh/table.h \
+  src/fem/mesh/transfer.c \
+  src/fem/mesh/vtu.c
 
 EXTRA_DIST += examples/meshes/ball-tet2.msh examples/meshes/bend-hex2.msh examples/meshes/plate-quad3.msh

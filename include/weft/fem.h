@@ -1,0 +1,111 @@
+/* From a mesh to a solution: formulas, the usual forms, and a solver. The rules at the top of weft.h hold here too. */
+#ifndef WEFT_FEM_H
+#define WEFT_FEM_H
+
+#include <weft/mesh.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef struct weft_formula weft_formula;
+typedef struct weft_domain weft_domain;
+typedef struct weft_solver weft_solver;
+
+/* x . y, with the same bits on every run and at every thread count. */
+WEFT_API weft_status weft_dot(weft_context *context, weft_span x, weft_span y, double *result);
+
+/* ---- Formulas ---- */
+
+/* Parses a function of x, y and z such as "1 + sin(pi * x) ^ 2", whose components are separated by commas. Where a
+ * vector is wanted, one component stands for all. A value that is not finite is an error that gives its point. */
+WEFT_API weft_status weft_formula_create(const char *text, weft_formula **formula);
+/* On the cells of a mesh's group, `text` replaces the formula and the groups set before. */
+WEFT_API weft_status weft_formula_set_group(weft_formula *formula, const char *group, const char *text);
+/* `constant` is 1 if the formula has no groups and does not mention x, y or z. Either result may be NULL. */
+WEFT_API weft_status weft_formula_get_info(const weft_formula *formula, int *components, int *constant);
+/* Gives every component at one point, on the host and without regard to groups. */
+WEFT_API weft_status weft_formula_evaluate(const weft_formula *formula, const double position[3], double *values);
+/* Sets u to the formula at the nodes of a region, and leaves its other entries. A NULL region is the whole mesh, which
+ * is the only one that a formula with groups takes. */
+WEFT_API weft_status weft_space_interpolate(const weft_space *space, const weft_region *region,
+                                            const weft_formula *formula, weft_span u);
+
+/* ---- Forms ---- */
+
+/* A domain holds what integrals need: the blocks of a space on a region, with `points` Gauss points a direction. A NULL
+ * region is all cells. Formulas are evaluated at the points, on the device, and only cells take formulas with groups.
+ */
+WEFT_API weft_status weft_domain_create(weft_space *space, weft_region *region, int points, weft_domain **domain);
+WEFT_API weft_status weft_domain_get_blocks(const weft_domain *domain, int *blocks);
+/* Lends the parts of a block, to build other operators from. Any of the results may be NULL. */
+WEFT_API weft_status weft_domain_get_block(const weft_domain *domain, int block, weft_restriction **restriction,
+                                           weft_basis **basis, weft_geometry **geometry);
+
+/* The sum of w |det J|: a volume, an area or a length. */
+WEFT_API weft_status weft_domain_measure(const weft_domain *domain, double *measure);
+/* Adds (f, v) to b. */
+WEFT_API weft_status weft_domain_add_load(const weft_domain *domain, const weft_formula *f, weft_span b);
+/* The L2 norm of u - f. */
+WEFT_API weft_status weft_domain_distance(const weft_domain *domain, weft_span u, const weft_formula *f, double *norm);
+
+typedef enum {
+  WEFT_LAME,         /* the moduli are lambda and mu */
+  WEFT_YOUNG_POISSON /* they are Young's modulus and Poisson's ratio */
+} weft_moduli;
+
+typedef struct {
+  weft_moduli moduli;
+  const weft_formula *first, *second;
+} weft_material;
+
+/* The one-call operators of weft.h, summed over the blocks, of which there must be at least one. */
+WEFT_API weft_status weft_domain_create_mass(const weft_domain *domain, const weft_formula *c, weft_operator **op);
+WEFT_API weft_status weft_domain_create_diffusion(const weft_domain *domain, const weft_formula *k, weft_operator **op);
+WEFT_API weft_status weft_domain_create_elasticity(const weft_domain *domain, const weft_material *material,
+                                                   weft_operator **op);
+/* The domains differ only in their spaces. */
+WEFT_API weft_status weft_domain_create_gradient(const weft_domain *trial, const weft_domain *test,
+                                                 const weft_formula *c, weft_operator **op);
+
+/* The von Mises stress of the displacement u, at the nodes of a scalar L2 space on the same mesh. In 2D the strain is
+ * plane. */
+WEFT_API weft_status weft_space_von_mises(const weft_space *space, weft_span u, const weft_material *material,
+                                          const weft_space *stress_space, weft_span stress);
+
+/* ---- Solvers ---- */
+
+/* Conjugate gradients on the device, for an operator of `context` that is symmetric, and positive definite once the
+ * fixed unknowns are left out. The first solve sets up the preconditioner, and later solves reuse it. */
+WEFT_API weft_status weft_solver_create(weft_context *context, weft_operator *op, weft_solver **solver);
+/* Fixes unknowns, besides those fixed before: they keep the values that x brings to a solve. */
+WEFT_API weft_status weft_solver_fix(weft_solver *solver, int64_t count, const int64_t *unknowns);
+/* Fixes every component at the nodes of a region. */
+WEFT_API weft_status weft_solver_fix_region(weft_solver *solver, const weft_space *space, const weft_region *region);
+/* For an operator that takes constants to 0, with nothing fixed: asks for the solution with weights . x = 0. The
+ * entries of b must add up to 0; a solve refuses more than 1% of their magnitudes, and removes less as a multiple of
+ * the weights. The load vector of f = 1 gives the usual mean. */
+WEFT_API weft_status weft_solver_fix_mean(weft_solver *solver, weft_span weights);
+/* Adds a multigrid level below the last: the same form on a coarser space, and the operator that interpolates from that
+ * space to the one above, such as weft_space_create_transfer gives. Its fixed unknowns follow from those above. */
+WEFT_API weft_status weft_solver_add_level(weft_solver *solver, weft_operator *op, weft_operator *prolongation);
+/* The one option, "preconditioner", is jacobi, none or the default, multigrid, which is jacobi without levels. */
+WEFT_API weft_status weft_solver_set_option(weft_solver *solver, const char *key, const char *value);
+/* A solve stops when its residual has fallen to `tolerance` times the first. The defaults are 1e-8 and 10000. */
+WEFT_API weft_status weft_solver_set_limits(weft_solver *solver, double tolerance, int64_t max_iterations);
+/* Called whenever the host looks at a solve's progress, which on a GPU is not after every iteration. */
+typedef void (*weft_monitor)(void *user, int64_t iterations, double residual);
+WEFT_API weft_status weft_solver_set_monitor(weft_solver *solver, weft_monitor monitor, void *user);
+/* Sets up the preconditioner now. Call it again after an operator's values have changed. */
+WEFT_API weft_status weft_solver_prepare(weft_solver *solver);
+/* Solves A x = b from the guess in x. Running out of iterations, and an operator that proves indefinite or gives NaN,
+ * are WEFT_ERROR_CONVERGENCE; x then holds the last iterate. */
+WEFT_API weft_status weft_solver_solve(weft_solver *solver, weft_span b, weft_span x);
+/* The latest solve's iterations, and its relative residual. Either result may be NULL. */
+WEFT_API weft_status weft_solver_get_result(const weft_solver *solver, int64_t *iterations, double *residual);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

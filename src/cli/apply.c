@@ -1,0 +1,119 @@
+// `weft apply`: the value of one bilinear form, for comparison with other codes.
+#include "problem.h"
+#include "report.h"
+
+enum { MASS, DIFFUSION, GRADIENT, UNSET = -1 };
+static const char *const operators[] = {"mass", "diffusion", "gradient", NULL};
+static const char *const continuities[] = {[WEFT_H1] = "h1", [WEFT_L2] = "l2", NULL};
+
+typedef struct {
+  common_options common;
+  const char *mesh, *u, *v;
+  text_list coefficient;
+  int kind, order, points, refine, test_order, test_space;
+} apply_options;
+
+typedef struct {
+  weft_context *context;
+  weft_mesh *mesh;
+  weft_formula *coefficient, *u_formula, *v_formula;
+  discretisation trial, test;
+  weft_operator *op;
+  weft_span u, v, product;
+} apply_run;
+
+static weft_status settle_options(apply_options *o) {
+  if (o->test_order == UNSET) o->test_order = o->order;
+  if (!o->points) o->points = o->order + 2;
+  if (o->kind != GRADIENT && (o->test_order != o->order || o->test_space != WEFT_H1))
+    return FAIL(WEFT_ERROR_ARGUMENT, "only --operator gradient takes another --test-order or --test-space");
+  if (o->test_order == 0 && o->test_space == WEFT_H1)
+    return FAIL(WEFT_ERROR_ARGUMENT, "--test-order 0 needs --test-space l2");
+  return WEFT_OK;
+}
+
+// Mass and diffusion act on as many components as u has.
+static weft_status create_operator(const apply_options *o, apply_run *run) {
+  int components = 1;
+  if (o->kind != GRADIENT) TRY(weft_formula_get_info(run->u_formula, &components, NULL));
+  TRY(discretise(run->context, run->mesh, WEFT_H1, o->order, o->points, components, &run->trial));
+  const weft_domain *cells = run->trial.cells;
+  if (o->kind == MASS) return blame("coefficient", weft_domain_create_mass(cells, run->coefficient, &run->op));
+  if (o->kind == DIFFUSION)
+    return blame("coefficient", weft_domain_create_diffusion(cells, run->coefficient, &run->op));
+  TRY(weft_mesh_get_sizes(run->mesh, NULL, &components, NULL, NULL, NULL, NULL));
+  TRY(discretise(run->context, run->mesh, (weft_continuity)o->test_space, o->test_order, o->points, components,
+                 &run->test));
+  return blame("coefficient", weft_domain_create_gradient(cells, run->test.cells, run->coefficient, &run->op));
+}
+
+static weft_status apply(const apply_options *o, apply_run *run) {
+  TRY(parse_cell_formula("coefficient", &o->coefficient, "1", &run->coefficient));
+  TRY(blame("u", weft_formula_create(o->u, &run->u_formula)));
+  TRY(blame("v", weft_formula_create(o->v, &run->v_formula)));
+  TRY(open_context(&o->common, &run->context));
+  TRY(read_refined_mesh(o->mesh, o->refine, &run->mesh));
+  TRY(create_operator(o, run));
+
+  const discretisation *test = run->test.space ? &run->test : &run->trial;
+  double value = 0;
+  TRY(create_vector(&run->trial, &run->u));
+  TRY(create_vector(test, &run->v));
+  TRY(create_vector(test, &run->product));
+  TRY(blame("u", weft_space_interpolate(run->trial.space, NULL, run->u_formula, run->u)));
+  TRY(blame("v", weft_space_interpolate(test->space, NULL, run->v_formula, run->v)));
+  TRY(weft_operator_apply(run->op, 0, run->u, run->product));
+  TRY(weft_dot(run->context, run->v, run->product, &value));
+
+  const char *device = NULL, *path = NULL;
+  TRY(weft_operator_get_info(run->op, "path", &path));
+  TRY(weft_context_get_info(run->context, "device", &device));
+  report out = report_begin(o->common.json ? REPORT_JSON : REPORT_LINES);
+  report_text(&out, "device", device);
+  report_text(&out, "path", path);
+  report_integer(&out, "dofs", run->trial.length);
+  report_real(&out, "value", value);
+  report_end(&out);
+  return WEFT_OK;
+}
+
+static void clear_run(apply_run *run) {
+  weft_span *const spans[] = {&run->u, &run->v, &run->product};
+  void *const handles[] = {run->op, run->coefficient, run->u_formula, run->v_formula, run->mesh, run->context};
+  for (int i = 0; i < COUNT(spans); i++)
+    if (spans[i]->data) weft_free(run->context, spans[i]);
+  discretisation_clear(&run->trial);
+  discretisation_clear(&run->test);
+  for (int i = 0; i < COUNT(handles); i++) weft_release(handles[i]);
+}
+
+weft_status run_apply(int count, char **words) {
+  apply_options o = {.test_order = UNSET};
+  const option table[] = {
+      {"operator", "NAME", "the form", .integer = &o.kind, .choices = operators, .required = true},
+      order_option(&o.order),
+      points_option(&o.points),
+      refine_option(&o.refine),
+      {"test-order", "R", "the order of the gradient's test space (default: P)", .integer = &o.test_order,
+       .high = MAX_ORDER},
+      {"test-space", "NAME", "its kind (default: h1)", .integer = &o.test_space, .choices = continuities},
+      {"coefficient", "[TAG=]F", "c (default: 1)", .texts = &o.coefficient},
+      {"u", "F", "the trial function, interpolated at the nodes", .text = &o.u, .required = true},
+      {"v", "F[,F[,F]]", "the test function, likewise", .text = &o.v, .required = true},
+  };
+  const syntax command = {
+      "apply",
+      "MESH --operator NAME --order P --u F --v F [OPTION]...",
+      "Prints v.Au for (c u, v), (c grad u, grad v) or (c grad u, v). F is a formula in x, y and z.",
+      table,
+      COUNT(table),
+      &o.mesh,
+      true};
+  TRY(parse_options(&command, count, words, &o.common));
+  if (o.common.help) return WEFT_OK;
+  TRY(settle_options(&o));
+  apply_run run = {0};
+  const weft_status status = apply(&o, &run);
+  clear_run(&run);
+  return status;
+}

@@ -1,0 +1,161 @@
+// `weft bench`: its options, its loop over cases, and its stopwatch.
+#include "bench.h"
+
+#include "options.h"
+#include <math.h>
+#include <stdlib.h>
+
+static const bench_problem problems[] = {
+    {"bp1", MASS, 1, WEFT_GAUSS, 0},
+    {"bp2", MASS, 3, WEFT_GAUSS, 0},
+    {"bp3", DIFFUSION, 1, WEFT_GAUSS, 0},
+    {"bp4", DIFFUSION, 3, WEFT_GAUSS, 0},
+    {"bp5", DIFFUSION, 1, WEFT_LOBATTO, 0},
+    {"bp6", DIFFUSION, 3, WEFT_LOBATTO, 0},
+    {"grad", GRADIENT, 1, WEFT_GAUSS, 0},
+    {"bp3-user", USER_DIFFUSION, 1, WEFT_GAUSS, 0},
+    {"restriction", RESTRICTION, 1, WEFT_GAUSS, 0},
+    {"restriction-transpose", RESTRICTION, 1, WEFT_GAUSS, WEFT_TRANSPOSE},
+    {"interp", INTERPOLATION, 1, WEFT_GAUSS, 0},
+    {"interp-transpose", INTERPOLATION, 1, WEFT_GAUSS, WEFT_TRANSPOSE},
+    {"grad-basis", BASIS_GRADIENT, 1, WEFT_GAUSS, 0},
+    {"grad-basis-transpose", BASIS_GRADIENT, 1, WEFT_GAUSS, WEFT_TRANSPOSE},
+};
+static const char *const geometries[] = {"auto", "stored", "recomputed", NULL};
+static const char *const shapes[] = {"hex", "tet", NULL};
+static const char *const preconditioners[] = {"jacobi", "none", NULL};
+
+typedef struct {
+  common_options common;
+  integer_list problems, orders, geometries;
+  int cells, refine, tetrahedra, preconditioner;
+  const char *mesh;
+  bool interleaved, cg;
+} bench_options;
+
+static bool is_kernel(const bench_problem *problem) { return problem->kind >= RESTRICTION; }
+
+static int compare_reals(const void *a, const void *b) {
+  const double x = *(const double *)a, y = *(const double *)b;
+  return (x > y) - (x < y);
+}
+
+static weft_status time_steps(weft_context *context, weft_status (*step)(void *), void *data, int repeats,
+                              double *seconds) {
+  TRY(weft_context_synchronize(context));
+  const double start = wall_seconds();
+  for (int i = 0; i < repeats; i++) TRY(step(data));
+  TRY(weft_context_synchronize(context));
+  *seconds = (wall_seconds() - start) / repeats;
+  return WEFT_OK;
+}
+
+weft_status bench_time(weft_context *context, weft_status (*step)(void *data), void *data, double *seconds) {
+  enum { SAMPLES = 9 };
+  const double shortest_sample = 5e-3; // long enough to hide the wait for a GPU
+  double samples[SAMPLES];
+  for (int i = 0; i < 2; i++) TRY(time_steps(context, step, data, 1, seconds));
+  const int repeats = (int)fmin(ceil(shortest_sample / *seconds), 1000);
+  for (int i = 0; i < SAMPLES; i++) TRY(time_steps(context, step, data, repeats, &samples[i]));
+  qsort(samples, SAMPLES, sizeof *samples, compare_reals);
+  *seconds = samples[SAMPLES / 2];
+  return WEFT_OK;
+}
+
+weft_status bench_report_begin(const bench_case *bench, report_style style, report *out) {
+  const char *device = NULL;
+  TRY(weft_context_get_info(bench->context, "device", &device));
+  *out = report_begin(style);
+  report_text(out, "problem", bench->problem->name);
+  report_integer(out, "order", bench->mesh->order);
+  report_text(out, "device", device);
+  report_integer(out, "elements", bench->mesh->elements);
+  report_integer(out, "dofs", bench->problem->components * bench->mesh->nodes);
+  return WEFT_OK;
+}
+
+static weft_status check_problem(const bench_options *options, const bench_problem *problem) {
+  const char *clash = NULL;
+  if (options->cg && (is_kernel(problem) || problem->kind == GRADIENT)) clash = "--cg";
+  if (options->tetrahedra && problem->rule == WEFT_LOBATTO) clash = "--shape tet";
+  if (options->mesh && (problem->rule == WEFT_LOBATTO || problem->kind == USER_DIFFUSION || is_kernel(problem)))
+    clash = "--mesh";
+  return clash ? FAIL(WEFT_ERROR_ARGUMENT, "--problem %s does not go with %s", problem->name, clash) : WEFT_OK;
+}
+
+static weft_status check_options(const bench_options *options) {
+  if (options->mesh && (options->cells || options->tetrahedra || options->interleaved))
+    return FAIL(WEFT_ERROR_ARGUMENT, "--cells, --shape and --interleaved are for the box, and do not go with --mesh");
+  if (options->refine && !options->mesh) return FAIL(WEFT_ERROR_ARGUMENT, "--refine needs --mesh");
+  if (options->preconditioner && !options->cg) return FAIL(WEFT_ERROR_ARGUMENT, "--preconditioner needs --cg");
+  for (int i = 0; i < options->problems.count; i++) TRY(check_problem(options, &problems[options->problems.items[i]]));
+  return WEFT_OK;
+}
+
+static weft_status run_cases(const bench_options *options, weft_context *context, const bench_mesh *mesh) {
+  const report_style style = options->common.json ? REPORT_JSON : REPORT_ROW;
+  bench_case bench = {context, mesh, .interleaved = options->interleaved};
+  if (options->cg) bench.preconditioner = preconditioners[options->preconditioner];
+  for (int i = 0; i < options->problems.count; i++) {
+    bench.problem = &problems[options->problems.items[i]];
+    const bool one_geometry = is_kernel(bench.problem) || bench.problem->kind == USER_DIFFUSION;
+    for (int g = 0; g < (one_geometry ? 1 : options->geometries.count); g++) {
+      bench.geometry = geometries[options->geometries.items[g]];
+      TRY(is_kernel(bench.problem) ? bench_kernel(&bench, style) : bench_operator(&bench, style));
+    }
+  }
+  return WEFT_OK;
+}
+
+// About 200 nodes a side on a GPU and 100 on a CPU. Halves round to even.
+static int default_side(weft_context *context, int order) {
+  return 4 * (int)fmax(1, nearbyint((is_gpu(context) ? 200.0 : 100.0) / (4 * order)));
+}
+
+static weft_status run_order(const bench_options *options, weft_context *context, weft_mesh *file, int order) {
+  const weft_shape shape = options->tetrahedra ? WEFT_TETRAHEDRON : WEFT_HEXAHEDRON;
+  const int side = options->cells ? options->cells : default_side(context, order);
+  bench_mesh mesh = {0};
+  weft_status status =
+      file ? bench_mesh_from_file(context, file, order, &mesh) : bench_mesh_create_box(shape, side, order, &mesh);
+  if (!status) status = run_cases(options, context, &mesh);
+  bench_mesh_clear(&mesh);
+  return status;
+}
+
+weft_status run_bench(int count, char **words) {
+  const char *names[COUNT(problems) + 1] = {NULL};
+  for (int i = 0; i < COUNT(problems); i++) names[i] = problems[i].name;
+  bench_options o = {.geometries.count = 1};
+  const option table[] = {
+      {"problem", "LIST", "what to time", .integers = &o.problems, .choices = names, .required = true},
+      {"order", "LIST", "polynomial orders, such as 4, 2,4,7 or 1-8", .integers = &o.orders, .low = 1,
+       .high = MAX_ORDER, .required = true},
+      {"geometry", "LIST", "where geometric factors come from (default: auto)", .integers = &o.geometries,
+       .choices = geometries},
+      {"cells", "N", "cubes a side (default: about 200 nodes a side on a GPU, 100 on a CPU)", .integer = &o.cells,
+       .low = 1, .high = 2000},
+      {"shape", "NAME", "the elements of the box (default: hex)", .integer = &o.tetrahedra, .choices = shapes},
+      {"interleaved", NULL, "keep the components of a node together", .flag = &o.interleaved},
+      {"mesh", "FILE", "time this mesh instead of the box", .text = &o.mesh},
+      refine_option(&o.refine),
+      {"cg", NULL, "time whole iterations of conjugate gradients", .flag = &o.cg},
+      {"preconditioner", "NAME", "for --cg (default: jacobi)", .integer = &o.preconditioner,
+       .choices = preconditioners},
+  };
+  const syntax command = {"bench", "--problem LIST --order LIST [OPTION]...",
+                          "Times y = A x on a cube of moved hexahedra, and prints a line for each case.", table,
+                          .option_count = COUNT(table)};
+  TRY(parse_options(&command, count, words, &o.common));
+  if (o.common.help) return WEFT_OK;
+  TRY(check_options(&o));
+
+  weft_context *context = NULL;
+  weft_mesh *file = NULL;
+  weft_status status = open_context(&o.common, &context);
+  if (!status && o.mesh) status = read_refined_mesh(o.mesh, o.refine, &file);
+  for (int i = 0; i < o.orders.count && !status; i++) status = run_order(&o, context, file, o.orders.items[i]);
+  weft_release(file);
+  weft_release(context);
+  return status;
+}

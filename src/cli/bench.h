@@ -1,0 +1,80 @@
+// The parts of `weft bench`: a mesh with two test vectors, and the cases that are timed on it.
+#ifndef WEFT_CLI_BENCH_H
+#define WEFT_CLI_BENCH_H
+
+#include "command.h"
+#include "report.h"
+
+// The box's elements, numbered for a scalar space.
+typedef struct {
+  weft_shape shape;
+  int64_t elements;
+  int nodes, corners;
+  int32_t *offsets, *corner_offsets;
+  int64_t vertices;
+  double *coordinates; // [coordinate][vertex]
+} bench_box;
+
+enum { MAX_BENCH_BLOCKS = 3 };
+
+typedef struct {
+  int order, dimension, space_dimension;
+  int64_t nodes;
+  double *u, *v;
+  bench_box box;      // unless there is a file
+  weft_mesh *file;    // or NULL
+  weft_region *cells; // of the file
+  int blocks;
+  int64_t elements;
+} bench_mesh;
+
+// The unit cube in side^3 moved hexahedra, each of which may be split into six tetrahedra.
+weft_status bench_mesh_create_box(weft_shape shape, int side, int order, bench_mesh *mesh);
+weft_status bench_mesh_from_file(weft_context *context, weft_mesh *file, int order, bench_mesh *mesh);
+void bench_mesh_clear(bench_mesh *mesh);
+
+typedef enum { MASS, DIFFUSION, USER_DIFFUSION, GRADIENT, RESTRICTION, INTERPOLATION, BASIS_GRADIENT } bench_kind;
+
+typedef struct {
+  const char *name;
+  bench_kind kind;
+  int components; // of the trial space
+  weft_family rule;
+  int flags;
+} bench_problem;
+
+typedef struct {
+  weft_context *context;
+  const bench_mesh *mesh;
+  const bench_problem *problem;
+  const char *geometry;
+  const char *preconditioner; // NULL unless whole iterations of CG are timed
+  bool interleaved;
+} bench_case;
+
+// What operators on one block are made from. The caller releases all three, after a failure too.
+typedef struct {
+  weft_restriction *restriction;
+  weft_basis *basis;
+  weft_geometry *geometry;
+} bench_parts;
+
+weft_status bench_parts_create(const bench_case *bench, int block, int components, bool with_geometry,
+                               bench_parts *parts);
+void bench_parts_clear(bench_parts *parts);
+// Puts a vector on the device whose component c is c + 1 times `scalar`.
+weft_status bench_vector_create(const bench_case *bench, const double *scalar, int components, weft_span *vector);
+
+// Starts the line of a case with the keys that all cases have.
+weft_status bench_report_begin(const bench_case *bench, report_style style, report *out);
+// The median time of a step, after warming up.
+weft_status bench_time(weft_context *context, weft_status (*step)(void *data), void *data, double *seconds);
+
+weft_status bench_operator(const bench_case *bench, report_style style);
+weft_status bench_kernel(const bench_case *bench, report_style style);
+// Diffusion as a user would write it, on the geometry of the box.
+weft_status create_user_diffusion(const bench_case *bench, const bench_parts *parts, weft_operator **op);
+// The restriction and basis of the box's coordinates, at the points of the case.
+weft_status bench_coordinates_create(const bench_case *bench, bench_parts *parts);
+
+#endif

@@ -1,0 +1,124 @@
+// Times y = A x, or whole iterations of conjugate gradients.
+#include "bench.h"
+
+enum { CG_ITERATIONS = 50 };
+
+typedef struct {
+  const bench_case *bench;
+  weft_operator *terms[MAX_BENCH_BLOCKS], *op;
+  weft_solver *solver;
+  weft_span u, v, y, solution;
+} operator_run;
+
+static int test_components(const bench_case *bench) {
+  return bench->problem->kind == GRADIENT ? bench->mesh->space_dimension : bench->problem->components;
+}
+
+static weft_status create_term(const bench_case *bench, int block, bench_parts *trial, bench_parts *test,
+                               weft_operator **op) {
+  const bench_kind kind = bench->problem->kind;
+  TRY(bench_parts_create(bench, block, bench->problem->components, kind != USER_DIFFUSION, trial));
+  if (kind == USER_DIFFUSION) return create_user_diffusion(bench, trial, op);
+  if (kind == MASS) return weft_operator_create_mass(trial->geometry, trial->restriction, trial->basis, NULL, op);
+  if (kind == DIFFUSION)
+    return weft_operator_create_diffusion(trial->geometry, trial->restriction, trial->basis, NULL, op);
+  TRY(bench_parts_create(bench, block, test_components(bench), false, test));
+  return weft_operator_create_gradient(trial->geometry, trial->restriction, trial->basis, test->restriction,
+                                       trial->basis, NULL, op);
+}
+
+static weft_status create_operator(operator_run *run) {
+  const int blocks = run->bench->mesh->blocks;
+  for (int block = 0; block < blocks; block++) {
+    bench_parts trial = {0}, test = {0};
+    const weft_status status = create_term(run->bench, block, &trial, &test, &run->terms[block]);
+    bench_parts_clear(&trial);
+    bench_parts_clear(&test);
+    TRY(status);
+  }
+  if (blocks > 1) return weft_operator_create_sum(blocks, run->terms, &run->op);
+  run->op = weft_retain(run->terms[0]);
+  return WEFT_OK;
+}
+
+static weft_status apply_step(void *data) {
+  const operator_run *run = data;
+  return weft_operator_apply(run->op, 0, run->u, run->y);
+}
+
+static weft_status solve_step(void *data) {
+  const operator_run *run = data;
+  int64_t iterations = 0;
+  TRY(weft_fill(run->bench->context, run->solution, 0));
+  const weft_status status = weft_solver_solve(run->solver, run->y, run->solution);
+  TRY(weft_solver_get_result(run->solver, &iterations, NULL));
+  return status == WEFT_ERROR_CONVERGENCE && iterations == CG_ITERATIONS ? WEFT_OK : status;
+}
+
+// Solves A x = A u, which has a solution even where A is singular. The start of each solve counts against the rate.
+static weft_status time_cg(operator_run *run, double *seconds, int64_t *iterations) {
+  weft_context *context = run->bench->context;
+  TRY(weft_allocate(context, WEFT_FLOAT64, run->u.length, &run->solution));
+  TRY(weft_solver_create(context, run->op, &run->solver));
+  TRY(weft_solver_set_option(run->solver, "preconditioner", run->bench->preconditioner));
+  TRY(weft_solver_set_limits(run->solver, 1e-12, CG_ITERATIONS));
+  TRY(bench_time(context, solve_step, run, seconds));
+  TRY(weft_solver_get_result(run->solver, iterations, NULL));
+  *seconds /= (double)*iterations;
+  return WEFT_OK;
+}
+
+static weft_status measure(operator_run *run, report_style style) {
+  const bench_case *bench = run->bench;
+  TRY(bench_vector_create(bench, bench->mesh->u, bench->problem->components, &run->u));
+  TRY(bench_vector_create(bench, bench->mesh->v, test_components(bench), &run->v));
+  TRY(weft_allocate(bench->context, WEFT_FLOAT64, run->v.length, &run->y));
+  const double start = wall_seconds();
+  TRY(create_operator(run));
+  TRY(weft_context_synchronize(bench->context));
+  const double created = wall_seconds();
+  TRY(apply_step(run));
+  TRY(weft_context_synchronize(bench->context));
+  const double applied = wall_seconds();
+
+  double seconds = 0, checksum = 0;
+  int64_t iterations = 0;
+  if (bench->preconditioner) TRY(time_cg(run, &seconds, &iterations));
+  else TRY(bench_time(bench->context, apply_step, run, &seconds));
+  TRY(weft_dot(bench->context, run->v, run->y, &checksum));
+
+  const char *text = "stored";
+  report out;
+  if (bench->problem->kind != USER_DIFFUSION) TRY(weft_operator_get_info(run->terms[0], "geometry", &text));
+  TRY(bench_report_begin(bench, style, &out));
+  report_text(&out, "geometry", text);
+  TRY(weft_operator_get_info(run->op, "path", &text));
+  report_text(&out, "path", text);
+  report_measurement(&out, "gdofs_per_s", 1e-9 * (double)run->u.length / seconds);
+  report_real(&out, "checksum", checksum);
+  if (bench->preconditioner) {
+    double residual = 0;
+    TRY(weft_solver_get_result(run->solver, NULL, &residual));
+    report_text(&out, "preconditioner", bench->preconditioner);
+    report_integer(&out, "iterations", iterations);
+    report_real(&out, "residual", residual);
+  }
+  report_open_object(&out, "seconds");
+  report_measurement(&out, "setup", created - start);
+  report_measurement(&out, "first_apply", applied - created);
+  report_measurement(&out, "step", seconds);
+  report_close(&out);
+  report_end(&out);
+  return WEFT_OK;
+}
+
+weft_status bench_operator(const bench_case *bench, report_style style) {
+  operator_run run = {.bench = bench};
+  const weft_status status = measure(&run, style);
+  weft_span *const spans[] = {&run.u, &run.v, &run.y, &run.solution};
+  for (int i = 0; i < COUNT(spans); i++) weft_free(bench->context, spans[i]);
+  for (int block = 0; block < MAX_BENCH_BLOCKS; block++) weft_release(run.terms[block]);
+  weft_release(run.solver);
+  weft_release(run.op);
+  return status;
+}

@@ -1,0 +1,83 @@
+#include "command.h"
+
+#include "report.h"
+#include <math.h>
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+
+static char message[8192];
+
+void set_failure(const char *format, ...) {
+  char next[sizeof message];
+  va_list arguments;
+  va_start(arguments, format);
+  (void)vsnprintf(next, sizeof next, format, arguments);
+  va_end(arguments);
+  memcpy(message, next, strlen(next) + 1);
+}
+
+const char *failure(void) { return message[0] ? message : weft_last_error(); }
+
+weft_status blame(const char *option, weft_status status) {
+  return status == WEFT_ERROR_ARGUMENT ? FAIL(status, "--%s: %s", option, failure()) : status;
+}
+
+void *allocate(int64_t count, size_t size) {
+  void *memory = calloc(count > 0 ? (size_t)count : 1, size);
+  if (!memory) set_failure("out of memory for %lld entries of %zu bytes", (long long)count, size);
+  return memory;
+}
+
+double wall_seconds(void) {
+  struct timespec now;
+  clock_gettime(CLOCK_MONOTONIC, &now);
+  return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+}
+
+static void log_all(void *user, weft_log_level level, const char *text) {
+  (void)user;
+  print_diagnostic(level == WEFT_LOG_WARNING ? "warning" : "note", text);
+}
+
+static void log_warnings(void *user, weft_log_level level, const char *text) {
+  if (level == WEFT_LOG_WARNING) log_all(user, level, text);
+}
+
+weft_status open_context(const common_options *options, weft_context **context) {
+  TRY(weft_context_create(options->device, context));
+  TRY(weft_context_set_log(*context, options->verbose ? log_all : log_warnings, NULL));
+  return options->deterministic ? weft_context_set_option(*context, "deterministic", "1") : WEFT_OK;
+}
+
+bool is_gpu(weft_context *context) {
+  const char *device = NULL;
+  return weft_context_get_info(context, "device", &device) == WEFT_OK && strcmp(device, "cpu") != 0;
+}
+
+weft_status copy_to_device(weft_context *context, const double *values, int64_t length, weft_span *span) {
+  TRY(weft_allocate(context, WEFT_FLOAT64, length, span));
+  return weft_copy(context, weft_host_span(values, length), *span);
+}
+
+weft_status check_refinements(const weft_mesh *mesh, int refinements) {
+  int dimension = 0;
+  int64_t cells = 0;
+  TRY(weft_mesh_get_sizes(mesh, &dimension, NULL, NULL, &cells, NULL, NULL));
+  const double refined = ldexp((double)cells, dimension * refinements);
+  if (refined <= INT32_MAX) return WEFT_OK;
+  return FAIL(WEFT_ERROR_ARGUMENT, "--refine %d gives %.3g cells, but offsets have 32 bits", refinements, refined);
+}
+
+weft_status read_refined_mesh(const char *path, int refinements, weft_mesh **mesh) {
+  TRY(weft_mesh_read(path, mesh));
+  TRY(check_refinements(*mesh, refinements));
+  for (int i = 0; i < refinements; i++) {
+    weft_mesh *refined = NULL;
+    TRY(weft_mesh_refine(*mesh, &refined));
+    weft_release(*mesh);
+    *mesh = refined;
+  }
+  return WEFT_OK;
+}

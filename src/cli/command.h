@@ -1,0 +1,51 @@
+// What the subcommands share: failing with a message, the clock, and the context.
+#ifndef WEFT_CLI_COMMAND_H
+#define WEFT_CLI_COMMAND_H
+
+#include <stdbool.h>
+#include <weft/fem.h>
+
+#define TRY(call)                                                                                                      \
+  do {                                                                                                                 \
+    const weft_status tried_ = (call);                                                                                 \
+    if (tried_ != WEFT_OK) return tried_;                                                                              \
+  } while (0)
+
+#define FAIL(status, ...) (set_failure(__VA_ARGS__), (status))
+#define COUNT(array) ((int)(sizeof(array) / sizeof *(array)))
+
+// Points `pointer` at `count` zeroed entries for free(), and is a status.
+#define NEW(pointer, count) (((pointer) = allocate((count), sizeof *(pointer))) ? WEFT_OK : WEFT_ERROR_MEMORY)
+
+enum { MAX_ORDER = 31, MAX_POINTS = 40, MAX_REFINEMENTS = 15 };
+
+// The arguments may include failure(), to add to it.
+void set_failure(const char *format, ...) __attribute__((format(printf, 1, 2)));
+// The command's own message if it has one, or else the library's.
+const char *failure(void);
+// Puts an option's name before the message of a wrong argument, and passes the status on.
+weft_status blame(const char *option, weft_status status);
+void *allocate(int64_t count, size_t size);
+
+double wall_seconds(void);
+
+// The options that every subcommand takes.
+typedef struct {
+  const char *device;
+  bool help, json, deterministic, verbose;
+} common_options;
+
+weft_status open_context(const common_options *options, weft_context **context);
+bool is_gpu(weft_context *context);
+weft_status copy_to_device(weft_context *context, const double *values, int64_t length, weft_span *span);
+// Refuses at once what would only run out of memory later.
+weft_status check_refinements(const weft_mesh *mesh, int refinements);
+weft_status read_refined_mesh(const char *path, int refinements, weft_mesh **mesh);
+
+// Each takes the words after its name.
+weft_status run_solve(int count, char **words);
+weft_status run_apply(int count, char **words);
+weft_status run_bench(int count, char **words);
+weft_status run_info(int count, char **words);
+
+#endif

@@ -1,0 +1,62 @@
+// A boundary value problem as the command line states it, and its operator, load and constraints on a space.
+#ifndef WEFT_CLI_PROBLEM_H
+#define WEFT_CLI_PROBLEM_H
+
+#include "options.h"
+
+// The words of the options, each [TAG=]F.
+typedef struct {
+  int elasticity;
+  text_list diffusion, reaction, rhs, lambda, mu, young, poisson, dirichlet, neumann, robin, exact;
+} problem_options;
+
+typedef struct {
+  char *tag; // NULL for the whole boundary
+  weft_formula *formula;
+} condition;
+
+typedef struct {
+  const char *option;
+  int count;
+  condition items[MAX_LIST];
+} conditions;
+
+// Formulas that were not given are NULL, unless they have a default.
+typedef struct {
+  bool elasticity;
+  weft_formula *diffusion, *reaction, *rhs, *exact, *moduli[2];
+  weft_material material;
+  conditions dirichlet, neumann, robin;
+} problem;
+
+// Joins the words of an option into one formula on cells. `otherwise` holds where none of them does; if it is NULL, a
+// word without a tag is needed. Without words or `otherwise` the formula stays NULL.
+weft_status parse_cell_formula(const char *option, const text_list *words, const char *otherwise,
+                               weft_formula **formula);
+// The caller clears the problem, after a failure too.
+weft_status problem_parse(const problem_options *options, problem *out);
+void problem_clear(problem *equation);
+
+// A space with the domain of its cells.
+typedef struct {
+  weft_context *context;
+  weft_mesh *mesh;
+  weft_space *space;
+  weft_domain *cells;
+  int points, components;
+  int64_t length;
+} discretisation;
+
+weft_status discretise(weft_context *context, weft_mesh *mesh, weft_continuity continuity, int order, int points,
+                       int components, discretisation *out);
+void discretisation_clear(discretisation *on);
+// A vector of zeros on the device.
+weft_status create_vector(const discretisation *on, weft_span *vector);
+
+weft_status problem_create_operator(const problem *equation, const discretisation *on, weft_operator **op);
+weft_status problem_add_load(const problem *equation, const discretisation *on, weft_span b);
+// Puts the Dirichlet values into u and fixes them. A problem that leaves the mean free gets a mean of 0.
+weft_status problem_constrain(const problem *equation, const discretisation *on, weft_solver *solver, weft_span u,
+                              bool *zero_mean);
+
+#endif

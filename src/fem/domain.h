@@ -1,0 +1,33 @@
+// The blocks of a space on a region, and formulas at their quadrature points.
+#ifndef WEFT_FEM_DOMAIN_H
+#define WEFT_FEM_DOMAIN_H
+
+#include "sample.h"
+
+enum { WEFT_DOMAIN_BLOCKS = WEFT_PRISM + 1 };
+
+typedef struct {
+  weft_shape shape;
+  weft_restriction *restriction;
+  weft_basis *basis;
+  weft_geometry *geometry;
+  weft_sites sites; // without positions
+} weft_domain_block;
+
+struct weft_domain {
+  weft_object object;
+  weft_context *context; // the space keeps it and the mesh alive
+  weft_mesh *mesh;
+  weft_space *space;
+  weft_region *region;
+  int components, count;
+  int64_t length;
+  weft_domain_block blocks[WEFT_DOMAIN_BLOCKS];
+};
+
+// Evaluates a formula at a block's points. `sites` starts as the block's, and gets positions when they are first
+// needed.
+weft_status weft_domain_sample(weft_work *work, const weft_domain *domain, int block, const weft_formula *formula,
+                               weft_sites *sites, weft_target target);
+
+#endif
