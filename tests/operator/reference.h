@@ -38,6 +38,8 @@ enum {
   COMPILED = 1 << 21
 };
 
+const char *ref_describe_traits(int traits);
+
 typedef enum { MASS, DIFFUSION, CONVECTION, ELASTICITY, GRADIENT, DIVERGENCE } form_kind;
 
 typedef struct {

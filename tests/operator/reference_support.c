@@ -1,8 +1,9 @@
-// Memory and random numbers for the reference.
+// Memory, names and random numbers for the reference.
 #include "reference.h"
 #include "tests/tap.h"
 
 #include <stddef.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 typedef struct block {
@@ -27,6 +28,19 @@ void ref_free_all(void) {
     free(blocks);
     blocks = next;
   }
+}
+
+const char *ref_describe_traits(int traits) {
+  static const char *const names[] = {
+      "L2",     "L2 test space",  "collocated", "unsymmetric", "arbitrary tables", "dense",    "blocked",
+      "holes",  "unit box",       "affine",     "surface",     "far side",         "mirrored", "shuffled",
+      "subset", "no coefficient", "per point",  "matrix",      "Jacobians",        "stored",   "recomputed"};
+  enum { BYTES = 512 };
+  char *const list = ref_allocate(BYTES, 1);
+  int length = 0;
+  for (size_t bit = 0; bit < sizeof names / sizeof *names; bit++)
+    if (traits & 1 << bit) length += snprintf(list + length, (size_t)(BYTES - length), ", %s", names[bit]);
+  return list;
 }
 
 void ref_seed(uint64_t seed) { random_state = seed; }
