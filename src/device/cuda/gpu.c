@@ -132,12 +132,14 @@ static weft_status fill(weft_device *device, void *pointer, size_t count, const 
 }
 
 static bool can_reach(weft_device *device, const void *pointer) {
+  // Both stay 0 for memory that the driver does not know.
+  unsigned type = 0;
   CUdeviceptr seen = 0;
-  const CUresult result =
-      IN_CONTEXT(device, driver->cuPointerGetAttribute(&seen, CU_POINTER_ATTRIBUTE_DEVICE_POINTER, address(pointer)));
-  if (result == CUDA_SUCCESS) return seen == address(pointer);
+  CUpointer_attribute names[] = {CU_POINTER_ATTRIBUTE_MEMORY_TYPE, CU_POINTER_ATTRIBUTE_DEVICE_POINTER};
+  void *values[] = {&type, &seen};
+  const CUresult result = IN_CONTEXT(device, driver->cuPointerGetAttributes(2, names, values, address(pointer)));
   // A failed driver is for the next call to report.
-  if (result != CUDA_ERROR_INVALID_VALUE) return true;
+  if (result != CUDA_SUCCESS || (type != 0 && seen == address(pointer))) return true;
   // Memory that a graph allocates does not exist while the graph is captured.
   CUstreamCaptureStatus capture = CU_STREAM_CAPTURE_STATUS_NONE;
   (void)IN_CONTEXT(device, driver->cuStreamIsCapturing(device->stream, &capture));
