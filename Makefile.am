@@ -39,7 +39,7 @@ tests_libtap_la_LDFLAGS =
 TESTS =
 BUILT_SOURCES =
 CLEANFILES =
-EXTRA_DIST = LICENSE bootstrap tests/tap.sh $(kernel_sources)
+EXTRA_DIST = LICENSE bootstrap docs tests/tap.sh $(kernel_sources)
 
 include src/device/Makefile.inc
 include src/core/Makefile.inc
@@ -60,7 +60,8 @@ TEST_LOG_DRIVER = $(LOG_DRIVER)
 TEST_LOG_COMPILER = $(SHELL)
 AM_TESTS_ENVIRONMENT = \
   export top_srcdir='$(abs_top_srcdir)' top_builddir='$(abs_top_builddir)' CC='$(CC)' MAKE='$(MAKE)' \
-    OPENMP_CFLAGS='$(OPENMP_CFLAGS)' CUDA_ROOT='$(CUDA_ROOT)' NVCC='$(NVCC)' \
+    build_flags='$(CFLAGS) $(LDFLAGS)' OPENMP_CFLAGS='$(OPENMP_CFLAGS)' \
+    CUDA_ROOT='$(CUDA_ROOT)' CUDA_LIBDIR='$(CUDA_LIBDIR)' NVCC='$(NVCC)' OMP_WAIT_POLICY=passive \
     WEFT_CACHE_DIR='$(abs_top_builddir)/tests/cache' WEFT_MODULE_DIR='$(abs_top_builddir)/.libs'; \
   unset WEFT_DEVICE WEFT_JIT WEFT_DETERMINISTIC;
 

@@ -2,7 +2,6 @@
 
 #include "base/error.h"
 
-#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -16,19 +15,24 @@ static bool reserve(weft_text *text, size_t bytes) {
   return true;
 }
 
-void weft_text_append(weft_text *text, const char *format, ...) {
-  va_list arguments;
-  va_start(arguments, format);
-  const int added = vsnprintf(NULL, 0, format, arguments);
-  va_end(arguments);
+void weft_text_append_list(weft_text *text, const char *format, va_list arguments) {
+  va_list copy;
+  va_copy(copy, arguments);
+  const int added = vsnprintf(NULL, 0, format, copy);
+  va_end(copy);
   if (text->failed || added < 0 || !reserve(text, text->length + (size_t)added + 1)) {
     text->failed = true;
     return;
   }
-  va_start(arguments, format);
   (void)vsnprintf(text->data + text->length, (size_t)added + 1, format, arguments);
-  va_end(arguments);
   text->length += (size_t)added;
+}
+
+void weft_text_append(weft_text *text, const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  weft_text_append_list(text, format, arguments);
+  va_end(arguments);
 }
 
 void weft_text_append_bytes(weft_text *text, const void *bytes, size_t count) {

@@ -2,6 +2,7 @@
 #ifndef WEFT_BASE_TEXT_H
 #define WEFT_BASE_TEXT_H
 
+#include <stdarg.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <weft.h>
@@ -13,6 +14,8 @@ typedef struct {
 } weft_text;
 
 void weft_text_append(weft_text *text, const char *format, ...) __attribute__((format(printf, 2, 3)));
+void weft_text_append_list(weft_text *text, const char *format, va_list arguments)
+    __attribute__((format(printf, 2, 0)));
 // The bytes may include zeros.
 void weft_text_append_bytes(weft_text *text, const void *bytes, size_t count);
 weft_status weft_text_status(const weft_text *text);

@@ -3,8 +3,6 @@
 #include "base/error.h"
 #include "base/text.h"
 
-#include <stdarg.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -15,11 +13,13 @@ void weft_words_add(weft_words *words, const char *format, ...) {
     return;
   }
   words->word = grown;
+  weft_text word = {0};
   va_list arguments;
   va_start(arguments, format);
-  if (vasprintf(&grown[words->count], format, arguments) >= 0) words->count++;
-  else words->failed = true;
+  weft_text_append_list(&word, format, arguments);
   va_end(arguments);
+  if (word.failed) words->failed = true;
+  else grown[words->count++] = word.data;
   grown[words->count] = NULL;
 }
 

@@ -5,6 +5,7 @@
 #include "device/cpu/cpu.h"
 
 #include <dlfcn.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -82,8 +83,8 @@ static weft_status find_backend(device_kind kind, const weft_backend **backend) 
 }
 
 static void explain_failure(const char *name, const char *origin) {
-  char reason[2048] = "";
-  strncat(reason, weft_last_error(), sizeof reason - 1);
+  char reason[2048];
+  (void)snprintf(reason, sizeof reason, "%s", weft_last_error());
   int gpus = 0;
   (void)weft_cuda_device_count(&gpus);
   weft_set_error("cannot open \"%s\"%s: %s; available: cpu", name, origin, reason);

@@ -1,9 +1,17 @@
-device_tests = tests/device/context tests/device/memory tests/device/compile
+device_tests = tests/device/cache tests/device/compile tests/device/context tests/device/exhaustion tests/device/memory
+device_scripts = tests/device/configure.test tests/device/install.test
 check_PROGRAMS += $(device_tests)
-TESTS += $(device_tests)
+TESTS += $(device_tests) $(device_scripts)
+EXTRA_DIST += $(device_scripts) tests/device/client.c
 
 device_support = tests/device/support.c tests/device/support.h
-tests_device_memory_SOURCES = tests/device/memory.c $(device_support)
-tests_device_memory_LDADD = $(internal_ldadd)
+tests_device_cache_SOURCES = tests/device/cache.c $(device_support)
+tests_device_cache_LDADD = $(internal_ldadd)
 tests_device_compile_SOURCES = tests/device/compile.c $(device_support)
 tests_device_compile_LDADD = $(internal_ldadd)
+tests_device_exhaustion_SOURCES = tests/device/exhaustion.c $(device_support)
+tests_device_exhaustion_LDADD = $(internal_ldadd)
+tests_device_exhaustion_LDFLAGS = $(AM_LDFLAGS) \
+  -Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=posix_memalign,--wrap=free
+tests_device_memory_SOURCES = tests/device/memory.c $(device_support)
+tests_device_memory_LDADD = $(internal_ldadd)

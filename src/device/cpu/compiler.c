@@ -164,8 +164,9 @@ static weft_status assign_blame(weft_device *device, const weft_build *build) {
   weft_text_clear(&object);
   if (status == WEFT_OK) status = WEFT_FAIL(WEFT_ERROR_COMPILE, "%s", message);
   else if (status == WEFT_ERROR_COMPILE) {
-    status = WEFT_FAIL(WEFT_ERROR_UNSUPPORTED, "the C compiler does not work: %s", weft_last_error());
-    device->compiler_fault = strdup(weft_last_error());
+    weft_set_error("the C compiler does not work: %s", weft_last_error());
+    status = weft_string_copy(weft_last_error(), &device->compiler_fault) == WEFT_OK ? WEFT_ERROR_UNSUPPORTED
+                                                                                     : WEFT_ERROR_MEMORY;
   }
   free(message);
   return status;

@@ -5,6 +5,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -23,6 +24,7 @@ weft_status weft_in_workspace(weft_device *device, weft_status (*job)(const char
   const char *const places[] = {
       weft_environment("TMPDIR"), "/tmp", weft_environment("XDG_RUNTIME_DIR"), "/var/tmp", "/dev/shm",
       weft_environment("HOME")};
+  char reasons[2048] = "";
   for (size_t i = 0; i < sizeof places / sizeof *places; i++) {
     if (!places[i]) continue;
     weft_path directory;
@@ -32,6 +34,8 @@ weft_status weft_in_workspace(weft_device *device, weft_status (*job)(const char
     else if (made) weft_remove_tree(directory.text);
     if (status != WEFT_ERROR_FILE) return status;
     weft_device_log(device, WEFT_LOG_INFO, "%s", weft_last_error());
+    const size_t used = strlen(reasons);
+    (void)snprintf(reasons + used, sizeof reasons - used, "\n%s", weft_last_error());
   }
-  return WEFT_FAIL(WEFT_ERROR_UNSUPPORTED, "no temporary directory would do; in the last one: %s", weft_last_error());
+  return WEFT_FAIL(WEFT_ERROR_UNSUPPORTED, "no temporary directory would do:%s", reasons);
 }
