@@ -96,6 +96,15 @@ static weft_basis *lagrange(weft_context *context, weft_shape shape, int points)
   return make_basis(context, &tables);
 }
 
+static weft_status prepare_pair(weft_context *context, weft_restriction *in, weft_basis *in_basis,
+                                weft_restriction *out, weft_basis *out_basis) {
+  weft_operator *op = NULL;
+  TAP_MUST(weft_operator_create(make_function(context, "copy_positive", copy_positive), &op));
+  TAP_MUST(weft_operator_add_input(keep(op), "u", in, in_basis, WEFT_VALUE));
+  TAP_MUST(weft_operator_add_output(op, "v", out, out_basis, WEFT_VALUE));
+  return weft_operator_prepare(op, 0);
+}
+
 static void check_fields(weft_context *context) {
   weft_restriction *const r = strided(context, 4, 9, 1, 25);
   weft_basis *const b = lagrange(context, WEFT_QUADRILATERAL, 3);
@@ -103,16 +112,17 @@ static void check_fields(weft_context *context) {
   weft_operator *op = NULL;
   TAP_MUST(weft_context_create("cpu", &other));
   TAP_MUST(weft_operator_create(make_function(context, "copy_positive", copy_positive), &op));
-  REFUSES(weft_operator_prepare(keep(op), 0), "output");
+  REFUSES(weft_operator_prepare(keep(op), 0), "no fields");
   TAP_MUST(weft_operator_add_input(op, "u", r, b, WEFT_VALUE));
+  REFUSES(weft_operator_prepare(op, 0), "no output");
   REFUSES(weft_operator_add_output(op, "u", r, b, WEFT_VALUE), "'u'");
   REFUSES(weft_operator_add_output(op, NULL, r, b, WEFT_VALUE), "name");
   REFUSES(weft_operator_add_output(op, "v", r, b, WEFT_WEIGHT), "weight");
   REFUSES(weft_operator_add_output(op, "v", r, NULL, WEFT_GRADIENT), "basis");
   REFUSES(weft_operator_add_output(op, "v", NULL, b, WEFT_VALUE), "restriction");
-  REFUSES(weft_operator_add_output(op, "v", strided(context, 5, 9, 1, 25), b, WEFT_VALUE), "elements");
+  REFUSES(prepare_pair(context, r, b, strided(context, 5, 9, 1, 25), b), "5 elements");
   REFUSES(weft_operator_add_output(op, "v", strided(context, 4, 8, 1, 25), b, WEFT_VALUE), "nodes");
-  REFUSES(weft_operator_add_output(op, "v", r, lagrange(context, WEFT_QUADRILATERAL, 4), WEFT_VALUE), "points");
+  REFUSES(prepare_pair(context, r, b, r, lagrange(context, WEFT_QUADRILATERAL, 4)), "16 points");
   REFUSES(weft_operator_add_output(op, "v", strided(keep(other), 4, 9, 1, 25), b, WEFT_VALUE), "context");
   TAP_MUST(weft_operator_add_output(op, "v", r, b, WEFT_VALUE));
   REFUSES(weft_operator_bind(op, "w", zeros(25)), "'w'");
@@ -183,6 +193,9 @@ static void check_one_call_operators(weft_context *context) {
   REFUSES(weft_operator_create_convection(g, r, b, NULL, &op), "2");
   REFUSES(weft_operator_create_gradient(g, r, b, r, b, NULL, &op), "component");
   REFUSES(weft_operator_create_divergence(g, r, b, r, b, NULL, &op), "component");
+  const ref_form shell = ref_form_create((problem){ELASTICITY, WEFT_QUADRILATERAL, {2, 2}, 1, 1, 0, 2, 0, SURFACE});
+  tap_fails(create_operator(context, make_geometry(context, &shell), &shell, &op), WEFT_ERROR_UNSUPPORTED, "dimension",
+            "elasticity on a surface");
   tap_ok(!op && !bad, "no geometry or operator came of those");
   end_case();
 }

@@ -32,7 +32,7 @@ static const problem settings[] = {
     {0, WEFT_PRISM, {2, 1, 1}, 1, 2, 2, 4, 1, AFFINE},
 };
 
-// Cells of lower dimension than their space.
+// Cells of lower dimension than their space, on which elasticity is refused.
 static const problem surfaces[] = {
     {0, WEFT_SEGMENT, {7}, 3, 2, 1, 4, 2, SURFACE | PER_POINT},
     {0, WEFT_SEGMENT, {2, 5}, 2, 3, 2, 4, 1, MIRRORED},
@@ -41,8 +41,9 @@ static const problem surfaces[] = {
     {0, WEFT_TRIANGLE, {2, 2}, 2, 2, 1, 3, 1, SURFACE | DENSE},
 };
 
-static void check_each_form(weft_context *context, problem p) {
-  for (p.form = MASS; p.form <= DIVERGENCE; p.form++) check_problem(context, p, EVERYTHING);
+static void check_each_form(weft_context *context, problem p, bool has_elasticity) {
+  for (p.form = MASS; p.form <= DIVERGENCE; p.form++)
+    if (p.form != ELASTICITY || has_elasticity) check_problem(context, p, EVERYTHING);
   p.form = DIFFUSION;
   p.traits |= MATRIX;
   check_problem(context, p, EVERYTHING);
@@ -56,8 +57,8 @@ static void run(weft_context *context) {
     p.traits |= BLOCKED;
     check_problem(context, p, EVERYTHING);
   }
-  for (int k = 0; k < COUNT(settings); k++) check_each_form(context, settings[k]);
-  for (int k = 0; k < COUNT(surfaces); k++) check_each_form(context, surfaces[k]);
+  for (int k = 0; k < COUNT(settings); k++) check_each_form(context, settings[k], true);
+  for (int k = 0; k < COUNT(surfaces); k++) check_each_form(context, surfaces[k], false);
 }
 
 int main(void) {
