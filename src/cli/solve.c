@@ -91,8 +91,10 @@ static weft_status precondition(solve_run *run) {
   if (!strcmp(preconditioners[o->preconditioner], "multigrid")) {
     weft_space *space = weft_retain(run->fine.space);
     weft_status status = WEFT_OK;
-    for (int order = o->order / 2; order > 0 && !status; order /= 2)
+    for (int order = o->order; order > 1 && !status;) {
+      order = (order + 1) / 2;
       status = add_level(run, run->fine.mesh, order, &space);
+    }
     for (int i = o->refine - 1; i >= 0 && !status; i--) status = add_level(run, run->meshes[i], 1, &space);
     weft_release(space);
     TRY(status);

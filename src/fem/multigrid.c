@@ -1,10 +1,10 @@
 // The V-cycle: Chebyshev smoothing with the diagonal on each level, and Jacobi-CG on the coarsest.
 #include "solver.h"
 
-enum { SMOOTHING_STEPS = 3, LANCZOS_STEPS = 12, COARSE_ITERATIONS = 1000 };
+enum { SMOOTHING_STEPS = 4, LANCZOS_STEPS = 12, COARSE_ITERATIONS = 1000 };
 
 // The smoother damps the eigenvalues between these multiples of the estimated largest, which Lanczos gives from below.
-static const double smoothed_from = 0.1, smoothed_to = 1.1;
+static const double smoothed_from = 0.04, smoothed_to = 1.1;
 static const double coarse_tolerance = 1e-2;
 
 weft_status weft_level_apply(const weft_level *level, const double *x, double *y) {
