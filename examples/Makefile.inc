@@ -1,0 +1,19 @@
+check_PROGRAMS += examples/mass examples/gradient examples/newton examples/kernel
+TESTS += tests/kernel/examples.test
+EXTRA_DIST += tests/kernel/examples.test examples/graph.cu
+
+examples_mass_SOURCES = examples/mass.c
+examples_gradient_SOURCES = examples/gradient.c examples/check.h
+examples_newton_SOURCES = examples/newton.c examples/check.h
+examples_kernel_SOURCES = examples/kernel.c examples/polygons.h examples/check.h
+examples_kernel_CPPFLAGS = $(AM_CPPFLAGS) -DKERNEL_DIRECTORY='"$(abs_top_srcdir)/examples"'
+
+if HAVE_NVCC
+check_PROGRAMS += examples/graph
+examples_graph_SOURCES =
+examples_graph_LDADD = examples/graph.o $(LDADD) $(nvcc_libs)
+CLEANFILES += examples/graph.o
+
+examples/graph.o: examples/graph.cu examples/check.h $(nvcc_headers)
+	$(nvcc_compile) $(srcdir)/examples/graph.cu
+endif
