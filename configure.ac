@@ -22,8 +22,9 @@ WEFT_SYSTEM_LIBRARY([dlopen], [dl])
 WEFT_SYSTEM_LIBRARY([pthread_once], [pthread])
 AC_SUBST([WEFT_SYSTEM_LIBS])
 
-# Pointwise functions with branches or sqrt vectorise only with the last two.
-WEFT_CFLAGS_ACCEPTED([BASE_CFLAGS], [-std=c11 -fvisibility=hidden -fno-math-errno -fno-trapping-math])
+# Pointwise functions with branches or sqrt vectorise only without errno and traps. GCC has a note, which no pragma
+# silences, on passing wide vectors; kernels pass them only to functions of the same file.
+WEFT_CFLAGS_ACCEPTED([BASE_CFLAGS], [-std=c11 -fvisibility=hidden -fno-math-errno -fno-trapping-math -Wno-psabi])
 
 WEFT_WITH_CUDA
 

@@ -16,7 +16,7 @@
 // Kernels get `omp simd` and no OpenMP runtime, which might not be the library's.
 static const char common_flags[] = "-O2 -ftree-vectorize -ffp-contract=fast -fno-strict-aliasing -fno-math-errno "
                                    "-fno-trapping-math -fopenmp-simd -fvisibility=hidden -fPIC -shared "
-                                   "-Werror=implicit-function-declaration";
+                                   "-Werror=implicit-function-declaration -Wno-psabi";
 
 enum { BASELINE, AVX2, AVX512, TARGETS };
 
