@@ -40,20 +40,12 @@ const weft_cell weft_cells[WEFT_PART_SHAPES] = {
 };
 // clang-format on
 
-weft_part weft_part_orient(weft_part part, const int32_t *vertices) {
-  // Start at the lowest vertex, and go round by way of its lower neighbour.
-  const int count = weft_cells[part.shape].corners;
-  int at = 0;
-  for (int c = 1; c < count; c++)
-    if (vertices[part.corner[c]] < vertices[part.corner[at]]) at = c;
-  const int after = at + 1 < count ? at + 1 : 0, before = at > 0 ? at - 1 : count - 1;
-  const int step = vertices[part.corner[after]] < vertices[part.corner[before]] ? 1 : count - 1;
-  weft_part oriented = part;
-  for (int c = 0; c < count; c++) {
-    oriented.corner[c] = part.corner[at];
-    at += at + step < count ? step : step - count;
-  }
-  return oriented;
+weft_part weft_part_turn(weft_part part, int turn) {
+  const int count = weft_cells[part.shape].corners, step = turn % 2 ? count - 1 : 1;
+  weft_part turned = part;
+  for (int c = 0, at = turn / 2; c < count; c++, at += at + step < count ? step : step - count)
+    turned.corner[c] = part.corner[at];
+  return turned;
 }
 
 double weft_corner_function(int shape, int corner, const double x[3]) {

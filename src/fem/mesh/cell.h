@@ -7,7 +7,7 @@
 
 // A point is the shape of a part, never of a cell.
 enum { WEFT_CELL_SHAPES = WEFT_PRISM + 1, WEFT_POINT = WEFT_CELL_SHAPES, WEFT_PART_SHAPES };
-enum { WEFT_MAX_CORNERS = 8, WEFT_MAX_PARTS = 27, WEFT_MAX_CHILDREN = 8 };
+enum { WEFT_MAX_CORNERS = 8, WEFT_MAX_PARTS = 27, WEFT_MAX_CHILDREN = 8, WEFT_MAX_TURNS = 8 };
 
 // A corner, edge or face of a cell, or the cell itself. The order of the cell's corners in it gives its axes.
 typedef struct {
@@ -26,8 +26,22 @@ typedef struct {
 
 extern const weft_cell weft_cells[WEFT_PART_SHAPES];
 
-// The same edge or face, with axes that follow from the mesh's vertex numbers alone, so that all its cells agree.
-weft_part weft_part_orient(weft_part part, const int32_t *vertices);
+// The same edge or face, starting at its corner turn / 2, and going backwards if the turn is odd.
+weft_part weft_part_turn(weft_part part, int turn);
+
+// The turn that starts at the lowest vertex and goes by way of its lower neighbour. All cells of a part agree on it.
+static inline int weft_part_shared_turn(const weft_part *part, const int32_t *vertices) {
+  const int count = weft_cells[part->shape].corners;
+  int at = 0;
+  for (int c = 1; c < count; c++) at = vertices[part->corner[c]] < vertices[part->corner[at]] ? c : at;
+  const int after = at + 1 < count ? at + 1 : 0, before = at > 0 ? at - 1 : count - 1;
+  return 2 * at + (vertices[part->corner[before]] < vertices[part->corner[after]]);
+}
+
+static inline weft_part weft_part_orient(weft_part part, const int32_t *vertices) {
+  return weft_part_turn(part, weft_part_shared_turn(&part, vertices));
+}
+
 // The value at x of the multilinear function that is 1 at one corner.
 double weft_corner_function(int shape, int corner, const double x[3]);
 

@@ -12,9 +12,9 @@ int64_t weft_curve_distance(int dimension, const double point[3]) {
   uint64_t distance = 0;
   for (uint32_t bit = top; bit > 0; bit >>= 1)
     for (int d = 0; d < dimension; d++) {
-      const uint32_t set = (x[d] & bit) != 0, below = bit - 1, exchanged = set ? 0 : (x[0] ^ x[d]) & below;
+      const uint32_t set = (x[d] & bit) != 0, below = bit - 1, exchanged = (x[0] ^ x[d]) & below & (set - 1);
       x[d] ^= exchanged;
-      x[0] ^= set ? below : exchanged;
+      x[0] ^= exchanged | (below * set);
       distance = distance << 1 | ((distance & 1) ^ set);
     }
   return (int64_t)distance;

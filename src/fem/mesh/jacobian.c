@@ -2,6 +2,8 @@
 
 #include "base/error.h"
 
+#include <stdlib.h>
+
 weft_status weft_derivatives_create(weft_sampling sampling, weft_derivatives *derivatives) {
   *derivatives = (weft_derivatives){.dimension = weft_cells[sampling.shape].dimension,
                                     .width = sampling.width,
@@ -10,11 +12,12 @@ weft_status weft_derivatives_create(weft_sampling sampling, weft_derivatives *de
     sampling.derivative = a + 1;
     WEFT_TRY(weft_sampler_create(sampling, &derivatives->along[a]));
   }
-  return WEFT_OK;
+  return WEFT_NEW(derivatives->orientations, derivatives->count);
 }
 
 void weft_derivatives_clear(weft_derivatives *derivatives) {
   for (int a = 0; a < 3; a++) weft_sampler_clear(&derivatives->along[a]);
+  free(derivatives->orientations);
 }
 
 void weft_differentiate(weft_derivatives *derivatives, const double *values) {
@@ -36,12 +39,21 @@ static void cross(const double a[3], const double b[3], double product[3]) {
   product[2] = a[0] * b[1] - a[1] * b[0];
 }
 
-void weft_jacobian_orientation(const weft_jacobian *jacobian, int dimension, double orientation[3]) {
-  for (int d = 0; d < 3; d++) orientation[d] = jacobian->along[0][d];
-  if (dimension > 1) cross(jacobian->along[0], jacobian->along[1], orientation);
-  if (dimension < 3) return;
-  orientation[2] = weft_dot(orientation, jacobian->along[2]);
-  orientation[0] = orientation[1] = 0;
+void weft_find_orientations(const weft_derivatives *derivatives) {
+  const double *const *const sampled = derivatives->sampled;
+  for (ptrdiff_t point = 0; point < derivatives->count; point++) {
+    double *const orientation = derivatives->orientations[point];
+    if (derivatives->dimension == 3) {
+      double normal[3];
+      cross(sampled[0] + 3 * point, sampled[1] + 3 * point, normal);
+      orientation[2] = weft_dot(normal, sampled[2] + 3 * point);
+      continue;
+    }
+    const weft_jacobian jacobian = weft_jacobian_at(derivatives, (int)point);
+    if (derivatives->dimension == 2) cross(jacobian.along[0], jacobian.along[1], orientation);
+    else
+      for (int d = 0; d < 3; d++) orientation[d] = jacobian.along[0][d];
+  }
 }
 
 weft_jacobian weft_jacobian_dual(const weft_jacobian *jacobian, int dimension) {

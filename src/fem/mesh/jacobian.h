@@ -9,6 +9,7 @@ typedef struct {
   int dimension, width, count;
   weft_sampler along[3];
   const double *sampled[3];
+  double (*orientations)[3];
 } weft_derivatives;
 
 // Tangents, as [reference direction][coordinate].
@@ -23,8 +24,13 @@ void weft_differentiate(weft_derivatives *derivatives, const double *values);
 
 // After weft_differentiate on a cell's coordinates. Missing directions and coordinates are 0.
 weft_jacobian weft_jacobian_at(const weft_derivatives *derivatives, int point);
-// The tangent of a curve, the normal of a surface, or (0, 0, det J) for a solid. Its length is the cell's stretch.
-void weft_jacobian_orientation(const weft_jacobian *jacobian, int dimension, double orientation[3]);
+// Fills the orientations: at each point the tangent of a curve, the normal of a surface, or (0, 0, det J) for a solid.
+// The length of each is the cell's stretch there.
+void weft_find_orientations(const weft_derivatives *derivatives);
+// Whether an orientation, or a sum of them, is that of a mirrored cell in a space of the cell's own dimension.
+static inline bool weft_is_mirrored(const double orientation[3], int dimension) {
+  return orientation[dimension == 1 ? 0 : 2] < 0;
+}
 // The dual tangents: the gradient of u is the sum of du/dr_a times dual.along[a].
 weft_jacobian weft_jacobian_dual(const weft_jacobian *jacobian, int dimension);
 

@@ -188,12 +188,9 @@ static weft_status convert(curved *mesh, int shape, int32_t *nodes) {
 static bool match_part(const shared_part *shared, const int32_t *vertices, weft_part *part) {
   const int count = weft_cells[part->shape].corners;
   for (int turn = 0; turn < 2 * count; turn++) {
-    weft_part turned = *part;
+    const weft_part turned = weft_part_turn(*part, turn);
     bool same = true;
-    for (int c = 0; c < count; c++) {
-      turned.corner[c] = part->corner[(turn < count ? turn + c : turn - c) % count];
-      same = same && vertices[turned.corner[c]] == shared->vertices[c];
-    }
+    for (int c = 0; c < count; c++) same = same && vertices[turned.corner[c]] == shared->vertices[c];
     if (!same) continue;
     *part = turned;
     return true;

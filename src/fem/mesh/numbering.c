@@ -20,6 +20,25 @@ static int64_t number_cell(weft_numbering *numbering, int shape, int32_t cell, i
   return next + numbering->inside[shape];
 }
 
+// The turns that a part is listed in: all of them only where it is shared and has several nodes inside.
+static int count_turns(const weft_numbering *numbering, int shape, const weft_part *part) {
+  return part->shape == shape || numbering->inside[part->shape] < 2 ? 1 : WEFT_MAX_TURNS;
+}
+
+static weft_status list_parts(weft_numbering *numbering, int shape) {
+  const weft_lattice *const lattice = &numbering->lattice[shape];
+  WEFT_TRY(WEFT_NEW(numbering->lists[shape], (int64_t)WEFT_MAX_TURNS * lattice->count));
+  int *list = numbering->lists[shape];
+  for (const weft_part *part = weft_cells[shape].part; part < weft_cells[shape].part + weft_cells[shape].parts; part++)
+    for (int turn = 0; turn < count_turns(numbering, shape, part); turn++) {
+      const int count =
+          weft_lattice_list(lattice, weft_part_turn(*part, turn % (2 * weft_cells[part->shape].corners)), true);
+      memcpy(list, lattice->listed, (size_t)count * sizeof *list);
+      list += count;
+    }
+  return WEFT_OK;
+}
+
 weft_status weft_numbering_create(const weft_mesh *mesh, int order, bool shared, weft_numbering *numbering) {
   *numbering = (weft_numbering){.mesh = mesh};
   WEFT_TRY(WEFT_NEW(numbering->cell_first, mesh->cells + 1));
@@ -33,6 +52,7 @@ weft_status weft_numbering_create(const weft_mesh *mesh, int order, bool shared,
   int most = 0;
   WEFT_EACH_SHAPE(shape, mesh) {
     WEFT_TRY(weft_lattice_create(shape, order, &numbering->lattice[shape]));
+    if (shared) WEFT_TRY(list_parts(numbering, shape));
     if (numbering->lattice[shape].count > most) most = numbering->lattice[shape].count;
     WEFT_EACH_CELL(cell, mesh, shape) {
       next = number_cell(numbering, shape, cell, next);
@@ -50,7 +70,10 @@ void weft_numbering_clear(weft_numbering *numbering) {
   free(numbering->cell_first);
   free(numbering->entity_first);
   free(numbering->nodes);
-  for (int shape = 0; shape < WEFT_CELL_SHAPES; shape++) weft_lattice_clear(&numbering->lattice[shape]);
+  for (int shape = 0; shape < WEFT_CELL_SHAPES; shape++) {
+    weft_lattice_clear(&numbering->lattice[shape]);
+    free(numbering->lists[shape]);
+  }
   *numbering = (weft_numbering){0};
 }
 
@@ -63,16 +86,17 @@ const int32_t *weft_numbering_nodes(const weft_numbering *numbering, int shape, 
   }
   const weft_cell *const reference = &weft_cells[shape];
   const int32_t *const entities = weft_cell_entities(numbering->mesh, shape, cell);
-  for (int c = 0; c < reference->corners; c++)
-    nodes[weft_lattice_corner(lattice, c)] = numbering->entity_first[entities[c]];
-  for (int p = reference->corners; p < reference->parts; p++) {
-    const weft_part part = reference->part[p];
-    const int inside = numbering->inside[part.shape];
+  const int *lists = numbering->lists[shape];
+  for (int p = 0; p < reference->parts; p++) {
+    const weft_part *const part = &reference->part[p];
+    const ptrdiff_t inside = numbering->inside[part->shape];
     if (inside == 0) continue;
-    const bool own = p == reference->parts - 1;
-    const int32_t first = own ? numbering->cell_first[cell + 1] - inside : numbering->entity_first[entities[p]];
-    weft_lattice_list(lattice, own || inside == 1 ? part : weft_part_orient(part, entities), true);
-    for (int n = 0; n < inside; n++) nodes[lattice->listed[n]] = first + n;
+    const int turns = count_turns(numbering, shape, part);
+    const int *const list = lists + (turns > 1 ? weft_part_shared_turn(part, entities) * inside : 0);
+    const int32_t first =
+        part->shape == shape ? numbering->cell_first[cell + 1] - (int32_t)inside : numbering->entity_first[entities[p]];
+    for (int n = 0; n < inside; n++) nodes[list[n]] = first + n;
+    lists += turns * inside;
   }
   return nodes;
 }

@@ -12,7 +12,8 @@ typedef struct {
   int32_t *entity_first; // NULL where cells share no nodes
   int inside[WEFT_PART_SHAPES];
   weft_lattice lattice[WEFT_CELL_SHAPES];
-  int32_t *nodes; // room for one cell's
+  int *lists[WEFT_CELL_SHAPES]; // [part][turn][node]: the lattice's nodes inside each part
+  int32_t *nodes;               // room for one cell's
 } weft_numbering;
 
 // Clear it after a failure too.

@@ -37,27 +37,25 @@ static stretch measure_cell(const weft_mesh *mesh, int shape, int32_t cell, weft
   const double *const coordinates = weft_cell_coordinates(mesh, shape, cell);
   weft_differentiate(derivatives, coordinates);
   // A curve or a surface has no sign of its own, so each sample is compared with the cell's mean direction.
-  double mean[3] = {0}, orientation[3];
-  for (int point = 0; point < derivatives->count; point++) {
-    const weft_jacobian jacobian = weft_jacobian_at(derivatives, point);
-    weft_jacobian_orientation(&jacobian, mesh->dimension, orientation);
-    for (int d = 0; d < 3; d++) mean[d] += orientation[d];
-  }
-  stretch found = {.lowest = INFINITY, .mirrored = mean[mesh->dimension == 1 ? 0 : 2] < 0};
+  weft_find_orientations(derivatives);
+  double mean[3] = {0};
+  for (int point = 0; point < derivatives->count; point++)
+    for (int d = 0; d < 3; d++) mean[d] += derivatives->orientations[point][d];
+  stretch found = {.lowest = INFINITY, .mirrored = weft_is_mirrored(mean, mesh->dimension)};
   // A half circle turns through a right angle from its mean direction; only a fold goes much further.
   const double folded = -0.5 * sqrt(weft_dot(mean, mean));
-  weft_jacobian largest = {{{0}}};
+  int largest = 0;
   for (int point = 0; point < derivatives->count; point++) {
-    const weft_jacobian jacobian = weft_jacobian_at(derivatives, point);
-    weft_jacobian_orientation(&jacobian, mesh->dimension, orientation);
-    const double size = sqrt(weft_dot(orientation, orientation));
+    const double *const orientation = derivatives->orientations[point];
+    const double size = mesh->dimension == 3 ? fabs(orientation[2]) : sqrt(weft_dot(orientation, orientation));
     const double value = weft_dot(orientation, mean) <= folded * size ? -size : size;
     if (value < found.lowest) found.lowest = value;
     if (size <= found.highest) continue;
     found.highest = size;
-    largest = jacobian;
+    largest = point;
   }
-  found.noise = estimate_noise(mesh, coordinates, &largest);
+  const weft_jacobian jacobian = weft_jacobian_at(derivatives, largest);
+  found.noise = estimate_noise(mesh, coordinates, &jacobian);
   return found;
 }
 
@@ -83,29 +81,38 @@ weft_status weft_mesh_get_worst_jacobian(const weft_mesh *mesh, double *ratio, i
   return WEFT_OK;
 }
 
-// Which side of a face its reference cell lies on.
-static bool side_of(int shape, weft_part face) {
+// Which side of each of its faces a reference cell lies on, for each turn of the face.
+typedef struct {
+  bool side[WEFT_MAX_PARTS][WEFT_MAX_TURNS];
+} face_sides;
+
+static face_sides find_sides(int shape) {
   const weft_cell *const cell = &weft_cells[shape];
-  const weft_frame frame = weft_part_frame(shape, 1, face);
-  weft_jacobian axes = {{{0}}};
-  for (int d = 0; d < 3; d++) {
-    for (int a = 0; a < cell->dimension - 1; a++) axes.along[a][d] = frame.axis[a][d];
-    axes.along[cell->dimension - 1][d] = 0.25 - frame.origin[d]; // towards a point inside every shape
-  }
-  double orientation[3];
-  weft_jacobian_orientation(&axes, cell->dimension, orientation);
-  return orientation[cell->dimension == 1 ? 0 : 2] > 0;
+  face_sides found = {{{false}}};
+  for (int p = 0; p < cell->parts - 1; p++)
+    for (int turn = 0; turn < 2 * weft_cells[cell->part[p].shape].corners; turn++) {
+      const weft_frame frame = weft_part_frame(shape, 1, weft_part_turn(cell->part[p], turn));
+      const int *const a = frame.axis[0], *const b = frame.axis[1];
+      const int normals[3][3] = {{1, 0, 0},
+                                 {-a[1], a[0], 0},
+                                 {a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]}};
+      int height = 0; // of the point (1, 1, 1) / 4, which is inside every shape
+      for (int d = 0; d < 3; d++) height += normals[cell->dimension - 1][d] * (1 - 4 * frame.origin[d]);
+      found.side[p][turn] = height > 0;
+    }
+  return found;
 }
 
 // `sides` holds 1 + the cell on either side of each face. A cell that is inside out is a mirrored cell on its own, and
 // shows only in lying over its neighbours.
-static weft_status claim_sides(const weft_mesh *mesh, int shape, int32_t cell, bool mirrored, int32_t (*sides)[2]) {
+static weft_status claim_sides(const weft_mesh *mesh, int shape, int32_t cell, const face_sides *own, bool mirrored,
+                               int32_t (*sides)[2]) {
   const weft_cell *const reference = &weft_cells[shape];
   const int32_t *const entities = weft_cell_entities(mesh, shape, cell);
   for (int p = 0; p < reference->parts - 1; p++) {
     if (weft_cells[reference->part[p].shape].dimension != mesh->dimension - 1) continue;
     int32_t *const side =
-        &sides[entities[p]][side_of(shape, weft_part_orient(reference->part[p], entities)) != mirrored];
+        &sides[entities[p]][own->side[p][weft_part_shared_turn(&reference->part[p], entities)] != mirrored];
     if (*side != 0)
       return WEFT_FAIL(WEFT_ERROR_FILE,
                        "elements %" PRId64 " and %" PRId64
@@ -125,8 +132,8 @@ static weft_status check_block(const weft_mesh *mesh, int shape, weft_derivative
     if (!(found.highest > found.noise))
       return WEFT_FAIL(WEFT_ERROR_FILE, "element %" PRId64 " is flat: this %s has no %s", weft_mesh_tag(mesh, cell),
                        weft_cells[shape].name, measures[mesh->dimension]);
-    // A corner of 180 degrees has det J = 0, give or take the digits in the file, and does no harm.
-    if (found.lowest < -fmax(found.noise, 1e-6 * found.highest))
+    // A corner of 180 degrees has det J = 0 and does no harm. On a curved boundary it may come out slightly wider.
+    if (found.lowest < -fmax(found.noise, 0.01 * found.highest))
       return WEFT_FAIL(WEFT_ERROR_FILE,
                        "element %" PRId64 " is tangled: det J changes sign within this %s, from %.3g to %.3g",
                        weft_mesh_tag(mesh, cell), weft_cells[shape].name, found.lowest, found.highest);
@@ -140,8 +147,9 @@ static weft_status check_overlap(const weft_mesh *mesh, const bool *mirrored) {
   WEFT_TRY(WEFT_NEW(sides, mesh->entities));
   weft_status status = WEFT_OK;
   WEFT_EACH_SHAPE(shape, mesh) {
+    const face_sides own = find_sides(shape);
     WEFT_EACH_CELL(cell, mesh, shape) {
-      if (status == WEFT_OK) status = claim_sides(mesh, shape, cell, mirrored[cell], sides);
+      if (status == WEFT_OK) status = claim_sides(mesh, shape, cell, &own, mirrored[cell], sides);
     }
   }
   free(sides);

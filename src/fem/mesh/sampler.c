@@ -66,11 +66,13 @@ void weft_sampler_clear(weft_sampler *sampler) {
 
 // out[row][inner] = sum of matrix[row][column] * in[column][inner]. Three sums run together, as coordinates come in
 // threes and one sum alone would wait on itself.
-static void multiply(const double *matrix, int rows, int columns, ptrdiff_t inner, const double *in, double *out) {
+static inline void multiply(const double *matrix, int rows, int columns, ptrdiff_t inner, const double *in,
+                            double *out) {
   for (int row = 0; row < rows; row++, matrix += columns, out += inner) {
     ptrdiff_t i = 0;
     for (; i + 3 <= inner; i += 3) {
       double x = 0, y = 0, z = 0;
+#pragma GCC unroll 3
       for (int column = 0; column < columns; column++) {
         const double *const three = in + column * inner + i;
         x += matrix[column] * three[0];
@@ -96,8 +98,13 @@ const double *weft_sample(const weft_sampler *sampler, const double *values) {
     int outer = 1;
     for (int later = d + 1; later < sampler->directions; later++) outer *= columns;
     double *const result = sampler->buffer[d % 2];
-    for (int o = 0; o < outer; o++)
-      multiply(sampler->matrix[d], rows, columns, inner, values + inner * columns * o, result + inner * rows * o);
+    for (int o = 0; o < outer; o++) {
+      const double *const in = values + inner * columns * o;
+      // Most geometry is of order 1 or 2, and a constant lets the compiler unroll the sums.
+      if (columns == 2) multiply(sampler->matrix[d], rows, 2, inner, in, result + inner * rows * o);
+      else if (columns == 3) multiply(sampler->matrix[d], rows, 3, inner, in, result + inner * rows * o);
+      else multiply(sampler->matrix[d], rows, columns, inner, in, result + inner * rows * o);
+    }
     values = result;
   }
   return values;

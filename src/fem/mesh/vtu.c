@@ -144,11 +144,10 @@ static weft_status write_block_connectivity(writer *w, int shape, scratch *s) {
   weft_list_nodes(WEFT_ORDER_VTK, lattice, false, s->order);
   weft_list_nodes(WEFT_ORDER_VTK, lattice, has_sign, s->order + lattice->count);
   WEFT_EACH_CELL(cell, mesh, shape) {
-    double orientation[3];
     weft_differentiate(&s->centre, weft_cell_coordinates(mesh, shape, cell));
-    const weft_jacobian jacobian = weft_jacobian_at(&s->centre, 0);
-    weft_jacobian_orientation(&jacobian, mesh->dimension, orientation);
-    const int *const order = s->order + (orientation[2] < 0 ? lattice->count : 0);
+    weft_find_orientations(&s->centre);
+    const int *const order =
+        s->order + (weft_is_mirrored(s->centre.orientations[0], mesh->dimension) ? lattice->count : 0);
     const int32_t *const points = weft_numbering_nodes(&w->points, shape, cell);
     for (int n = 0; n < lattice->count; n++) s->connectivity[n] = points[order[n]];
     WEFT_TRY(weft_output_write(&w->output, s->connectivity, sizeof(int32_t) * (size_t)lattice->count));
