@@ -157,6 +157,7 @@ static void read_position(gmsh *file) {
 static void read_nodes_2(gmsh *file, bool parametric) {
   int64_t left = weft_scan_count(file->in, INT, "nodes");
   for (start_data(file); left > 0 && ok(file); left--) {
+    weft_scan_start_line(file->in);
     read_node_tag(file);
     read_position(file);
     if (parametric) {
@@ -195,6 +196,7 @@ static void read_nodes_4(gmsh *file) {
     const int64_t count = weft_scan_count(in, file->size, "nodes");
     for (int64_t n = 0; n < count && ok(file); n++) read_node_tag(file);
     for (int64_t n = 0; n < count && ok(file); n++) {
+      weft_scan_start_line(in);
       read_position(file);
       skip_reals(file, parametric ? dimension : 0);
       weft_scan_end_line(in, "a node's coordinates");
@@ -291,6 +293,7 @@ static void read_elements_2(gmsh *file) {
       if (run < 1 || run > left)
         weft_scan_fail(in, WEFT_ERROR_FILE, "a run of %" PRId64 " elements is impossible", run);
     }
+    weft_scan_start_line(in);
     const int64_t tag = weft_scan_integer(in, INT, "an element's tag");
     if (!file->binary) {
       type = read_type(file);
@@ -313,8 +316,10 @@ static void read_elements_4(gmsh *file) {
     wanted.tag = weft_scan_integer(in, INT, "an entity's tag");
     const element_type *const type = read_type(file);
     const int64_t count = weft_scan_count(in, file->size, "elements");
-    for (int64_t n = 0; n < count && type && ok(file); n++)
+    for (int64_t n = 0; n < count && type && ok(file); n++) {
+      weft_scan_start_line(in);
       read_element(file, weft_scan_integer(in, file->size, "an element's tag"), type);
+    }
     if (file->entities.count == 0) continue;
     const entity *const owner =
         bsearch(&wanted, file->entities.at, (size_t)file->entities.count, sizeof wanted, compare_entities);

@@ -14,7 +14,7 @@ typedef void (*reader)(weft_scanner *scanner, weft_draft *draft);
 
 static weft_scanner start_scanning(const char *bytes, size_t length) {
   const char *const text = strncmp(bytes, "\xEF\xBB\xBF", 3) == 0 ? bytes + 3 : bytes;
-  weft_scanner scanner = {.start = bytes, .at = text, .end = bytes + length, .comments = true};
+  weft_scanner scanner = {.start = bytes, .at = text, .end = bytes + length};
   weft_scan_finished(&scanner);
   return scanner;
 }

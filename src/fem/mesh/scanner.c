@@ -48,13 +48,13 @@ static bool is_blank(char c) { return c == ' ' || c == '\t' || ends_line(c); }
 bool weft_scan_finished(weft_scanner *scanner) {
   for (;;) {
     while (is_blank(*scanner->at)) scanner->at++;
-    if (*scanner->at != '#' || !scanner->comments) return scanner->at == scanner->end;
+    if (*scanner->at != '#') return scanner->at == scanner->end;
     while (scanner->at < scanner->end && !ends_line(*scanner->at)) scanner->at++;
   }
 }
 
 static bool ends_word(const weft_scanner *scanner, const char *c) {
-  return c == scanner->end || is_blank(*c) || (*c == '#' && scanner->comments);
+  return c == scanner->end || is_blank(*c) || (*c == '#');
 }
 
 static size_t word_length(const weft_scanner *scanner) {
@@ -74,8 +74,18 @@ static void fail_at_word(weft_scanner *scanner, const char *what) {
                  scanner->at + length == scanner->end ? " and the end of file" : "");
 }
 
+static bool at_line_end(weft_scanner *scanner) {
+  while (*scanner->at == ' ' || *scanner->at == '\t') scanner->at++;
+  return scanner->at == scanner->end || ends_line(*scanner->at) || (*scanner->at == '#');
+}
+
 static bool start_word(weft_scanner *scanner, const char *what) {
-  if (scanner->status == WEFT_OK && weft_scan_finished(scanner)) fail_at_end(scanner, what);
+  if (scanner->status != WEFT_OK) return false;
+  if (scanner->in_line && at_line_end(scanner)) {
+    weft_scanner ahead = *scanner;
+    if (!weft_scan_finished(&ahead)) weft_scan_fail(scanner, WEFT_ERROR_FILE, "expected %s, but the line ends", what);
+  }
+  if (weft_scan_finished(scanner)) fail_at_end(scanner, what);
   return scanner->status == WEFT_OK;
 }
 
@@ -155,10 +165,14 @@ void weft_scan_expect(weft_scanner *scanner, const char *word) {
   if (start_word(scanner, word) && !weft_scan_accept(scanner, word)) fail_at_word(scanner, word);
 }
 
+void weft_scan_start_line(weft_scanner *scanner) {
+  if (!scanner->binary) weft_scan_finished(scanner);
+  scanner->in_line = true;
+}
+
 void weft_scan_end_line(weft_scanner *scanner, const char *after) {
-  if (scanner->binary) return;
-  while (*scanner->at == ' ' || *scanner->at == '\t') scanner->at++;
-  if (scanner->at < scanner->end && !ends_line(*scanner->at))
+  scanner->in_line = false;
+  if (!scanner->binary && !at_line_end(scanner))
     weft_scan_fail(scanner, WEFT_ERROR_FILE, "expected the line to end after %s, but found '%s'", after,
                    weft_excerpt(scanner->at, word_length(scanner)).text);
 }

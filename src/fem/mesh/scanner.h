@@ -1,5 +1,5 @@
 // Reads words and numbers, as text or binary, from a file held in memory. After the first failure every read gives 0
-// and the message stays, so a reader need only check the status in its loops.
+// and the message stays, so a reader need only check the status in its loops. In text, '#' starts a comment.
 #ifndef WEFT_FEM_MESH_SCANNER_H
 #define WEFT_FEM_MESH_SCANNER_H
 
@@ -9,7 +9,7 @@
 typedef struct {
   const char *start, *at, *end; // *end is '\0'
   weft_status status;
-  bool comments;  // '#' starts one, up to the end of the line
+  bool in_line;   // within a record, which may not run past its line
   bool binary;    // numbers are read as bytes
   bool swapped;   // in the other byte order
   bool has_bytes; // the file is not all text, so places are offsets and not lines
@@ -38,7 +38,8 @@ weft_short_text weft_scan_word(weft_scanner *scanner, const char *what);
 // Takes the next word if it is this one.
 bool weft_scan_accept(weft_scanner *scanner, const char *word);
 void weft_scan_expect(weft_scanner *scanner, const char *word);
-// In text, nothing but blanks may be left of the line.
+// These enclose a record that, in text, fills one line.
+void weft_scan_start_line(weft_scanner *scanner);
 void weft_scan_end_line(weft_scanner *scanner, const char *after);
 // Takes the rest of the line, and gives it without the blanks around it.
 const char *weft_scan_line(weft_scanner *scanner, size_t *length);
