@@ -183,13 +183,13 @@ static weft_status check_hanging_nodes(survey *s) {
 
 static weft_status check(survey *s) {
   const weft_mesh *const mesh = s->mesh;
-  WEFT_EACH_SHAPE(shape, mesh) {
+  for (int shape = 0; shape < WEFT_CELL_SHAPES; shape++) {
     WEFT_TRY(weft_lattice_create(shape, mesh->geometry.order, &s->nodes[shape]));
     WEFT_TRY(weft_lattice_create(shape, 2, &s->halves[shape]));
-    const weft_sampling halving = {shape, mesh->geometry, {2, WEFT_UNIFORM}, mesh->space_dimension, NULL, 0};
-    WEFT_TRY(weft_sampler_create(halving, &s->halve[shape]));
   }
   WEFT_EACH_SHAPE(shape, mesh) {
+    const weft_sampling halving = {shape, mesh->geometry, {2, WEFT_UNIFORM}, mesh->space_dimension, NULL, 0};
+    WEFT_TRY(weft_sampler_create(halving, &s->halve[shape]));
     if (mesh->geometry.order > 1) WEFT_TRY(check_curved_edges(s, shape));
   }
   return check_hanging_nodes(s);

@@ -108,9 +108,10 @@ void weft_read_mfem(weft_scanner *scanner, weft_draft *draft) {
   weft_scan_expect(scanner, "vertices");
   const int64_t vertices = weft_scan_count(scanner, 0, "vertices");
   if (scanner->status == WEFT_OK) weft_scan_check(scanner, check_vertices(&elements, dimension, vertices));
-  if (weft_scan_accept(scanner, "nodes")) weft_read_mfem_nodes(scanner, &elements, cells, vertices, draft);
+  const bool curved = weft_scan_accept(scanner, "nodes");
+  if (curved) weft_read_mfem_nodes(scanner, &elements, cells, vertices, draft);
   else read_vertices(scanner, dimension, vertices, draft);
-  for (int64_t e = draft->elements.count; e < elements.count && scanner->status == WEFT_OK; e++)
+  for (int64_t e = curved ? cells : 0; e < elements.count && scanner->status == WEFT_OK; e++)
     weft_scan_check(scanner, add_straight(draft, &elements.at[e]));
   weft_scan_accept(scanner, "mfem_mesh_end");
   if (scanner->status == WEFT_OK && !weft_scan_finished(scanner))

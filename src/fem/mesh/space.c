@@ -107,24 +107,24 @@ static weft_status create_basis(weft_context *context, int shape, weft_node_set 
 // Copies the elements' nodes out of their cells. A point becomes a segment of length 1 around it.
 static weft_status gather_coordinates(const weft_mesh *mesh, const weft_elements *elements, double *coordinates) {
   const int width = mesh->space_dimension;
-  weft_lattice lattices[WEFT_CELL_SHAPES] = {{0}};
-  weft_status status = WEFT_OK;
   WEFT_EACH_SHAPE(shape, mesh) {
-    if (status == WEFT_OK) status = weft_lattice_create(shape, mesh->geometry.order, &lattices[shape]);
-  }
-  for (int64_t e = 0; e < elements->count && status == WEFT_OK; e++) {
-    const weft_element element = elements->at[e];
-    const weft_lattice *const lattice = &lattices[element.shape];
-    const double *const cell = weft_cell_coordinates(mesh, element.shape, element.cell);
-    const int count = weft_lattice_list(lattice, weft_element_part(element), false);
-    const bool point = count == 1;
-    for (int n = 0; n < count + point; n++, coordinates += width) {
-      for (int d = 0; d < width; d++) coordinates[d] = cell[lattice->listed[point ? 0 : n] * width + d];
-      if (point) coordinates[0] += n - 0.5;
+    weft_lattice lattice;
+    const weft_status status = weft_lattice_create(shape, mesh->geometry.order, &lattice);
+    for (int64_t e = 0; e < elements->count && status == WEFT_OK; e++) {
+      if (elements->at[e].shape != shape) continue;
+      const double *const cell = weft_cell_coordinates(mesh, shape, elements->at[e].cell);
+      const int count = weft_lattice_list(&lattice, weft_element_part(elements->at[e]), false);
+      const bool point = count == 1;
+      double *node = coordinates + e * (count + point) * width;
+      for (int n = 0; n < count + point; n++, node += width) {
+        for (int d = 0; d < width; d++) node[d] = cell[lattice.listed[point ? 0 : n] * width + d];
+        if (point) node[0] += n - 0.5;
+      }
     }
+    weft_lattice_clear(&lattice);
+    WEFT_TRY(status);
   }
-  for (int shape = 0; shape < WEFT_CELL_SHAPES; shape++) weft_lattice_clear(&lattices[shape]);
-  return status;
+  return WEFT_OK;
 }
 
 static weft_status create_geometry(weft_context *context, const weft_region *region, int block, int points,
