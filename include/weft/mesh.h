@@ -31,8 +31,8 @@ WEFT_API weft_status weft_mesh_get_sizes(const weft_mesh *mesh, int *dimension, 
                                          int64_t *cells, int64_t *vertices, int *groups);
 /* The box around the geometry's nodes. Coordinates past the space dimension are 0. */
 WEFT_API weft_status weft_mesh_get_bounds(const weft_mesh *mesh, double lower[3], double upper[3]);
-/* The lowest ratio of min |det J| to max |det J| within one cell, which is 1 where all cells are affine, and the file's
- * tag for that cell or its ancestor. */
+/* The lowest ratio of the least det J to the greatest within one cell, which is 1 where all cells are affine, and the
+ * file's tag for that cell or its ancestor. */
 WEFT_API weft_status weft_mesh_get_worst_jacobian(const weft_mesh *mesh, double *ratio, int64_t *tag);
 /* Groups are Gmsh's physical groups or MFEM's attributes, indexed from 0, cells first. The name is "" where the file
  * gives none, and lasts as long as the mesh. It is the file's own bytes: escape it before showing it. */

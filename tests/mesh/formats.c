@@ -138,6 +138,12 @@ static void test_written_by_hand(void) {
   check_text("mixed orders", GMSH SQUARE "$Elements\n2\n1 9 0 1 2 3 5 6 9\n2 2 0 1 3 4\n$EndElements\n", 1, 4);
   check_text("stray points", GMSH SQUARE "$Elements\n3\n1 15 2 4 1 9\n2 1 0 5 7\n3 3 0 1 2 3 4\n$EndElements\n", 1, 4);
   check_text("a corner of 180 degrees", GMSH SQUARE "$Elements\n1\n1 3 0 1 5 2 3\n$EndElements\n", 0.5, 4);
+  weft_mesh *wide = NULL;
+  TAP_MUST(read_text(GMSH "$Nodes\n4\n1 0 0 0\n2 1 .002 0\n3 2 0 0\n4 1 1 0\n$EndNodes\n"
+                          "$Elements\n1\n1 3 0 1 2 3 4\n$EndElements\n",
+                     &wide));
+  tap_near(worst_jacobian(wide), -0.002, 1e-14, "a slightly wider corner is read, and reported");
+  weft_release(wide);
   check_text("a cube without groups",
              GMSH "$Nodes\n8\n1 0 0 0\n2 1 0 0\n3 0 1 0\n4 1 1 0\n5 0 0 1\n6 1 0 1\n7 0 1 1\n8 1 1 1\n$EndNodes\n"
                   "$Elements\n6\n1 4 2 0 0 1 2 4 8\n2 4 2 0 0 1 2 6 8\n3 4 2 0 0 1 3 4 8\n4 4 2 0 0 1 3 7 8\n"
