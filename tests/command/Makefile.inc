@@ -1,0 +1,10 @@
+check_PROGRAMS += examples/fibres tests/command/checksum tests/command/formula tests/command/nvrtc tests/command/solver
+examples_fibres_SOURCES = examples/fibres.c
+tests_command_checksum_SOURCES = tests/command/checksum.c
+tests_command_formula_SOURCES = tests/command/formula.c
+tests_command_nvrtc_SOURCES = tests/command/nvrtc.c
+tests_command_solver_SOURCES = tests/command/solver.c
+
+command_scripts = tests/command/bench.test tests/command/example.test tests/command/solve.test tests/command/usage.test
+TESTS += tests/command/formula tests/command/nvrtc tests/command/solver $(command_scripts)
+EXTRA_DIST += $(command_scripts) tests/command/box.awk tests/command/support.sh

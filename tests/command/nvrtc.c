@@ -1,0 +1,33 @@
+// The kernels of the fem layer compile for a GPU, which needs the toolkit only.
+#include "tests/tap.h"
+
+#include <weft/forall.h>
+
+// A device that only compiles refuses the launch once it has compiled the kernel.
+#define COMPILES(name, ...)                                                                                            \
+  tap_fails(WEFT_LAUNCH_BY_NAME(context, name, __VA_ARGS__), WEFT_ERROR_DEVICE, "only compiles", "%s", name)
+
+static void check_kernels(weft_context *context) {
+  double *const v = NULL;
+  const int64_t *const places = NULL;
+  const int32_t *const pieces = NULL;
+  TAP_MUST(weft_context_add_kernels(context, "fem", "#include \"kernels/sample.h\"\n#include \"kernels/vector.h\"\n"));
+  COMPILES("weft_vector_dot", 1, v, v, v);
+  COMPILES("weft_vector_sum", 1, v, v);
+  COMPILES("weft_vector_combine", 1, 1.0, v, 1.0, v, 1.0, v, v, v, 1.0, v);
+  COMPILES("weft_vector_scatter", 1, places, v, v);
+  COMPILES("weft_vector_noise", 1, v, 1, v);
+  COMPILES("weft_vector_invert", 1, v, v, v, v);
+  COMPILES("weft_cg_residual", 1, 1, v, v, v, v);
+  COMPILES("weft_cg_advance", 1, 1, 1.0, 1.0, v);
+  COMPILES("weft_cg_direction", 1, v, v, v, v);
+  COMPILES("weft_sample_formula", 1, 1, 1, v, pieces, 1, v, 1, 1, v, v);
+  COMPILES("weft_sample_weigh", 1, 1, 1, v, v, v, v);
+  COMPILES("weft_sample_lame", 1, 1, 1, v, v);
+  COMPILES("weft_sample_von_mises", 1, 1, v, v, v);
+}
+
+int main(void) {
+  tap_on_context("nvrtc", check_kernels);
+  return tap_done();
+}
