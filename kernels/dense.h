@@ -17,7 +17,7 @@ WEFT_INLINE void weft_dense_gather(const weft_plan *plan, int f, weft_work work)
   const weft_field_plan *const field = &plan->fields[f];
   WEFT_FOREACH (node, field->nodes) {
     WEFT_LOOP (c, field->components) {
-      *weft_dense_node(field, work.scratch, node, c) = weft_read_node(plan, f, work, node, c);
+      *weft_dense_node(field, work.scratch, node, c) = weft_read_node(plan, f, work, weft_node_sum(node, 0), c);
     }
   }
 }
@@ -59,7 +59,8 @@ WEFT_INLINE void weft_dense_scatter(const weft_plan *plan, int f, weft_work work
         }
       }
       WEFT_FOR (r, field->group) {
-        if (g * field->group + r < field->nodes) weft_write_node(plan, f, work, g * field->group + r, c, sums[r]);
+        if (g * field->group + r < field->nodes)
+          weft_write_node(plan, f, work, weft_node_sum(g * field->group, r), c, sums[r]);
       }
     }
   }

@@ -23,6 +23,8 @@ typedef struct {
   weft_real *scratch;
   weft_batch batch;
   int pass;
+  int plane;  // the first of the z planes at hand
+  int *ticks; // see weft_tick
 } weft_work;
 
 WEFT_INLINE weft_work weft_work_in_lane(weft_work work, int lane) {
@@ -49,6 +51,16 @@ WEFT_INLINE weft_pencil weft_pencil_at(const weft_plan *plan, int number) {
 }
 
 WEFT_INLINE int weft_width(const weft_field_plan *field) { return field->derivatives * field->components; }
+
+WEFT_INLINE int weft_node_count(const weft_plan *plan, const weft_field_plan *field) {
+  const int n = field->nodes;
+  if (field->kind != WEFT_FIELD_TENSOR || plan->dimension == 1) return n;
+  return plan->dimension == 2 ? n * n : n * n * n;
+}
+
+WEFT_INLINE int weft_data_size(const weft_plan *plan, const weft_field_plan *field) {
+  return field->components * plan->length * weft_pencil_count(plan);
+}
 
 // Derivative d of component c. Until the x sweep, a gradient's slot for d = 0 holds the value.
 WEFT_INLINE int weft_slot(const weft_field_plan *field, int d, int c) {

@@ -63,32 +63,27 @@ WEFT_INLINE void weft_write_pencil(const weft_plan *plan, int f, weft_work work,
 
 WEFT_INLINE void weft_run_pencil(const weft_plan *plan, weft_work work, weft_pencil pencil) {
   weft_real values[WEFT_EXTENT(plan, slots) * WEFT_EXTENT(plan, length)];
+  weft_tick(plan, work);
   WEFT_EACH_SOURCE(plan, f, weft_read_pencil(plan, f, work, pencil, values));
+  weft_real rows[WEFT_EXTENT(plan, rows)];
+  WEFT_EACH_SOURCE(plan, f, weft_read_constant_rows(plan, f, work, rows));
   WEFT_LOOP (i, plan->length) {
-    weft_real rows[WEFT_EXTENT(plan, rows)];
     WEFT_EACH_SOURCE(plan, f, weft_read_point(plan, f, work, pencil, i, values, rows));
     weft_evaluate_point(plan, work.arguments, rows);
     WEFT_EACH_SINK(plan, f, weft_write_point(plan, f, work, pencil, i, rows, values));
   }
+  weft_tick(plan, work);
   WEFT_EACH_SINK(plan, f, weft_write_pencil(plan, f, work, pencil, values));
 }
 
-WEFT_INLINE void weft_prefetch_field(const weft_plan *plan, int f, weft_work work) {
-  const weft_field_plan *const field = &plan->fields[f];
-  if (field->kind == WEFT_FIELD_DATA && work.pass == 0)
-    weft_prefetch_batch(work.arguments->fields[f].data, field->lanes, weft_data_size(plan, field), work.batch);
-}
-
-WEFT_INLINE void weft_run_batch(const weft_plan *plan, weft_work work) {
-  WEFT_EACH_SOURCE(plan, f, weft_prefetch_field(plan, f, work));
-  WEFT_EACH_SOURCE(plan, f, weft_gather_field(plan, f, work));
-  WEFT_SYNC();
+// The stages between the outermost sweeps, which each z plane of points goes through by itself.
+WEFT_INLINE void weft_run_planes(const weft_plan *plan, weft_work work) {
   if (plan->dimension == 3) {
     WEFT_EACH_SOURCE(plan, f, weft_middle_sweep(plan, f, work));
     WEFT_SYNC();
   }
-  WEFT_FOREACH_2D (j, k, plan->across[0], plan->across[1]) {
-    const weft_pencil pencil = {j, k};
+  WEFT_FOREACH_2D (j, k, plan->across[0], plan->planes) {
+    const weft_pencil pencil = {j, work.plane + k};
     weft_run_pencil(plan, work, pencil);
   }
   WEFT_SYNC();
@@ -96,6 +91,14 @@ WEFT_INLINE void weft_run_batch(const weft_plan *plan, weft_work work) {
     WEFT_EACH_SINK(plan, f, weft_middle_sweep(plan, f, work));
     WEFT_SYNC();
   }
+}
+
+WEFT_INLINE void weft_run_batch(const weft_plan *plan, weft_work work) {
+  WEFT_EACH_SOURCE(plan, f, weft_prefetch_field(plan, f, work));
+  WEFT_EACH_SOURCE(plan, f, weft_gather_field(plan, f, work));
+  WEFT_SYNC();
+  WEFT_UNROLL_NONE for (work.plane = 0; work.plane < plan->across[1]; work.plane += plan->planes)
+      weft_run_planes(plan, work);
   WEFT_EACH_SINK(plan, f, weft_scatter_field(plan, f, work));
 }
 
@@ -104,8 +107,9 @@ WEFT_BATCH_KERNEL(WEFT_FUSED_KERNEL, weft_arguments, given) {
   const weft_plan *const plan = WEFT_PLAN(arguments);
   WEFT_SCRATCH(scratch, WEFT_EXTENT(plan, scratch), arguments->spill);
   WEFT_FORALL (batch, arguments->batches) {
+    int ticks = 0;
     WEFT_UNROLL_NONE for (int pass = 0; pass < plan->passes; pass++) {
-      const weft_work work = {arguments, scratch, {batch, arguments->elements, WEFT_OWN_LANE}, pass};
+      const weft_work work = {arguments, scratch, {batch, arguments->elements, WEFT_OWN_LANE}, pass, 0, &ticks};
       weft_run_batch(plan, work);
       if (WEFT_SCRATCH_REUSED || pass + 1 < plan->passes) WEFT_SYNC();
     }

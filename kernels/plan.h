@@ -77,6 +77,8 @@ typedef struct {
   int slab[3], slab_slots;      // the extents of the scratch that fields share
   int line, slots, rows;        // the longest contraction, the values at a point between stages, and all rows
   int scratch, ports;           // values of scratch for an element, and the most arguments of a step
+  int planes;                   // z planes that go through the y and x sweeps together
+  int ticks;                    // calls of weft_tick in a batch
   int passes;                   // over components
   int active_in, active_out;    // rows in x and in y: the first rows, and those from `output_row`
   int output_row;               // the last step's first output

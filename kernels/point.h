@@ -4,13 +4,27 @@
 
 #include "kernels/field.h"
 
-WEFT_INLINE int weft_data_size(const weft_plan *plan, const weft_field_plan *field) {
-  return field->components * plan->length * weft_pencil_count(plan);
+// The pencil's part of the address is kept apart from the rest, which is a constant that instructions can hold.
+WEFT_INLINE double *weft_data_at(const weft_plan *plan, int f, weft_work work, weft_pencil pencil, int i, int c) {
+  const weft_field_plan *const field = &plan->fields[f];
+  const int number = weft_pencil_number(plan, pencil), pencils = weft_pencil_count(plan);
+  double *const element =
+      weft_batched(work.arguments->fields[f].data, field->lanes, weft_data_size(plan, field), work.batch);
+  double *const first =
+      element + field->lanes * weft_point_index(number, pencils, 0, field->components, 0, plan->length);
+  return first + field->lanes * weft_point_index(0, pencils, c, field->components, i, plan->length);
 }
 
-WEFT_INLINE int weft_data_index(const weft_plan *plan, const weft_field_plan *field, weft_pencil pencil, int i, int c) {
-  return weft_point_index(weft_pencil_number(plan, pencil), weft_pencil_count(plan), c, field->components, i,
-                          plan->length);
+// Fills the rows that stay the same along a pencil.
+WEFT_INLINE void weft_read_constant_rows(const weft_plan *plan, int f, weft_work work, weft_real *rows) {
+  const weft_field_plan *const field = &plan->fields[f];
+  const weft_field_arguments *const vector = &work.arguments->fields[f];
+  if (field->kind == WEFT_FIELD_CELL) {
+    const double *const cell = weft_batched(vector->data, field->lanes, field->components, work.batch);
+    WEFT_FOR (c, field->components) rows[field->row + c] = weft_load_lanes(cell + (int64_t)c * field->lanes);
+  } else if (field->kind == WEFT_FIELD_UNIFORM) {
+    WEFT_FOR (c, field->components) rows[field->row + c] = weft_broadcast(vector->data[c * vector->component_stride]);
+  }
 }
 
 WEFT_INLINE double weft_weight(const weft_plan *plan, const double *weights, weft_pencil pencil, int i) {
@@ -24,11 +38,7 @@ WEFT_INLINE weft_real weft_source_value(const weft_plan *plan, int f, weft_work 
   const weft_field_plan *const field = &plan->fields[f];
   const weft_field_arguments *const vector = &work.arguments->fields[f];
   switch (field->kind) {
-  case WEFT_FIELD_DATA:
-    return weft_load_batched(vector->data, field->lanes, weft_data_size(plan, field), work.batch,
-                             weft_data_index(plan, field, pencil, i, r));
-  case WEFT_FIELD_CELL: return weft_load_batched(vector->data, field->lanes, field->components, work.batch, r);
-  case WEFT_FIELD_UNIFORM: return weft_broadcast(vector->data[r * vector->component_stride]);
+  case WEFT_FIELD_DATA: return weft_load_lanes(weft_data_at(plan, f, work, pencil, i, r));
   case WEFT_FIELD_WEIGHT: return weft_broadcast(weft_weight(plan, WEFT_TABLES(field, vector), pencil, i));
   case WEFT_FIELD_WEIGHTS: return weft_broadcast(vector->tables[weft_pencil_number(plan, pencil) * plan->length + i]);
   case WEFT_FIELD_POSITION:
@@ -40,10 +50,8 @@ WEFT_INLINE weft_real weft_source_value(const weft_plan *plan, int f, weft_work 
 WEFT_INLINE void weft_read_point(const weft_plan *plan, int f, weft_work work, weft_pencil pencil, int i,
                                  const weft_real *values, weft_real *rows) {
   const weft_field_plan *const field = &plan->fields[f];
-  if (field->kind == WEFT_FIELD_DATA) {
-    weft_prefetch_point(work.arguments->fields[f].data, weft_data_size(plan, field), work.batch,
-                        weft_data_index(plan, field, pencil, i, 0), field->components);
-  }
+
+  if (field->kind == WEFT_FIELD_CELL || field->kind == WEFT_FIELD_UNIFORM) return;
   WEFT_FOR (r, weft_width(field)) rows[field->row + r] = weft_source_value(plan, f, work, pencil, i, r, values);
 }
 
@@ -58,8 +66,7 @@ WEFT_INLINE void weft_write_point(const weft_plan *plan, int f, weft_work work, 
       if (choice + 1 == work.arguments->probe_choice) value = rows[row + choice + 1];
     }
     if (field->kind == WEFT_FIELD_DATA) {
-      weft_store_batched(work.arguments->fields[f].data, field->lanes, weft_data_size(plan, field), work.batch,
-                         weft_data_index(plan, field, pencil, i, r), work.arguments->add, value);
+      weft_store_lanes(weft_data_at(plan, f, work, pencil, i, r), work.batch, work.arguments->add, value);
     } else {
       values[(field->slot + r) * plan->length + i] = value;
     }

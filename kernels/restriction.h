@@ -4,45 +4,50 @@
 
 #include "kernels/field.h"
 
-WEFT_INLINE int weft_node_count(const weft_plan *plan, const weft_field_plan *field) {
-  const int n = field->nodes;
-  if (field->kind != WEFT_FIELD_TENSOR || plan->dimension == 1) return n;
-  return plan->dimension == 2 ? n * n : n * n * n;
-}
-
 // Which component of the vector is the field's component c in this pass.
 WEFT_INLINE int weft_component(const weft_plan *plan, const weft_field_plan *field, weft_work work, int c) {
   return field->per_pass ? c * plan->passes + work.pass : c;
 }
 
-WEFT_INLINE const int32_t *weft_offsets(const weft_plan *plan, int f, weft_work work, int node) {
-  WEFT_RESHAPE(const int32_t, offsets, work.arguments->fields[f].by.indexed.offsets, WEFT_LANES,
-               weft_node_count(plan, &plan->fields[f]), work.arguments->batches);
-  return &WEFT_AT(offsets, work.batch.lane, node, work.batch.index);
+// A node of an element, as a sum. Keeping the constant part apart lets instructions hold it.
+typedef struct {
+  int first, constant;
+} weft_node;
+
+WEFT_INLINE weft_node weft_node_sum(int first, int constant) {
+  const weft_node node = {first, constant};
+  return node;
 }
 
-WEFT_INLINE weft_real weft_read_node(const weft_plan *plan, int f, weft_work work, int node, int c) {
+WEFT_INLINE const int32_t *weft_offsets(const weft_plan *plan, int f, weft_work work, weft_node node) {
+  WEFT_RESHAPE(const int32_t, offsets, work.arguments->fields[f].by.indexed.offsets, WEFT_LANES,
+               weft_node_count(plan, &plan->fields[f]), work.arguments->batches);
+  return &WEFT_AT(offsets, work.batch.lane, node.first, work.batch.index) + (int64_t)node.constant * WEFT_LANES;
+}
+
+WEFT_INLINE weft_real weft_read_node(const weft_plan *plan, int f, weft_work work, weft_node node, int c) {
   const weft_field_plan *const field = &plan->fields[f];
   const weft_field_arguments *const vector = &work.arguments->fields[f];
   const double *const x = vector->data + weft_component(plan, field, work, c) * vector->component_stride;
   if (field->strided)
-    return weft_gather_strided(x + node * vector->by.strides.node, work.batch, vector->by.strides.element);
+    return weft_gather_strided(x + (node.first + node.constant) * vector->by.strides.node, work.batch,
+                               vector->by.strides.element);
   return weft_gather(x, weft_offsets(plan, f, work, node), field->holes);
 }
 
-WEFT_INLINE void weft_write_node(const weft_plan *plan, int f, weft_work work, int node, int c, weft_real value) {
+WEFT_INLINE void weft_write_node(const weft_plan *plan, int f, weft_work work, weft_node node, int c, weft_real value) {
   const weft_field_plan *const field = &plan->fields[f];
   const weft_field_arguments *const vector = &work.arguments->fields[f];
   const int component = weft_component(plan, field, work, c);
+  const bool add = field->shared || work.arguments->add;
   double *const y = vector->data + component * vector->component_stride;
   if (field->strided) {
-    weft_scatter_strided(y + node * vector->by.strides.node, vector->by.strides.element, work.batch, field->shared,
-                         work.arguments->add, value);
+    weft_scatter_strided(y + (node.first + node.constant) * vector->by.strides.node, vector->by.strides.element,
+                         work.batch, add, value);
   } else {
     double *const buffer =
         field->buffered ? vector->by.indexed.buffer + component * vector->by.indexed.buffer_stride : (double *)0;
-    weft_scatter(y, weft_offsets(plan, f, work, node), field->holes, work.batch, field->shared, work.arguments->add,
-                 buffer, value);
+    weft_scatter(y, weft_offsets(plan, f, work, node), field->holes, work.batch, add, buffer, value);
   }
 }
 
@@ -60,7 +65,7 @@ WEFT_INLINE void weft_gather_to_slab(const weft_plan *plan, int f, weft_work own
     const int real_node = node < field->nodes ? node : field->nodes - 1;
     WEFT_LOOP (c, field->components) {
       *weft_node_in_slab(plan, work.scratch, length, node, field->slot + c) =
-          weft_read_node(plan, f, work, real_node, c);
+          weft_read_node(plan, f, work, weft_node_sum(real_node, 0), c);
     }
   }
 }
@@ -70,7 +75,8 @@ WEFT_INLINE void weft_scatter_from_slab(const weft_plan *plan, int f, weft_work 
   WEFT_FOREACH_ENTRY (node, lane, field->nodes) {
     const weft_work work = weft_work_in_lane(own, lane);
     WEFT_LOOP (c, field->components) {
-      weft_write_node(plan, f, work, node, c, *weft_node_in_slab(plan, work.scratch, length, node, field->slot + c));
+      weft_write_node(plan, f, work, weft_node_sum(node, 0), c,
+                      *weft_node_in_slab(plan, work.scratch, length, node, field->slot + c));
     }
   }
 }

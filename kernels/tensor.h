@@ -5,6 +5,7 @@
 #define WEFT_KERNELS_TENSOR_H
 
 #include "kernels/contract.h"
+#include "kernels/prefetch.h"
 #include "kernels/restriction.h"
 
 // Applies a direction's table of values or of derivatives: nodes to points for a source, and back for a sink.
@@ -28,9 +29,13 @@ typedef struct {
 } weft_line;
 
 WEFT_INLINE weft_real *weft_on_line(const weft_plan *plan, weft_real *scratch, weft_line line, int along, int slot) {
-  if (line.axis == 0) return weft_slab(plan, scratch, along, line.u, line.v, slot);
-  if (line.axis == 1) return weft_slab(plan, scratch, line.u, along, line.v, slot);
-  return weft_slab(plan, scratch, line.u, line.v, along, slot);
+  const int axis = line.axis;
+  weft_real *const start = weft_slab(plan, scratch, axis == 0 ? 0 : line.u,
+                                     axis == 0   ? line.u
+                                     : axis == 1 ? 0
+                                                 : line.v,
+                                     axis == 2 ? 0 : line.v, 0);
+  return weft_slab(plan, start, axis == 0 ? along : 0, axis == 1 ? along : 0, axis == 2 ? along : 0, slot);
 }
 
 WEFT_INLINE void weft_load_line(const weft_plan *plan, weft_real *scratch, weft_line line, int slot, int count,
@@ -45,13 +50,13 @@ WEFT_INLINE void weft_store_line(const weft_plan *plan, weft_real *scratch, weft
 
 // The lines of a y or z sweep lie at the nodes in x, and in the remaining direction at nodes (y) or points (z).
 WEFT_INLINE int weft_lines_across(const weft_plan *plan, const weft_field_plan *field, int axis) {
-  return axis == 2 ? field->nodes : plan->across[1];
+  return axis == 2 ? field->nodes : plan->planes;
 }
 
 // The node of an element at `along` on a line of the outermost sweep.
-WEFT_INLINE int weft_node_on_line(const weft_field_plan *field, weft_line line, int along) {
+WEFT_INLINE weft_node weft_node_on_line(const weft_field_plan *field, weft_line line, int along) {
   const int n = field->nodes;
-  return line.axis == 2 ? line.u + n * (line.v + n * along) : line.u + n * along;
+  return line.axis == 2 ? weft_node_sum(line.u + n * line.v, n * n * along) : weft_node_sum(line.u, n * along);
 }
 
 // Takes a source from nodes to points along y or z.
@@ -60,8 +65,9 @@ WEFT_INLINE void weft_tensor_sweep(const weft_plan *plan, int f, weft_work work,
   const bool outermost = axis == plan->dimension - 1;
   weft_real nodal[WEFT_EXTENT(plan, line)], at_points[WEFT_EXTENT(plan, line)];
   WEFT_FOREACH_2D (u, v, field->nodes, weft_lines_across(plan, field, axis)) {
-    const weft_line line = {axis, u, v};
+    const weft_line line = {axis, u, outermost ? v : work.plane + v};
     WEFT_LOOP (c, field->components) {
+      weft_tick(plan, work);
       if (outermost) {
         WEFT_FOR (n, field->nodes) nodal[n] = weft_read_node(plan, f, work, weft_node_on_line(field, line, n), c);
       } else {
@@ -88,8 +94,9 @@ WEFT_INLINE void weft_tensor_sweep_back(const weft_plan *plan, int f, weft_work 
   const bool outermost = axis == plan->dimension - 1;
   weft_real at_points[WEFT_EXTENT(plan, line)], nodal[WEFT_EXTENT(plan, line)], more[WEFT_EXTENT(plan, line)];
   WEFT_FOREACH_2D (u, v, field->nodes, weft_lines_across(plan, field, axis)) {
-    const weft_line line = {axis, u, v};
+    const weft_line line = {axis, u, outermost ? v : work.plane + v};
     WEFT_LOOP (c, field->components) {
+      weft_tick(plan, work);
       weft_load_line(plan, work.scratch, line, weft_slot(field, 0, c), plan->length, at_points);
       weft_apply_table(plan, f, work, axis, false, at_points, nodal);
       if (field->gradient) {

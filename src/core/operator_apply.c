@@ -52,7 +52,7 @@ static weft_status kernel_of(weft_operator *op, int flags, weft_fused **fused) {
 }
 
 // Also gives the slowest path among the terms.
-static weft_status prepare(weft_operator *op, int flags, weft_path *path) {
+static weft_status prepare(weft_operator *op, int flags, weft_kernel_path *path) {
   WEFT_TRY(weft_check_flags(flags));
   for (int t = 0; t < weft_term_count(op); t++) {
     weft_fused *fused = NULL;
@@ -64,7 +64,7 @@ static weft_status prepare(weft_operator *op, int flags, weft_path *path) {
 
 weft_status weft_operator_prepare(weft_operator *op, int flags) {
   WEFT_REQUIRE_GIVEN(op);
-  weft_path path = WEFT_PATH_FUSED;
+  weft_kernel_path path = WEFT_PATH_FUSED;
   return prepare(op, flags, &path);
 }
 
@@ -80,7 +80,7 @@ weft_status weft_operator_get_info(weft_operator *op, const char *key, const cha
   WEFT_REQUIRE(strcmp(key, "path") == 0, "an operator has no key '%s'; it has path and geometry", key);
   static const char *const names[] = {
       [WEFT_PATH_FUSED] = "fused", [WEFT_PATH_SPILLED] = "spilled", [WEFT_PATH_FALLBACK] = "fallback"};
-  weft_path path = WEFT_PATH_FUSED;
+  weft_kernel_path path = WEFT_PATH_FUSED;
   WEFT_TRY(prepare(op, 0, &path));
   *value = names[path];
   return WEFT_OK;

@@ -1,4 +1,4 @@
-// Values stored at points, in the layout that weft_point_index and weft_load_batched define.
+// Values stored at points, in the layout that weft_point_index and weft_batched define.
 #ifndef WEFT_CORE_POINT_DATA_H
 #define WEFT_CORE_POINT_DATA_H
 

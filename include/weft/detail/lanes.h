@@ -13,16 +13,15 @@ typedef struct {
   int lane;
 } weft_batch;
 
+/* A short loop, unrolled so that the arrays it indexes live in registers. */
+#define WEFT_FOR(i, n) WEFT_UNROLL for (int i = 0; i < (n); i++)
+/* A loop with a long body, which is worth unrolling only where memory for local arrays is slow. */
+#define WEFT_LOOP(i, n) WEFT_UNROLL_LONG for (int i = 0; i < (n); i++)
+
 #ifdef __CUDACC__
 #include <weft/detail/lanes_cuda.h>
 #else
 #include <weft/detail/lanes_cpu.h>
 #endif
-
-/* A short loop, unrolled so that the arrays it indexes live in registers. */
-#define WEFT_FOR(i, n) WEFT_UNROLL for (int i = 0; i < (n); i++)
-/* A loop with a long body, which is worth unrolling only where memory for local arrays is slow. */
-#define WEFT_LOOP(i, n) WEFT_UNROLL_LONG for (int i = 0; i < (n); i++)
-#define WEFT_FOREACH(i, n) WEFT_FOREACH_2D (i, i##_row_, n, 1)
 
 #endif

@@ -9,6 +9,9 @@ typedef double weft_real __attribute__((vector_size(8 * WEFT_LANES), aligned(8))
 typedef int64_t weft_lane_mask_ __attribute__((vector_size(8 * WEFT_LANES)));
 
 #define WEFT_THREAD_LANES WEFT_LANES
+#ifndef WEFT_PF
+#define WEFT_PF 2
+#endif
 #define WEFT_OWN_LANE 0
 #define WEFT_SCRATCH_STRIDE 1
 #define WEFT_SCRATCH_REUSED 1
@@ -38,6 +41,7 @@ typedef int64_t weft_lane_mask_ __attribute__((vector_size(8 * WEFT_LANES)));
   WEFT_ENTRY_ void name(const type *__restrict arguments, int64_t first_, int64_t last_, void *__restrict scratch_)
 #define WEFT_BATCH_ARGUMENTS(arguments) (arguments)
 #define WEFT_FORALL(b, n) for (int64_t b = first_; b < last_; b++)
+#define WEFT_FOREACH(i, n) for (int i = 0; i < (n); i++)
 #define WEFT_FOREACH_2D(i, j, ni, nj)                                                                                  \
   _Pragma("GCC unroll 1") for (int j = 0; j < (nj); j++) _Pragma("GCC unroll 1") for (int i = 0; i < (ni); i++)
 /* The loop of a pointwise function, kept whole so that it is vectorised. */
@@ -77,10 +81,10 @@ WEFT_INLINE weft_real weft_gather_strided(const double *x, weft_batch batch, int
 
 /* Threads that run at once never share an entry, and a CPU sums in a fixed order, so it needs neither atomics nor a
  * buffer. */
-WEFT_INLINE void weft_scatter(double *y, const int32_t *offsets, bool holes, weft_batch batch, bool shared, bool add,
-                              double *buffer, weft_real value) {
+WEFT_INLINE void weft_scatter(double *y, const int32_t *offsets, bool holes, weft_batch batch, bool add, double *buffer,
+                              weft_real value) {
   (void)buffer;
-  if (shared || add) {
+  if (add) {
     const weft_real masked = weft_mask_(batch, value);
     WEFT_EACH_LANE_(lane) if (!holes || offsets[lane] >= 0) y[offsets[lane]] += masked[lane];
   } else {
@@ -88,9 +92,8 @@ WEFT_INLINE void weft_scatter(double *y, const int32_t *offsets, bool holes, wef
   }
 }
 
-WEFT_INLINE void weft_scatter_strided(double *y, int64_t stride, weft_batch batch, bool shared, bool add,
-                                      weft_real value) {
-  if (shared || add) {
+WEFT_INLINE void weft_scatter_strided(double *y, int64_t stride, weft_batch batch, bool add, weft_real value) {
+  if (add) {
     const weft_real masked = weft_mask_(batch, value);
     WEFT_EACH_LANE_(lane) y[weft_element_(batch, lane) * stride] += masked[lane];
   } else {
@@ -99,32 +102,36 @@ WEFT_INLINE void weft_scatter_strided(double *y, int64_t stride, weft_batch batc
 }
 
 /* Point data lies in the order in which it is read. */
-WEFT_INLINE int weft_point_index(int pencil, int pencils, int component, int components, int point, int length) {
+WEFT_INLINE int64_t weft_point_index(int64_t pencil, int64_t pencils, int component, int components, int point,
+                                     int length) {
   (void)pencils;
   return component + components * (point + length * pencil);
 }
 
-/* Value `index` of the `size` that each element has in an array batched by `lanes`, which on a CPU is WEFT_LANES. */
-WEFT_INLINE weft_real weft_load_batched(const double *data, int lanes, int size, weft_batch batch, int index) {
-  (void)lanes;
-  return ((const weft_real *)data)[batch.index * size + index];
+/* This thread's first value in an array with `size` values for each element, batched by `lanes`. The next value is
+ * `lanes` further on. On a CPU, `lanes` is always WEFT_LANES. */
+WEFT_INLINE double *weft_batched(double *data, int lanes, int size, weft_batch batch) {
+  return data + batch.index * size * lanes;
 }
 
-WEFT_INLINE void weft_store_batched(double *data, int lanes, int size, weft_batch batch, int index, bool add,
-                                    weft_real value) {
-  (void)lanes;
-  weft_real *const place = (weft_real *)data + batch.index * size + index;
-  *place = add ? *place + value : value;
+WEFT_INLINE weft_real weft_load_lanes(const double *place) { return *(const weft_real *)place; }
+
+WEFT_INLINE void weft_store_lanes(double *place, weft_batch batch, bool add, weft_real value) {
+  (void)batch;
+  *(weft_real *)place = add ? weft_load_lanes(place) + value : value;
 }
 
 WEFT_INLINE void weft_prefetch_batch(const double *data, int lanes, int size, weft_batch batch) {
   (void)data, (void)lanes, (void)size, (void)batch;
 }
 
-/* Reading `count` values from `index` on fetches their twins in the next batch. */
-WEFT_INLINE void weft_prefetch_point(const double *data, int size, weft_batch batch, int index, int count) {
-  const weft_real *const twin = (const weft_real *)data + (batch.index + 1) * size + index;
-  WEFT_UNROLL for (int at = 0; at < count; at += 8 / WEFT_LANES) __builtin_prefetch(twin + at, 0, 2);
+/* Fetches part `step` of `steps` of the next batch. A core keeps few loads in flight, so it reaches memory's speed
+ * only if they are spread over all of a batch's work. */
+WEFT_INLINE void weft_prefetch_part(const void *array, int element_bytes, weft_batch batch, int step, int steps) {
+  const int64_t bytes = (int64_t)element_bytes * WEFT_LANES,
+                lines = (bytes + 64 * (int64_t)steps - 1) / (64 * (int64_t)steps);
+  const char *const part = (const char *)array + (batch.index + 1) * bytes + step * lines * 64;
+  WEFT_FOR (line, lines) __builtin_prefetch(part + (int64_t)line * 64, 0, WEFT_PF);
 }
 
 #endif

@@ -23,6 +23,7 @@ typedef double weft_real;
 #define WEFT_BATCH_KERNEL(name, type, arguments)                                                                       \
   extern "C" __global__ __launch_bounds__(WEFT_LANES *WEFT_TEAM, WEFT_MIN_BLOCKS) void name(const type arguments)
 #define WEFT_BATCH_ARGUMENTS(arguments) (&(arguments))
+#define WEFT_FOREACH(i, n) for (int i = weft_member_(); i < (n); i += WEFT_TEAM)
 #define WEFT_FOREACH_2D(i, j, ni, nj)                                                                                  \
   WEFT_UNROLL for (int round_ = 0; round_ < (ni) * (nj);                                                               \
                    round_ += WEFT_TEAM) for (int task_ = round_ + weft_member_(), i = task_ % (ni), j = task_ / (ni),  \
@@ -86,46 +87,41 @@ WEFT_INLINE weft_real weft_gather_strided(const double *x, weft_batch batch, int
   return __ldg(x + weft_element_(batch) * stride);
 }
 
-WEFT_INLINE void weft_store_(double *place, bool shared, bool add, double value) {
-  if (shared || add) atomicAdd(place, value);
+/* A lane past the last element adds zero, or stores what that element stores. */
+WEFT_INLINE void weft_store_(double *place, weft_batch batch, bool add, double value) {
+  if (add) atomicAdd(place, weft_is_real_(batch) ? value : 0.0);
   else *place = value;
 }
 
 /* An offset of -2 - n names entry n of the buffer, from which a later kernel sums in a fixed order. */
-WEFT_INLINE void weft_scatter(double *y, const int32_t *offsets, bool holes, weft_batch batch, bool shared, bool add,
-                              double *buffer, weft_real value) {
+WEFT_INLINE void weft_scatter(double *y, const int32_t *offsets, bool holes, weft_batch batch, bool add, double *buffer,
+                              weft_real value) {
   const int32_t offset = __ldg(offsets);
-  if (!weft_is_real_(batch)) return;
-  if (!holes || offset >= 0) weft_store_(y + offset, shared, add, value);
+  if (!holes || offset >= 0) weft_store_(y + offset, batch, add, value);
   else if (buffer && offset < -1) buffer[-2 - offset] = value;
 }
 
-WEFT_INLINE void weft_scatter_strided(double *y, int64_t stride, weft_batch batch, bool shared, bool add,
-                                      weft_real value) {
-  if (weft_is_real_(batch)) weft_store_(y + weft_element_(batch) * stride, shared, add, value);
+WEFT_INLINE void weft_scatter_strided(double *y, int64_t stride, weft_batch batch, bool add, weft_real value) {
+  weft_store_(y + weft_element_(batch) * stride, batch, add, value);
 }
 
 /* Neighbouring threads read neighbouring words of point data. */
-WEFT_INLINE int weft_point_index(int pencil, int pencils, int component, int components, int point, int length) {
+WEFT_INLINE int64_t weft_point_index(int64_t pencil, int64_t pencils, int component, int components, int point,
+                                     int length) {
   (void)length;
   return pencil + pencils * (component + components * point);
 }
 
-/* Where this lane's element starts, in an array batched by `lanes` with `size` values for each element. Any number of
- * lanes works; WEFT_LANES is the fastest. */
-WEFT_INLINE int64_t weft_batched_start_(int lanes, int size, weft_batch batch) {
+/* Any number of lanes works; WEFT_LANES is the fastest. */
+WEFT_INLINE double *weft_batched(double *data, int lanes, int size, weft_batch batch) {
   const unsigned element = weft_element_(batch);
-  return (int64_t)(element / lanes) * size * lanes + element % lanes;
+  return data + ((int64_t)(element / lanes) * size * lanes + element % lanes);
 }
 
-WEFT_INLINE weft_real weft_load_batched(const double *data, int lanes, int size, weft_batch batch, int index) {
-  return __ldg(data + weft_batched_start_(lanes, size, batch) + (int64_t)index * lanes);
-}
+WEFT_INLINE weft_real weft_load_lanes(const double *place) { return __ldg(place); }
 
-WEFT_INLINE void weft_store_batched(double *data, int lanes, int size, weft_batch batch, int index, bool add,
-                                    weft_real value) {
-  if (weft_is_real_(batch))
-    weft_store_(data + weft_batched_start_(lanes, size, batch) + (int64_t)index * lanes, false, add, value);
+WEFT_INLINE void weft_store_lanes(double *place, weft_batch batch, bool add, weft_real value) {
+  weft_store_(place, batch, add, value);
 }
 
 /* Starts a batch's data on its way to the L2 cache, while the team gathers and contracts. */
@@ -138,6 +134,6 @@ WEFT_INLINE void weft_prefetch_batch(const double *data, int lanes, int size, we
 #endif
 }
 
-WEFT_INLINE void weft_prefetch_point(const double *, int, weft_batch, int, int) {}
+WEFT_INLINE void weft_prefetch_part(const void *, int, weft_batch, int, int) {}
 
 #endif

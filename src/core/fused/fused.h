@@ -55,8 +55,8 @@ int weft_port_width(const weft_port *port);
 weft_status weft_fused_create(const weft_request *request, weft_fused **fused);
 void weft_fused_destroy(weft_fused *fused);
 
-typedef enum { WEFT_PATH_FUSED, WEFT_PATH_SPILLED, WEFT_PATH_FALLBACK } weft_path;
-weft_path weft_fused_path(const weft_fused *fused);
+typedef enum { WEFT_PATH_FUSED, WEFT_PATH_SPILLED, WEFT_PATH_FALLBACK } weft_kernel_path;
+weft_kernel_path weft_fused_path(const weft_fused *fused);
 
 typedef struct {
   void *const *vectors; // on the device

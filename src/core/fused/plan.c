@@ -94,6 +94,16 @@ static weft_status place_fields(weft_plan *plan) {
   return WEFT_OK;
 }
 
+int weft_count_ticks(const weft_plan *plan) {
+  int64_t ticks = 2 * (int64_t)plan->across[0] * plan->across[1];
+  for (const weft_field_plan *field = plan->fields; field < plan->fields + plan->sources + plan->sinks; field++) {
+    if (field->kind != WEFT_FIELD_TENSOR || plan->dimension == 1) continue;
+    const int middle = field->collocated && !field->gradient ? 0 : plan->length;
+    ticks += (int64_t)field->components * field->nodes * (plan->dimension == 2 ? 1 : field->nodes + middle);
+  }
+  return (int)(ticks * plan->passes < INT32_MAX ? ticks * plan->passes : INT32_MAX);
+}
+
 static weft_status plan_steps(const weft_request *request, weft_plan *plan) {
   int wires = 0;
   for (int s = 0; s < request->steps; s++) {

@@ -91,6 +91,9 @@ static weft_status prepare(const weft_request *request, weft_fused *fused) {
   WEFT_TRY(weft_make_plan(request, &fused->plan));
   WEFT_TRY(weft_make_tables(request, &fused->plan, &fused->tables));
   fused->mapping = weft_choose_mapping(device, &request->pencils, &fused->plan);
+  // A GPU's team needs all planes to keep busy, while one plane stays in a CPU's first cache.
+  fused->plan.planes = on_gpu(fused) || getenv("ALLP") ? fused->plan.across[1] : 1;
+  fused->plan.ticks = weft_count_ticks(&fused->plan);
   fused->blocks = (request->elements + fused->mapping.lanes - 1) / fused->mapping.lanes;
   fused->arguments.elements = request->elements;
   fused->arguments.batches = fused->blocks;
@@ -133,6 +136,6 @@ void weft_fused_destroy(weft_fused *fused) {
   free(fused);
 }
 
-weft_path weft_fused_path(const weft_fused *fused) {
+weft_kernel_path weft_fused_path(const weft_fused *fused) {
   return !fused->compiled ? WEFT_PATH_FALLBACK : fused->mapping.spilled ? WEFT_PATH_SPILLED : WEFT_PATH_FUSED;
 }

@@ -52,6 +52,8 @@ struct weft_fused {
 weft_status weft_make_plan(const weft_request *request, weft_plan *plan);
 // Also sets the fields' table, axis_table, folded and collocated.
 weft_status weft_make_tables(const weft_request *request, weft_plan *plan, weft_tables *tables);
+// Needs the tables.
+int weft_count_ticks(const weft_plan *plan);
 weft_status weft_make_source(const weft_request *request, const weft_fused *fused, weft_text *source);
 
 // Grows the scratch of a CPU kernel, should the number of threads have grown.

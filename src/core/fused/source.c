@@ -58,7 +58,8 @@ static void append_list(weft_text *text, const char *name, int first, int count)
   "WEFT_INLINE int weft_user_step(void *weft_p, int weft_n, const double *const *weft_in, double *const *weft_out)"
 
 static void append_steps(weft_text *text, const weft_request *request) {
-  weft_text_append(text, "#include \"kernels/builtin.h\"\n" USER_STEP ";\n");
+  const bool builtin = request->step[request->steps - 1].code.builtin;
+  weft_text_append(text, builtin ? "#include \"kernels/builtin.h\"\n" : USER_STEP ";\n");
   weft_text_append(text, "#define WEFT_STEP_FUNCTION(arguments, s, ...) (");
   for (int s = 0; s < request->steps; s++) {
     const weft_code *const code = &request->step[s].code;
