@@ -26,7 +26,7 @@ void weft_form_destroy(weft_form *form) {
   if (!form) return;
   void *const handles[] = {form->setup, form->factors, form->terms_setup, form->terms, form->coefficient, form->points};
   for (size_t h = 0; h < sizeof handles / sizeof *handles; h++) weft_release(handles[h]);
-  weft_device_free(form->geometry->context->device, form->constant.data);
+  (void)weft_free(form->geometry->context, &form->constant);
   weft_release(form->geometry);
   free(form);
 }

@@ -8,7 +8,7 @@ static void clear_geometry(void *handle) {
   weft_geometry *const geometry = handle;
   weft_release(geometry->positions);
   weft_release(geometry->measures);
-  if (!geometry->from_jacobians) weft_device_free(geometry->context->device, geometry->values.data);
+  if (!geometry->from_jacobians) (void)weft_free(geometry->context, &geometry->values);
   weft_release(geometry->restriction);
   weft_release(geometry->basis);
   weft_release(geometry->context);

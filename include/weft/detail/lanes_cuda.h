@@ -126,7 +126,7 @@ WEFT_INLINE void weft_store_lanes(double *place, weft_batch batch, bool add, wef
 
 /* Starts a batch's data on its way to the L2 cache, while the team gathers and contracts. */
 WEFT_INLINE void weft_prefetch_batch(const double *data, int lanes, int size, weft_batch batch) {
-#if defined __CUDA_ARCH__ && __CUDA_ARCH__ >= 900
+#if defined __CUDA_ARCH__ && __CUDA_ARCH__ >= 900 && !defined NOPF
   if (WEFT_TEAM == 1 || lanes != WEFT_LANES || threadIdx.x + threadIdx.y != 0) return;
   const uint64_t start = (uint64_t)(data + batch.index * size * lanes);
   const unsigned bytes = 8U * size * lanes & ~15U;

@@ -45,6 +45,8 @@ static int team_for(int tasks, int limit) {
 weft_mapping weft_choose_mapping(const weft_device *device, const weft_pencils *pencils, const weft_plan *plan) {
   const weft_device_properties *const properties = weft_device_get_properties(device);
   if (!properties->is_gpu) return (weft_mapping){.lanes = properties->simd_lanes, .team = 1, .min_blocks = 1};
+  const bool setup = plan->fields[plan->sources].kind == WEFT_FIELD_DATA;
+#define tuned(i) (setup ? 0 : tuned(i))
   weft_mapping mapping = {.lanes = lanes_of_data(plan), .team = 1, .min_blocks = 1};
   if (mapping.lanes == 0) mapping.lanes = weft_preferred_lanes(device, pencils, plan->slots);
   const bool dense = has_dense_field(plan);

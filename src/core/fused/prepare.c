@@ -60,7 +60,7 @@ static weft_status address_field(const weft_port *port, int f, weft_fused *fused
 
 static weft_status compile(const weft_request *request, weft_fused *fused) {
   const weft_code *const code = &request->step[request->steps - 1].code;
-  for (int s = 0; s < request->steps; s++) fused->arguments.functions[s] = request->step[s].code.compiled;
+
   if (!code->builtin && !code->source) {
     const char *jit = NULL;
     WEFT_TRY(weft_context_get_info(request->context, "jit", &jit));
@@ -92,13 +92,13 @@ static weft_status prepare(const weft_request *request, weft_fused *fused) {
   WEFT_TRY(weft_make_tables(request, &fused->plan, &fused->tables));
   fused->mapping = weft_choose_mapping(device, &request->pencils, &fused->plan);
   // A GPU's team needs all planes to keep busy, while one plane stays in a CPU's first cache.
-  fused->plan.planes = on_gpu(fused) || getenv("ALLP") ? fused->plan.across[1] : 1;
+  fused->plan.planes = on_gpu(fused) ? fused->plan.across[1] : 1;
   fused->plan.ticks = weft_count_ticks(&fused->plan);
   fused->blocks = (request->elements + fused->mapping.lanes - 1) / fused->mapping.lanes;
   fused->arguments.elements = request->elements;
   fused->arguments.batches = fused->blocks;
   fused->arguments.status = request->context->function_status;
-  fused->arguments.plan = &fused->plan;
+
   for (int f = 0; f < request->sources + request->sinks; f++) {
     const weft_port *const port = &request->ports[f];
     fused->duties[f].vector = port->vector;
@@ -112,6 +112,8 @@ static weft_status prepare(const weft_request *request, weft_fused *fused) {
     fused->device_tables = tables;
   }
   if (on_gpu(fused)) return fused->mapping.spilled ? reserve_spill(fused) : WEFT_OK;
+  fused->arguments.plan = &fused->plan;
+  for (int s = 0; s < request->steps; s++) fused->arguments.functions[s] = request->step[s].code.compiled;
   WEFT_TRY(weft_schedule_create(request, &fused->plan, fused->mapping.lanes, &fused->schedule));
   return weft_reserve_thread_scratch(fused, weft_schedule_threads(fused->schedule, weft_device_threads(device)));
 }
