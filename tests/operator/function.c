@@ -3,6 +3,7 @@
 #include "pointwise.h"
 
 #include <math.h>
+#include <string.h>
 
 static int compilations;
 
@@ -102,14 +103,12 @@ static void check_sources(weft_context *context) {
   }
   check_result(weft_function_apply(good, 5, 1, &in, 1, &out), 5, out.data, filled(5, 41), "source alone is enough");
 
-  const char *device = "";
-  TAP_MUST(weft_context_get_info(context, "device", &device));
-  const char *const line = device[1] == 'p' ? ":5:" : "(5)";
   weft_function *const broken = function_from(context, "f", source_with("out[0][j] = misspelt;"));
   tap_fails(weft_function_apply(broken, 5, 1, &in, 1, &out), WEFT_ERROR_COMPILE, "misspelt",
             "a compile error has the compiler's log");
-  tap_fails(weft_operator_prepare(make_pointwise_operator(context, broken, 5), 0), WEFT_ERROR_COMPILE, line,
-            "and the user's line number, fused too");
+  tap_fails(weft_operator_prepare(make_pointwise_operator(context, broken, 5), 0), WEFT_ERROR_COMPILE, "misspelt",
+            "so it has when fused");
+  tap_ok(strstr(weft_last_error(), "f:5:") || strstr(weft_last_error(), "f(5)"), "the log has the user's line number");
   tap_fails(weft_function_apply(function_from(context, "absent", source_with("out[0][j] = 0;")), 5, 1, &in, 1, &out),
             WEFT_ERROR_COMPILE, "absent", "a source without the function is refused");
   tap_fails(weft_function_apply(function_from(context, "f", "#include \"absent.h\"\n"), 5, 1, &in, 1, &out),

@@ -1,25 +1,29 @@
 // Compiles each family of kernels for a GPU that need not exist. Nothing runs, so only the statuses are checked.
 #include "composite.h"
 
-static void compile_operator(weft_operator *op, int components, int checks, const char *path, const char *name) {
+// The device refuses to copy results back, so they stay there.
+static weft_span output(weft_context *context, int64_t count) { return to_device(context, count, filled(count, 0)); }
+
+static void compile_operator(weft_context *context, weft_operator *op, int components, int checks, const char *path,
+                             const char *name) {
   int64_t rows = 0;
   int64_t count = 0;
   TAP_MUST(weft_operator_get_sizes(op, &rows, NULL));
   check_info(op, "path", path, name);
   if (checks & TRANSPOSE) tap_succeeds(weft_operator_prepare(op, WEFT_TRANSPOSE), "%s: transpose", name);
-  if (checks & DIAGONAL) tap_succeeds(weft_operator_diagonal(op, zeros(rows)), "%s: diagonal", name);
+  if (checks & DIAGONAL) tap_succeeds(weft_operator_diagonal(op, output(context, rows)), "%s: diagonal", name);
   if (checks & BLOCKS)
-    tap_succeeds(weft_operator_block_diagonal(op, zeros(rows * components)), "%s: block diagonal", name);
+    tap_succeeds(weft_operator_block_diagonal(op, output(context, rows * components)), "%s: block diagonal", name);
   if (!(checks & COO)) return;
   TAP_MUST(weft_operator_coo_count(op, &count));
-  tap_succeeds(weft_operator_coo_values(op, zeros(count)), "%s: COO", name);
+  tap_succeeds(weft_operator_coo_values(op, output(context, count)), "%s: COO", name);
 }
 
 static void compile_problem(weft_context *context, problem p, int checks, const char *path) {
   const ref_form form = ref_form_create(p);
   weft_operator *op = NULL;
   if (tap_succeeds(create_operator(context, make_geometry(context, &form), &form, &op), "%s: set-up", describe(p)))
-    compile_operator(keep(op), form.trial.components, checks, path, describe(p));
+    compile_operator(context, keep(op), form.trial.components, checks, path, describe(p));
   end_case();
 }
 
@@ -34,14 +38,31 @@ static void compile_one_call_operators(weft_context *context) {
   compile_problem(context, (problem){GRADIENT, WEFT_HEXAHEDRON, {2, 1, 1}, 2, 2, 1, 3, 0, JACOBIANS}, TRANSPOSE,
                   "fused");
   compile_problem(context, (problem){DIVERGENCE, WEFT_TETRAHEDRON, {1, 1, 1}, 2, 2, 1, 2, 0, DENSE}, COO, "fused");
-  compile_problem(context, (problem){MASS, WEFT_HEXAHEDRON, {1, 1, 1}, 1, 1, 0, 32, 1, STORED}, APPLY, "spilled");
+  compile_problem(context, (problem){DIFFUSION, WEFT_HEXAHEDRON, {1, 1, 1}, 1, 23, 0, 26, 1, STORED}, APPLY, "spilled");
   for (form_kind form = MASS; form <= DIVERGENCE && tap_full(); form++)
     for (int order = 1; order <= 8; order++)
       compile_problem(context, (problem){form, WEFT_HEXAHEDRON, {2, 1, 1}, 2, order, order, order + 2, 1, 0},
                       form < GRADIENT ? EVERYTHING : TRANSPOSE | COO, "fused");
 }
 
-// composite_unfused ends the test if a stand-alone restriction, basis or function does not compile.
+static void compile_stages(weft_context *context, const composite *c) {
+  const ref_space *const space = &c->spaces[0];
+  const int64_t points = c->elements * space->basis.points;
+  const weft_span vector = output(context, c->length);
+  const weft_span nodal = output(context, c->elements * space->components * space->basis.nodes);
+  const weft_span values = output(context, points * space->components);
+  const weft_span gradients = output(context, values.length * space->basis.dimension);
+  const weft_layout by = WEFT_BY_COMPONENT;
+  tap_succeeds(weft_restriction_apply(c->restrictions[0], 0, by, vector, nodal), "a restriction");
+  tap_succeeds(weft_restriction_apply(c->restrictions[0], WEFT_TRANSPOSE, by, nodal, vector), "its transpose");
+  tap_succeeds(weft_basis_apply(c->bases[0], WEFT_GRADIENT, 0, c->elements, space->components, by, nodal, gradients),
+               "a basis");
+  tap_succeeds(
+      weft_basis_apply(c->bases[0], WEFT_VALUE, WEFT_TRANSPOSE, c->elements, space->components, by, values, nodal),
+      "its transpose");
+  tap_succeeds(weft_function_apply(c->function, points, 1, &gradients, 1, &values), "a function");
+}
+
 static void compile_users_operator(weft_context *context) {
   static const recipe r = {"a user's operator",
                            WEFT_QUADRILATERAL,
@@ -53,10 +74,10 @@ static void compile_users_operator(weft_context *context) {
                            {{VALUES, 0}},
                            true};
   composite *const c = make_composite(context, &r);
-  compile_operator(c->op, 2, APPLY, "fused", r.name);
-  composite_unfused(c, filled(c->length, 0));
+  compile_operator(context, c->op, 2, APPLY, "fused", r.name);
+  compile_stages(context, c);
   TAP_MUST(weft_context_set_option(context, "deterministic", "1"));
-  compile_operator(c->op, 2, APPLY, "fused", "the same with an ordered sum");
+  compile_operator(context, c->op, 2, APPLY, "fused", "the same with an ordered sum");
   end_case();
 }
 
