@@ -19,9 +19,15 @@ static weft_status restrict_to(const weft_level *coarse, const double *fine_vect
 // Starts Jacobi-CG for the level's b from x = 0, in the level's own vectors.
 static weft_status start_inner_cg(weft_solver *solver, const weft_level *level, double tolerance, int iterations,
                                   weft_cg *cg) {
-  *cg = (weft_cg){solver,          level,          WEFT_JACOBI,
-                  tolerance,       iterations,     level->x,
-                  level->previous, level->product, .scalars = solver->inner_scalars};
+  *cg = (weft_cg){.solver = solver,
+                  .level = level,
+                  .preconditioner = WEFT_JACOBI,
+                  .tolerance = tolerance,
+                  .max_iterations = iterations,
+                  .x = level->x,
+                  .p = level->previous,
+                  .q = level->product,
+                  .scalars = solver->inner_scalars};
   if (solver->mean_weights) {
     double sums[2];
     WEFT_TRY(weft_work_sum(&solver->work, level->n, level->b, sums));

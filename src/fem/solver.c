@@ -6,6 +6,9 @@
 // Quadrature and curved faces leave some imbalance in data that balance exactly. More than this share is a mistake.
 static const double allowed_imbalance = 0.01;
 
+// Rounding leaves less than this in any problem that double precision can solve.
+static const double allowed_true_residual = 0.01;
+
 static void clear_solver(void *handle) {
   weft_solver *solver = handle;
   weft_work_end(&solver->work, WEFT_OK);
@@ -206,35 +209,69 @@ static weft_status remove_mean(const weft_solver *solver, double *x) {
   return weft_work_combine(&solver->work, solver->levels->n, (weft_combination){.a = 1, .x = x, .shift = -mean}, x);
 }
 
-static weft_status explain(const weft_solver *solver, int outcome) {
+static weft_status explain_failure(const weft_solver *solver, int outcome) {
   const long long iterations = solver->iterations;
-  if (outcome == WEFT_CG_CONVERGED) return WEFT_OK;
   if (outcome == WEFT_CG_EXHAUSTED)
-    return WEFT_FAIL(WEFT_ERROR_CONVERGENCE, "no convergence: after %lld iterations the residual is %.3g, not %.3g",
-                     iterations, solver->residual, solver->tolerance);
+    return WEFT_FAIL(WEFT_ERROR_CONVERGENCE, "no convergence: after %lld iterations the residual is %.3g, not %.3g%s",
+                     iterations, solver->residual, solver->tolerance,
+                     solver->residual > 1e3 ? "; the operator may be singular" : "");
   return WEFT_FAIL(WEFT_ERROR_CONVERGENCE, "conjugate gradients broke down after %lld iterations: %s", iterations,
-                   outcome == WEFT_CG_INDEFINITE ? "the operator is singular or not positive definite"
-                                                 : "a value is not finite, or too large to square");
+                   outcome == WEFT_CG_INDEFINITE
+                       ? "the operator is singular or not positive definite"
+                       : "a value is not finite or too large to square, or the operator is singular");
+}
+
+// Sets the first level's b to b - A x, and to 0 at fixed unknowns.
+static weft_status find_residual(const weft_solver *solver, const double *b, const double *x) {
+  const weft_level *level = solver->levels;
+  const weft_combination difference = {
+      .a = 1, .x = b, .b = -1, .y = level->b, .weights = solver->has_fixed ? level->weights : NULL};
+  WEFT_TRY(weft_level_apply(level, x, level->b));
+  WEFT_TRY(weft_work_combine(&solver->work, level->n, difference, level->b));
+  return solver->mean_weights ? balance(solver, b) : WEFT_OK;
+}
+
+// The recurrence also reaches its tolerance when squares underflow, and when rounding lets x grow without bound in the
+// null space of a singular operator. If x has not grown, a large residual only means that the guess was already right.
+static weft_status verify(const weft_cg *cg, const double *b, double guess_squared) {
+  const weft_solver *solver = cg->solver;
+  const weft_level *level = cg->level;
+  const double first_squared = cg->seen[WEFT_CG_FIRST_RR];
+  double sums[2] = {0, 0}, squared = 0;
+  if (first_squared < 1e-240) {
+    WEFT_TRY(weft_work_sum(&solver->work, level->n, level->b, sums));
+    return sums[1] == 0 ? WEFT_OK : WEFT_FAIL(WEFT_ERROR_CONVERGENCE, "the data are too small to square; rescale them");
+  }
+  WEFT_TRY(weft_work_dot(&solver->work, level->n, cg->x, cg->x, &squared));
+  if (squared < 1e12 * guess_squared) return WEFT_OK;
+  WEFT_TRY(find_residual(solver, b, cg->x));
+  WEFT_TRY(weft_work_dot(&solver->work, level->n, level->b, level->b, &squared));
+  const double residual = sqrt(squared / first_squared);
+  if (residual <= fmax(2 * solver->tolerance, allowed_true_residual)) return WEFT_OK;
+  return WEFT_FAIL(WEFT_ERROR_CONVERGENCE,
+                   "the operator is singular, or nearly so: the iteration ended with a true residual of %.3g; is every "
+                   "part of the mesh held?",
+                   residual);
 }
 
 static weft_status solve(weft_work *work, weft_solver *solver, weft_span b, weft_span x) {
   const weft_level *level = solver->levels;
-  double *load = NULL, *solution = NULL;
+  double *load = NULL, *solution = NULL, guess_squared = 0;
   WEFT_TRY(weft_work_borrow(work, b, level->n, "b", &load));
   WEFT_TRY(weft_work_borrow(work, x, level->n, "x", &solution));
+  WEFT_REQUIRE(b.data != x.data || !level->n, "b and x are the same vector");
   if (!solver->prepared) WEFT_TRY(weft_solver_prepare(solver));
-  WEFT_TRY(weft_level_apply(level, solution, level->b));
-  WEFT_TRY(weft_work_combine(work, level->n, (weft_combination){.c = 1, .f = load, .g = level->b}, level->b));
-  if (solver->mean_weights) WEFT_TRY(balance(solver, load));
+  WEFT_TRY(weft_work_dot(&solver->work, level->n, solution, solution, &guess_squared));
+  WEFT_TRY(find_residual(solver, load, solution));
 
-  weft_cg cg = {solver,
-                level,
-                preconditioner_in_use(solver),
-                solver->tolerance,
-                solver->max_iterations,
-                solution,
-                solver->direction,
-                solver->product,
+  weft_cg cg = {.solver = solver,
+                .level = level,
+                .preconditioner = preconditioner_in_use(solver),
+                .tolerance = solver->tolerance,
+                .max_iterations = solver->max_iterations,
+                .x = solution,
+                .p = solver->direction,
+                .q = solver->product,
                 .scalars = solver->scalars};
   WEFT_TRY(weft_cg_start(&cg));
   WEFT_TRY(weft_cg_finish(&cg, solver->monitor, solver->user));
@@ -242,7 +279,8 @@ static weft_status solve(weft_work *work, weft_solver *solver, weft_span b, weft
   solver->residual = weft_cg_relative_residual(&cg);
   if (solver->mean_weights) WEFT_TRY(remove_mean(solver, solution));
   WEFT_TRY(weft_work_return(work, solution, x));
-  return explain(solver, (int)cg.seen[WEFT_CG_OUTCOME]);
+  const int outcome = (int)cg.seen[WEFT_CG_OUTCOME];
+  return outcome == WEFT_CG_CONVERGED ? verify(&cg, load, guess_squared) : explain_failure(solver, outcome);
 }
 
 weft_status weft_solver_solve(weft_solver *solver, weft_span b, weft_span x) {

@@ -107,6 +107,8 @@ static void check_solver(weft_context *context) {
   TAP_MUST(weft_solver_solve(solver, load, solution));
   tap_near_array(p.n, x, expected, 1e-11, "a linear solution on curved cells");
 
+  tap_succeeds(weft_solver_solve(solver, load, solution), "a guess that is already right");
+
   int64_t inner = 0;
   interpolate(&p, p.boundary, "1", x);
   while (x[inner] != 0) inner++;
