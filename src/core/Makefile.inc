@@ -10,6 +10,8 @@ libweft_la_SOURCES += \
   src/core/function.h \
   src/core/fused/cache.c \
   src/core/fused/cache.h \
+  src/core/fused/dense.c \
+  src/core/fused/dense.h \
   src/core/fused/fallback_4.c \
   src/core/fused/fallback_8.c \
   src/core/fused/fused.h \

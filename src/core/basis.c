@@ -1,12 +1,13 @@
 #include "core/basis.h"
 
 #include "base/error.h"
+#include "core/fused/dense.h"
 #include "core/shape.h"
 
 #include <math.h>
 #include <stdlib.h>
 
-enum { MAX_DENSE_SIZE = 16384, DENSE_PENCIL = 4 };
+enum { MAX_DENSE_SIZE = 16384 };
 
 static void clear_basis(void *handle) {
   weft_basis *const basis = handle;
@@ -57,7 +58,7 @@ static weft_status create(weft_context *context, bool tensor, int dimension, int
   created->nodes = tensor ? power(nodes, dimension) : nodes;
   created->table_nodes = nodes;
   created->table_points = points;
-  created->pencils = weft_flat_pencils(points, DENSE_PENCIL);
+  created->pencils = weft_dense_pencils(context->device, points);
   if (tensor) {
     created->pencils = (weft_pencils){.tensor = true,
                                       .dimension = dimension,

@@ -1,9 +1,11 @@
 #include "core/fused/mapping.h"
 
+#include "core/fused/dense.h"
+
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { WARP = 32, MAX_THREADS = 512, SOLO_LANES = 64, SOLO_SCRATCH = 128, DENSE_TEAM = 8 };
+enum { MAX_THREADS = 512, SOLO_LANES = 64, SOLO_SCRATCH = 128 };
 
 static int tuned(int which) {
   int v[3] = {0};
@@ -16,9 +18,9 @@ int weft_preferred_lanes(const weft_device *device, const weft_pencils *pencils,
   const weft_device_properties *const properties = weft_device_get_properties(device);
   if (!properties->is_gpu) return properties->simd_lanes;
   if (tuned(0)) return tuned(0);
+  if (!pencils->tensor) return weft_dense_lanes(device, pencils);
   const int count = weft_pencils_count(pencils);
   if (count == 1 || pencils->points * (components > 1 ? 3 : 1) <= 81) return SOLO_LANES;
-  if (!pencils->tensor) return WARP;
   int lanes = 1;
   while (2 * lanes * count <= 256) lanes *= 2;
   return lanes;
@@ -48,6 +50,7 @@ weft_mapping weft_choose_mapping(const weft_device *device, const weft_pencils *
   const bool setup = plan->fields[plan->sources].kind == WEFT_FIELD_DATA;
 #define tuned(i) (setup ? 0 : tuned(i))
   weft_mapping mapping = {.lanes = lanes_of_data(plan), .team = 1, .min_blocks = 1};
+  if (weft_dense_mapping(device, pencils, plan, mapping.lanes, &mapping)) return mapping;
   if (mapping.lanes == 0) mapping.lanes = weft_preferred_lanes(device, pencils, plan->slots);
   const bool dense = has_dense_field(plan);
   if (tuned(1) ? tuned(1) == 1 : mapping.lanes >= SOLO_LANES && plan->scratch <= SOLO_SCRATCH && !dense) {
@@ -58,7 +61,7 @@ weft_mapping weft_choose_mapping(const weft_device *device, const weft_pencils *
   const int max_threads = wide ? MAX_THREADS / 2 : MAX_THREADS;
   const int tasks = plan->slab[1] * plan->slab[2];
   const int64_t element_bytes = plan->scratch * (int64_t)sizeof(double);
-  const int wanted = dense && !pencils->tensor ? team_for(tasks, DENSE_TEAM) : team_for(tasks, max_threads);
+  const int wanted = team_for(tasks, max_threads);
   while (mapping.lanes > 1 && !tuned(0) &&
          (mapping.lanes * wanted > max_threads || mapping.lanes * element_bytes > properties->shared_bytes / 2))
     mapping.lanes = (mapping.lanes + 1) / 2;

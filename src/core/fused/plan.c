@@ -1,9 +1,10 @@
 // From a request to the sizes and places that the kernel works with.
 #include "base/error.h"
+#include "core/fused/dense.h"
 #include "core/fused/prepared.h"
 
 // A pencil's values and a point's rows live on a CPU thread's stack, at 64 bytes each.
-enum { MAX_PENCIL_VALUES = 12288, MAX_SCRATCH = 1 << 26, DENSE_GROUP = 8 };
+enum { MAX_PENCIL_VALUES = 12288, MAX_SCRATCH = 1 << 26 };
 
 static int larger(int a, int b) { return a > b ? a : b; }
 
@@ -43,30 +44,26 @@ static weft_field_plan plan_field(const weft_port *port, bool source) {
     field.strided = !port->restriction->offsets;
     field.holes = port->restriction->holes;
   }
-  if (field.kind == WEFT_FIELD_DENSE && !source) {
-    const int groups = (field.nodes + DENSE_GROUP - 1) / DENSE_GROUP;
-    field.group = (field.nodes + groups - 1) / groups;
-  }
   return field;
 }
 
-static bool uses_slab(const weft_field_plan *field, bool source) {
+static bool uses_slab(const weft_plan *plan, const weft_field_plan *field, bool source) {
   return field->kind == WEFT_FIELD_TENSOR || field->kind == WEFT_FIELD_NODAL ||
-         (field->kind == WEFT_FIELD_DENSE && !source);
+         (field->kind == WEFT_FIELD_DENSE && weft_dense_uses_slab(plan, source));
 }
 
 // Gives slots to the fields that pass through the slab, and makes it large enough for each.
 static void place_in_slab(weft_plan *plan, int first, int count, bool source) {
   int slots = 0;
   for (weft_field_plan *field = plan->fields + first; field < plan->fields + first + count; field++) {
-    if (!uses_slab(field, source)) continue;
+    if (!uses_slab(plan, field, source)) continue;
     field->slot = slots;
     slots += field->derivatives * field->components;
     const int nodes = field->kind == WEFT_FIELD_TENSOR ? field->nodes : plan->length;
     // An odd stride between pencils avoids bank conflicts on a GPU.
     plan->slab[0] = larger(plan->slab[0], plan->across[0] > 1 ? nodes | 1 : nodes);
     for (int axis = 1; axis < plan->dimension; axis++) plan->slab[axis] = larger(plan->slab[axis], nodes);
-    plan->line = larger(plan->line, larger(nodes, field->group));
+    plan->line = larger(plan->line, nodes);
   }
   plan->slab_slots = larger(plan->slab_slots, slots);
 }
@@ -77,15 +74,8 @@ static weft_status place_fields(weft_plan *plan) {
   place_in_slab(plan, 0, plan->sources, true);
   plan->slots = plan->slab_slots;
   place_in_slab(plan, plan->sources, plan->sinks, false);
-  int64_t scratch = (int64_t)plan->slab[0] * plan->slab[1] * plan->slab[2] * plan->slab_slots;
-  for (weft_field_plan *field = plan->fields; field < plan->fields + plan->sources && scratch <= MAX_SCRATCH; field++) {
-    if (field->kind != WEFT_FIELD_DENSE) continue;
-    field->slot = plan->slots;
-    field->scratch = (int)scratch;
-    plan->slots += field->derivatives * field->components;
-    plan->line = larger(plan->line, field->derivatives * plan->length);
-    scratch += (int64_t)field->nodes * field->components;
-  }
+  const int64_t scratch =
+      weft_dense_place(plan, (int64_t)plan->slab[0] * plan->slab[1] * plan->slab[2] * plan->slab_slots);
   plan->slots = larger(1, larger(plan->slots, plan->slab_slots));
   if (scratch > MAX_SCRATCH || plan->slots * plan->length + plan->rows > MAX_PENCIL_VALUES)
     return WEFT_FAIL(WEFT_ERROR_UNSUPPORTED, "the fields have %d values at each of %d points, too many for one kernel",
@@ -145,5 +135,6 @@ weft_status weft_make_plan(const weft_request *request, weft_plan *plan) {
   for (int f = 0; f < request->sources + request->sinks; f++)
     plan->fields[f] = plan_field(&request->ports[f], f < request->sources);
   WEFT_TRY(plan_steps(request, plan));
+  weft_dense_plan(request, plan);
   return place_fields(plan);
 }

@@ -1,5 +1,6 @@
 // Lays out each field's basis tables as the kernel reads them.
 #include "base/error.h"
+#include "core/fused/dense.h"
 #include "core/fused/prepared.h"
 
 #include <float.h>
@@ -75,43 +76,18 @@ static void fill_tensor(const table_maker *maker, double *table) {
       fill_line_table(maker, axis, derivative, table);
 }
 
-static double dense_entry(const table_maker *maker, int d, int point, int node) {
-  const double entry =
-      weft_basis_entry(maker->port->basis, maker->field->gradient ? d : WEFT_NO_DERIVATIVE, point, node);
-  if (!maker->probing) return entry;
-  return entry * weft_basis_entry(maker->port->probed_basis, maker->probed_derivative, point, node);
-}
-
 static int padded_points(const weft_plan *plan) { return plan->length * plan->across[0] * plan->across[1]; }
 
 // Padding repeats the last point, so that a function only ever sees real values.
 static int real_point(const weft_plan *plan, int point) { return point < plan->points ? point : plan->points - 1; }
 
-// [pencil][node][derivative][point]
-static void fill_dense_source(const table_maker *maker, double *table) {
-  const weft_plan *const plan = maker->plan;
-  for (int first = 0; first < padded_points(plan); first += plan->length)
-    for (int node = 0; node < maker->field->nodes; node++)
-      for (int d = 0; d < maker->field->derivatives; d++)
-        for (int i = 0; i < plan->length; i++) *table++ = dense_entry(maker, d, real_point(plan, first + i), node);
-}
-
-// [group][pencil][derivative][point][node], with zeros as padding
-static void fill_dense_sink(const table_maker *maker, double *table) {
-  const weft_plan *const plan = maker->plan;
-  const weft_field_plan *const field = maker->field;
-  for (int group = 0; group < field->nodes; group += field->group)
-    for (int first = 0; first < padded_points(plan); first += plan->length)
-      for (int d = 0; d < field->derivatives; d++)
-        for (int point = first; point < first + plan->length; point++)
-          for (int node = group; node < group + field->group; node++)
-            *table++ = point < plan->points && node < field->nodes ? dense_entry(maker, d, point, node) : 0;
-}
+static int index_of(const table_maker *maker) { return (int)(maker->field - maker->plan->fields); }
 
 static void fill_table(const table_maker *maker, int64_t size, double *table) {
   const weft_basis *const basis = maker->port->basis;
   if (maker->field->kind == WEFT_FIELD_TENSOR) fill_tensor(maker, table);
-  else if (maker->field->kind == WEFT_FIELD_DENSE) (maker->source ? fill_dense_source : fill_dense_sink)(maker, table);
+  else if (maker->field->kind == WEFT_FIELD_DENSE)
+    weft_dense_fill_table(maker->plan, index_of(maker), maker->port, maker->probed_derivative, table);
   else if (maker->field->kind == WEFT_FIELD_POSITION)
     for (int point = 0; point < size; point++) table[point] = weft_basis_line_entry(basis, false, point, 1);
   else
@@ -121,10 +97,10 @@ static void fill_table(const table_maker *maker, int64_t size, double *table) {
 static int64_t table_size(const table_maker *maker) {
   const weft_plan *const plan = maker->plan;
   const weft_field_plan *const field = maker->field;
-  const int64_t nodes = field->group ? (field->nodes + field->group - 1) / field->group * field->group : field->nodes;
+  const int64_t nodes = field->nodes;
   switch (field->kind) {
   case WEFT_FIELD_TENSOR: return nodes * plan->length * (1 + field->gradient) * (maker->probing ? plan->dimension : 1);
-  case WEFT_FIELD_DENSE: return nodes * padded_points(plan) * field->derivatives;
+  case WEFT_FIELD_DENSE: return weft_dense_table_size(plan, index_of(maker));
   case WEFT_FIELD_WEIGHT:
   case WEFT_FIELD_POSITION: return plan->length;
   case WEFT_FIELD_WEIGHTS: return padded_points(plan);
@@ -157,7 +133,8 @@ weft_status weft_make_tables(const weft_request *request, weft_plan *plan, weft_
       field->folded = can_fold(maker.port->basis, field->gradient);
       field->collocated = is_collocated(maker.port->basis);
     }
-    const bool small = field->kind != WEFT_FIELD_DENSE && field->kind != WEFT_FIELD_WEIGHTS;
+    const bool small =
+        field->kind == WEFT_FIELD_DENSE ? weft_dense_table_is_constant(plan, f) : field->kind != WEFT_FIELD_WEIGHTS;
     if (small && !maker.probing && tables->size[f] > 0 && tables->constant + tables->size[f] <= MAX_CONSTANTS) {
       tables->start[f] = field->table = (int)tables->constant;
       tables->constant += tables->size[f];
