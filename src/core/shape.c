@@ -60,33 +60,36 @@ static weft_status check_rule(weft_shape shape, weft_family family, int points) 
   return WEFT_OK;
 }
 
+static int factor_points(int dimension, bool is_rule, int size) {
+  return is_rule ? weft_simplex_rule_count(dimension, size) : weft_simplex_node_count(dimension, size);
+}
+
 // The nodes of order `size`, or the rule with `size` points a direction.
 static weft_status product_points(const cell *c, bool is_rule, weft_family family, int size, int *count,
                                   double *coordinates, double *weights) {
-  int counts[3] = {0};
   int total = 1;
-  for (int f = 0; f < c->factors; f++) {
-    const int dimension = c->factor_dimension[f];
-    counts[f] = is_rule ? weft_simplex_rule_count(dimension, size) : weft_simplex_node_count(dimension, size);
-    total *= counts[f];
-  }
+  for (int f = 0; f < c->factors; f++) total *= factor_points(c->factor_dimension[f], is_rule, size);
   if (count) *count = total;
   if (!coordinates && !weights) return WEFT_OK;
 
   // No factor is larger than the first.
+  const int64_t most = factor_points(c->factor_dimension[0], is_rule, size);
   double *w = NULL;
-  WEFT_TRY(WEFT_NEW(w, (int64_t)counts[0] * (c->factor_dimension[0] + 1)));
-  double *x = w + counts[0];
-  for (int f = 0, first = 0, stride = 1; f < c->factors; first += c->factor_dimension[f], stride *= counts[f], f++) {
+  WEFT_TRY(WEFT_NEW(w, most * (c->factor_dimension[0] + 1)));
+  double *x = w + most;
+  for (int f = 0, first = 0, stride = 1; f < c->factors; f++) {
     const int dimension = c->factor_dimension[f];
+    const int own = factor_points(dimension, is_rule, size);
     if (is_rule) weft_simplex_rule(dimension, family, size, x, w);
     else weft_simplex_nodes(dimension, size, family, x);
     for (int n = 0; n < total; n++) {
-      const int i = n / stride % counts[f];
+      const int i = n / stride % own;
       for (int d = 0; coordinates && d < dimension; d++)
         coordinates[n * c->dimension + first + d] = x[i * dimension + d];
       if (weights) weights[n] = f == 0 ? w[i] : weights[n] * w[i];
     }
+    first += dimension;
+    stride *= own;
   }
   free(w);
   return WEFT_OK;

@@ -113,8 +113,8 @@ static int symmetric_rule(int dimension, int points, double *coordinates, double
 
 // The cube collapsed onto the simplex. The weight of direction d's Gauss-Jacobi rule is its share of the Jacobian.
 static void collapsed_rule(int dimension, int points, int count, double *coordinates, double *weights) {
-  double x[3][WEFT_MAX_LINE_POINTS];
-  double w[3][WEFT_MAX_LINE_POINTS];
+  double x[3][WEFT_MAX_LINE_POINTS] = {{0}};
+  double w[3][WEFT_MAX_LINE_POINTS] = {{0}};
   for (int d = 0; d < dimension; d++) weft_line_gauss_jacobi(d, points, x[d], w[d]);
   for (int q = 0; q < count; q++) {
     double room = 1;

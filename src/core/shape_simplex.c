@@ -94,8 +94,8 @@ static jet scaled_jacobi(int n, int a, double u, double v) {
   return current;
 }
 
-// One orthonormal Dubiner polynomial: its value, then its gradient. It has a factor for each direction d, in which
-// v = 1 - (the later coordinates) and u = 2 x[d] - v.
+// One orthonormal Dubiner polynomial: its value, then `dimension` derivatives. It has a factor for each direction d, in
+// which v = 1 - (the later coordinates) and u = 2 x[d] - v.
 static void evaluate_mode(int dimension, const int *index, const double *x, double result[4]) {
   result[0] = 1;
   result[1] = result[2] = result[3] = 0;
@@ -104,7 +104,7 @@ static void evaluate_mode(int dimension, const int *index, const double *x, doub
     for (int later = d + 1; later < dimension; later++) v -= x[later];
     const jet factor = scaled_jacobi(index[d], a, 2 * x[d] - v, v);
     const double norm = sqrt(2 * index[d] + a + 1);
-    for (int k = 0; k < dimension; k++) {
+    for (int k = 0; k < 3; k++) {
       double slope = 0;
       if (k >= d) slope = k == d ? 2 * factor.by_u : factor.by_u - factor.by_v;
       result[1 + k] = norm * (result[1 + k] * factor.value + result[0] * slope);
@@ -118,7 +118,7 @@ static void evaluate_modes(weft_simplex_basis *basis, const double *point) {
   for (int m = 0; m < basis->count; m++, next_index(basis->dimension, basis->order, index)) {
     double mode[4];
     evaluate_mode(basis->dimension, index, point, mode);
-    for (int k = 0; k <= basis->dimension; k++) basis->modes[k * basis->count + m] = mode[k];
+    for (int k = 0; k < 4; k++) basis->modes[k * basis->count + m] = mode[k];
   }
 }
 
@@ -172,7 +172,7 @@ weft_status weft_simplex_basis_init(weft_simplex_basis *basis, int dimension, in
     weft_simplex_nodes(1, order, family, basis->line);
     return WEFT_OK;
   }
-  WEFT_TRY(WEFT_NEW(basis->modes, (dimension + 1) * n));
+  WEFT_TRY(WEFT_NEW(basis->modes, 4 * n));
   WEFT_TRY(WEFT_NEW(basis->coefficients, n * n));
   return find_coefficients(basis, family);
 }
