@@ -179,6 +179,32 @@ static void check_nonlinear(weft_context *context, const recipe *r) {
   end_case();
 }
 
+// Outputs that are bound to one vector add up in it, within an operator and across the terms of a sum.
+static void check_shared_outputs(weft_context *context) {
+  static const recipe r = {"two outputs in one vector",
+                           WEFT_QUADRILATERAL,
+                           {3, 3},
+                           3,
+                           HOLES,
+                           {{2, 1, 0}},
+                           {{VALUES, 0}},
+                           {{BOUND_VALUES, 0}, {BOUND_GRADIENTS, 0}, {VALUES, 0}},
+                           false};
+  composite *const c = make_composite(context, &r);
+  const int64_t n = c->length;
+  const weft_span x = weft_host_span(ref_random(n, -1, 1), n);
+  const composite_result apart = composite_by_reference(c, x.data);
+  const double *const both = sum_of(n, apart.passive[0], apart.passive[1]);
+  TAP_MUST(weft_operator_prepare(c->op, 0));
+  TAP_MUST(weft_operator_bind(c->op, "output 1", weft_host_span(c->out[0], n)));
+  check_result(weft_operator_apply(c->op, 0, x, zeros(n)), n, c->out[0], both, r.name);
+  weft_operator *sum = NULL;
+  TAP_MUST(weft_operator_create_sum(2, (weft_operator *[]){c->op, c->op}, &sum));
+  check_result(weft_operator_apply(keep(sum), 0, x, zeros(n)), n, c->out[0], sum_of(n, both, both),
+               "two terms' outputs in one vector");
+  end_case();
+}
+
 // Partial assembly by hand: one operator without x or y stores factors, and another applies them.
 static void check_own_diffusion(weft_context *context) {
   const ref_form form =
@@ -215,6 +241,7 @@ static void run(weft_context *context) {
       check_linear(context, &linear_cases[k].recipe, linear_cases[k].checks);
   for (int k = 0; k < COUNT(nonlinear_cases); k++)
     if (is_wanted(context, nonlinear_cases[k].traits)) check_nonlinear(context, &nonlinear_cases[k]);
+  if (is_wanted(context, 0)) check_shared_outputs(context);
   check_own_diffusion(context);
 }
 

@@ -36,12 +36,12 @@ static inline int mix(void *parameters, int n, const double *const *in, double *
 
 static inline int mix_and_bend(void *parameters, int n, const double *const *in, double *const *out) {
   const mix_parameters *const p = (const mix_parameters *)parameters;
-  mix(parameters, n, in, out);
-  for (int f = 0; f < p->outputs; f++)
-    for (int k = 0; k < p->output_width[f] * n; k++) {
-      const double t = out[f][k];
-      out[f][k] = t > 0 ? sqrt(1 + t) : exp(t) * cos(t);
-    }
+  for (int f = 0, row = 0; f < p->outputs; f++)
+    for (int k = 0; k < p->output_width[f]; k++, row++)
+      for (int j = 0; j < n; j++) {
+        const double t = mix_row(p, n, in, row, j);
+        out[f][k * n + j] = t > 0 ? sqrt(1 + t) : exp(t) * cos(t);
+      }
   return 0;
 }
 

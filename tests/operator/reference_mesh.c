@@ -111,7 +111,8 @@ double *ref_coordinates(const ref_mesh *mesh, const ref_space *space, int traits
           t[axis] += space->basis.positions[n][d] * mesh->cell[e].edges[d][axis];
         t[axis] /= at_least_one(mesh->cells[axis]);
       }
-      for (int i = 0; i < mesh->space_dimension; i++) coordinates[ref_entry(space, e, n, i)] = map_box(t, i, traits);
+      for (int i = 0; i < 3; i++)
+        if (i < mesh->space_dimension) coordinates[ref_entry(space, e, n, i)] = map_box(t, i, traits);
     }
   return coordinates;
 }

@@ -142,8 +142,9 @@ static void check_uniform_order(weft_shape shape, int order) {
   int count = 0;
   const double *const x = get_nodes(shape, order, WEFT_UNIFORM, &count);
   double error = 0;
-  for (int k = 0; k < count * basis.dimension; k++)
-    track(&error, x[k] - (double)basis.lattice[k / basis.dimension][k % basis.dimension] / order);
+  for (int n = 0; n < count; n++)
+    for (int d = 0; d < basis.dimension; d++)
+      track(&error, x[n * basis.dimension + d] - (double)basis.lattice[n][d] / order);
   tap_near(error, 0, DBL_EPSILON, "%s nodes follow their lattice indices", shape_names[shape]);
 }
 
