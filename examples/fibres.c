@@ -48,7 +48,7 @@ int main(int argc, char **argv) {
   check(weft_space_create(context, mesh, WEFT_H1, order, 1, &space));
   check(weft_space_create(context, mesh, WEFT_H1, order, 2, &plane));
   check(weft_space_get_sizes(space, NULL, NULL, &nodes));
-  check(weft_domain_create(space, cells, points, &domain));
+  check(weft_domain_create(space, cells, (weft_rules){points, points, points}, &domain));
   check(weft_domain_get_blocks(domain, &blocks));
   check(weft_allocate(context, WEFT_FLOAT64, 2 * nodes, &x));
   check(weft_allocate(context, WEFT_FLOAT64, nodes, &u));

@@ -33,10 +33,16 @@ WEFT_API weft_status weft_space_interpolate(const weft_space *space, const weft_
 
 /* ---- Forms ---- */
 
-/* A domain holds what integrals need: the blocks of a space on a region, with `points` Gauss points a direction. A NULL
- * region is all cells. Formulas are evaluated at the points, on the device, and only cells take formulas with groups.
- */
-WEFT_API weft_status weft_domain_create(weft_space *space, weft_region *region, int points, weft_domain **domain);
+/* The `points` of weft_shape_quadrature, by shape. */
+typedef struct {
+  int tensor;  /* segments, quadrilaterals and hexahedra */
+  int simplex; /* triangles and tetrahedra */
+  int prism;
+} weft_rules;
+
+/* A domain holds what integrals need: the blocks of a space on a region, with Gauss rules. A NULL region is all cells.
+ * Formulas are evaluated at the points, on the device, and only cells take formulas with groups. */
+WEFT_API weft_status weft_domain_create(weft_space *space, weft_region *region, weft_rules rules, weft_domain **domain);
 WEFT_API weft_status weft_domain_get_blocks(const weft_domain *domain, int *blocks);
 /* Lends the parts of a block, to build other operators from. Any of the results may be NULL. */
 WEFT_API weft_status weft_domain_get_block(const weft_domain *domain, int block, weft_restriction **restriction,

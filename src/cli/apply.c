@@ -24,7 +24,6 @@ typedef struct {
 
 static weft_status settle_options(apply_options *o) {
   if (o->test_order == UNSET) o->test_order = o->order;
-  if (!o->points) o->points = o->order + 2;
   if (o->kind != GRADIENT && (o->test_order != o->order || o->test_space != WEFT_H1))
     return FAIL(WEFT_ERROR_ARGUMENT, "only --operator gradient takes another --test-order or --test-space");
   if (o->test_order == 0 && o->test_space == WEFT_H1)
@@ -34,15 +33,17 @@ static weft_status settle_options(apply_options *o) {
 
 // Mass and diffusion act on as many components as u has.
 static weft_status create_operator(const apply_options *o, apply_run *run) {
+  weft_rules rules = choose_rules(o->points, o->order > o->test_order ? o->order : o->test_order);
+  rules.tensor = choose_rules(o->points, o->order).tensor;
   int components = 1;
   if (o->kind != GRADIENT) TRY(weft_formula_get_info(run->u_formula, &components, NULL));
-  TRY(discretise(run->context, run->mesh, WEFT_H1, o->order, o->points, components, &run->trial));
+  TRY(discretise(run->context, run->mesh, WEFT_H1, o->order, rules, components, &run->trial));
   const weft_domain *cells = run->trial.cells;
   if (o->kind == MASS) return blame("coefficient", weft_domain_create_mass(cells, run->coefficient, &run->op));
   if (o->kind == DIFFUSION)
     return blame("coefficient", weft_domain_create_diffusion(cells, run->coefficient, &run->op));
   TRY(weft_mesh_get_sizes(run->mesh, NULL, &components, NULL, NULL, NULL, NULL));
-  TRY(discretise(run->context, run->mesh, (weft_continuity)o->test_space, o->test_order, o->points, components,
+  TRY(discretise(run->context, run->mesh, (weft_continuity)o->test_space, o->test_order, rules, components,
                  &run->test));
   return blame("coefficient", weft_domain_create_gradient(cells, run->test.cells, run->coefficient, &run->op));
 }

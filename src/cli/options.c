@@ -13,8 +13,12 @@ option order_option(int *order) {
 }
 
 option points_option(int *points) {
-  return (option){"points",          "Q",      "Gauss points a direction (default: P + 2)",
-                  .integer = points, .low = 1, .high = MAX_POINTS};
+  return (option){"points",
+                  "Q",
+                  "Gauss points a direction (default: P + 2; simplices and prisms take P + 1, and never fewer)",
+                  .integer = points,
+                  .low = 1,
+                  .high = MAX_POINTS};
 }
 
 option refine_option(int *refinements) {

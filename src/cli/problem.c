@@ -1,13 +1,18 @@
 // Builds a problem's operator, load and constraints on a space.
 #include "problem.h"
 
-weft_status discretise(weft_context *context, weft_mesh *mesh, weft_continuity continuity, int order, int points,
+weft_rules choose_rules(int points, int order) {
+  const int others = points > order ? points : order + 1;
+  return (weft_rules){points ? points : order + 2, others, others};
+}
+
+weft_status discretise(weft_context *context, weft_mesh *mesh, weft_continuity continuity, int order, weft_rules rules,
                        int components, discretisation *out) {
-  *out = (discretisation){context, mesh, .points = points, .components = components};
+  *out = (discretisation){context, mesh, .rules = rules, .components = components};
   TRY(weft_space_create(context, mesh, continuity, order, components, &out->space));
   TRY(weft_space_get_sizes(out->space, NULL, NULL, &out->length));
   out->length *= components;
-  return weft_domain_create(out->space, NULL, points, &out->cells);
+  return weft_domain_create(out->space, NULL, rules, &out->cells);
 }
 
 void discretisation_clear(discretisation *on) {
@@ -48,7 +53,7 @@ static weft_status add_boundary_mass(const discretisation *on, weft_region *regi
                                      void *data) {
   term_list *terms = data;
   weft_domain *faces = NULL;
-  TRY(weft_domain_create(on->space, region, on->points, &faces));
+  TRY(weft_domain_create(on->space, region, on->rules, &faces));
   const weft_status status = weft_domain_create_mass(faces, formula, &terms->items[terms->count++]);
   weft_release(faces);
   return status;
@@ -75,7 +80,7 @@ weft_status problem_create_operator(const problem *equation, const discretisatio
 static weft_status add_boundary_load(const discretisation *on, weft_region *region, const weft_formula *formula,
                                      void *b) {
   weft_domain *faces = NULL;
-  TRY(weft_domain_create(on->space, region, on->points, &faces));
+  TRY(weft_domain_create(on->space, region, on->rules, &faces));
   const weft_status status = weft_domain_add_load(faces, formula, *(const weft_span *)b);
   weft_release(faces);
   return status;

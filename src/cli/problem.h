@@ -43,11 +43,14 @@ typedef struct {
   weft_mesh *mesh;
   weft_space *space;
   weft_domain *cells;
-  int points, components;
+  weft_rules rules;
+  int components;
   int64_t length;
 } discretisation;
 
-weft_status discretise(weft_context *context, weft_mesh *mesh, weft_continuity continuity, int order, int points,
+// `points` is that of --points, or 0. Shapes other than tensor cells are always exact to degree 2 * order + 1.
+weft_rules choose_rules(int points, int order);
+weft_status discretise(weft_context *context, weft_mesh *mesh, weft_continuity continuity, int order, weft_rules rules,
                        int components, discretisation *out);
 void discretisation_clear(discretisation *on);
 // A vector of zeros on the device.

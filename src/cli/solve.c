@@ -55,7 +55,7 @@ static weft_status set_up(solve_run *run) {
   TRY(weft_mesh_get_sizes(mesh, &dimension, &space_dimension, NULL, NULL, NULL, NULL));
   if (run->equation.elasticity && (dimension < 2 || dimension != space_dimension))
     return FAIL(WEFT_ERROR_ARGUMENT, "--physics elasticity needs a solid or plane mesh, not a curve or a surface");
-  TRY(discretise(run->context, mesh, WEFT_H1, o->order, o->points ? o->points : o->order + 2,
+  TRY(discretise(run->context, mesh, WEFT_H1, o->order, choose_rules(o->points, o->order),
                  run->equation.elasticity ? dimension : 1, &run->fine));
   TRY(create_vector(&run->fine, &run->u));
   TRY(create_vector(&run->fine, &run->b));
@@ -69,9 +69,12 @@ static weft_status set_up(solve_run *run) {
 
 // Replaces `space` by that of the new level.
 static weft_status add_level(solve_run *run, weft_mesh *mesh, int order, weft_space **space) {
+  // Just enough points for straight cells. On a simplex, stiffness needs one fewer than mass does.
+  const bool has_mass = run->equation.reaction || run->equation.robin.count;
+  const weft_rules rules = {order + 1, order + has_mass, order + 1};
   discretisation coarse;
   weft_operator *op = NULL, *prolongation = NULL;
-  weft_status status = discretise(run->context, mesh, WEFT_H1, order, order + 1, run->fine.components, &coarse);
+  weft_status status = discretise(run->context, mesh, WEFT_H1, order, rules, run->fine.components, &coarse);
   if (!status) status = problem_create_operator(&run->equation, &coarse, &op);
   if (!status) status = weft_space_create_transfer(coarse.space, *space, &prolongation);
   if (!status) status = weft_solver_add_level(run->solver, op, prolongation);
@@ -119,12 +122,21 @@ static weft_status iterate(solve_run *run) {
   return status;
 }
 
+// The square of the error has degree 2 p + 2, which the rule of the solve may not reach.
+static weft_status measure_error(solve_run *run) {
+  const int least = run->options->order + 2, points = run->options->points > least ? run->options->points : least;
+  weft_domain *cells = NULL;
+  TRY(weft_domain_create(run->fine.space, NULL, (weft_rules){points, points, points}, &cells));
+  const weft_status status = weft_domain_distance(cells, run->u, run->equation.exact, &run->l2_error);
+  weft_release(cells);
+  return blame("exact", status);
+}
+
 static weft_status measure(solve_run *run) {
   TRY(weft_operator_apply(run->op, 0, run->u, run->b));
   TRY(weft_dot(run->context, run->u, run->b, &run->energy));
   TRY(weft_domain_measure(run->fine.cells, &run->volume));
-  if (!run->equation.exact) return WEFT_OK;
-  return blame("exact", weft_domain_distance(run->fine.cells, run->u, run->equation.exact, &run->l2_error));
+  return run->equation.exact ? measure_error(run) : WEFT_OK;
 }
 
 static weft_status write_with_stress(const solve_run *run, weft_space **space, weft_span *stress) {

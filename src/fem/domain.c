@@ -14,7 +14,12 @@ static void clear_domain(void *handle) {
   weft_release(domain->space);
 }
 
-static weft_status build_domain(weft_domain *domain, int points) {
+static int points_on(weft_shape shape, weft_rules rules) {
+  if (shape == WEFT_PRISM) return rules.prism;
+  return shape == WEFT_TRIANGLE || shape == WEFT_TETRAHEDRON ? rules.simplex : rules.tensor;
+}
+
+static weft_status build_domain(weft_domain *domain, weft_rules rules) {
   int64_t nodes = 0;
   WEFT_TRY(weft_space_get_mesh(domain->space, &domain->context, &domain->mesh, NULL));
   WEFT_TRY(weft_space_get_sizes(domain->space, NULL, &domain->components, &nodes));
@@ -25,8 +30,8 @@ static weft_status build_domain(weft_domain *domain, int points) {
     weft_domain_block *block = &domain->blocks[i];
     int element_points = 0;
     WEFT_TRY(weft_region_get_block(domain->region, i, &block->shape, NULL));
-    WEFT_TRY(weft_space_create_block(domain->space, domain->region, i, points, &block->restriction, &block->basis,
-                                     &block->geometry));
+    WEFT_TRY(weft_space_create_block(domain->space, domain->region, i, points_on(block->shape, rules),
+                                     &block->restriction, &block->basis, &block->geometry));
     WEFT_TRY(weft_geometry_get_sizes(block->geometry, &block->sites.elements, &element_points, NULL,
                                      &block->sites.dimension));
     block->sites.points = element_points;
@@ -34,7 +39,7 @@ static weft_status build_domain(weft_domain *domain, int points) {
   return WEFT_OK;
 }
 
-weft_status weft_domain_create(weft_space *space, weft_region *region, int points, weft_domain **domain) {
+weft_status weft_domain_create(weft_space *space, weft_region *region, weft_rules rules, weft_domain **domain) {
   WEFT_REQUIRE_GIVEN(domain);
   *domain = NULL;
   WEFT_REQUIRE_GIVEN(space);
@@ -42,7 +47,7 @@ weft_status weft_domain_create(weft_space *space, weft_region *region, int point
   if (!made) return WEFT_ERROR_MEMORY;
   made->space = weft_retain(space);
   made->region = weft_retain(region);
-  const weft_status status = build_domain(made, points);
+  const weft_status status = build_domain(made, rules);
   if (status) weft_release(made);
   else *domain = made;
   return status;

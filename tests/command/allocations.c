@@ -50,7 +50,7 @@ static weft_status solve(weft_context *context, handles *h, double *distance) {
   WEFT_TRY(weft_formula_create("5", &h->k));
   WEFT_TRY(weft_formula_set_group(h->k, "plate", "2 + x"));
   for (int i = 0; i < 2; i++) {
-    WEFT_TRY(weft_domain_create(spaces[i], NULL, 3, &h->domains[i]));
+    WEFT_TRY(weft_domain_create(spaces[i], NULL, (weft_rules){.tensor = 3}, &h->domains[i]));
     WEFT_TRY(weft_domain_create_diffusion(h->domains[i], h->k, &h->ops[i]));
   }
   WEFT_TRY(weft_domain_add_load(h->domains[0], h->one, weft_host_span(b, n)));

@@ -22,7 +22,7 @@ static plate open_plate(weft_context *context, int components) {
   TAP_MUST(weft_mesh_read(path, &p.mesh));
   TAP_MUST(weft_space_create(context, p.mesh, WEFT_H1, 3, components, &p.space));
   TAP_MUST(weft_space_get_sizes(p.space, NULL, NULL, &p.n));
-  TAP_MUST(weft_domain_create(p.space, NULL, 5, &p.cells));
+  TAP_MUST(weft_domain_create(p.space, NULL, (weft_rules){.tensor = 5}, &p.cells));
   TAP_MUST(weft_region_create(p.mesh, WEFT_BOUNDARY, NULL, &p.boundary));
   p.n *= components;
   return p;
