@@ -1,15 +1,9 @@
 // From a plane Gmsh mesh to a picture: heat in a plate whose wavy fibres conduct RATIO times better than the rest.
 // usage: fibres MESH OUTPUT.vtu RATIO
-#include <math.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <weft/fem.h>
+#include "check.h"
 
-static void check(weft_status status) {
-  if (status == WEFT_OK) return;
-  fprintf(stderr, "%s\n", weft_last_error());
-  exit(1);
-}
+#include <math.h>
+#include <weft/fem.h>
 
 // Keeps the function's text for Weft to compile, and compiles it here too for machines without a compiler.
 #define WITH_SOURCE(...) __VA_ARGS__ static const char source[] = "#include <math.h>\n" #__VA_ARGS__;
@@ -29,7 +23,10 @@ WITH_SOURCE(static int flux(void *parameters, int n, const double *const *in, do
 })
 
 int main(int argc, char **argv) {
-  if (argc != 4) return fprintf(stderr, "usage: fibres MESH OUTPUT.vtu RATIO\n"), 2;
+  if (argc != 4) {
+    (void)fprintf(stderr, "usage: fibres MESH OUTPUT.vtu RATIO\n");
+    return 2;
+  }
   const int order = 4, points = 6;
   double ratio = strtod(argv[3], NULL), energy = 0;
   weft_context *context;

@@ -106,10 +106,10 @@ weft_status run_apply(int count, char **words) {
       "apply",
       "MESH --operator NAME --order P --u F --v F [OPTION]...",
       "Prints v.Au for (c u, v), (c grad u, grad v) or (c grad u, v). F is a formula in x, y and z.",
-      table,
-      COUNT(table),
-      &o.mesh,
-      true};
+      .options = table,
+      .option_count = COUNT(table),
+      .mesh = &o.mesh,
+      .mesh_required = true};
   TRY(parse_options(&command, count, words, &o.common));
   if (o.common.help) return WEFT_OK;
   TRY(settle_options(&o));

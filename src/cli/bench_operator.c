@@ -1,7 +1,8 @@
 // Times y = A x, or whole iterations of conjugate gradients.
 #include "bench.h"
 
-enum { CG_ITERATIONS = 50 };
+// Enough that the start of a solve hardly counts, as in a real one.
+static int cg_iterations(weft_context *context) { return is_gpu(context) ? 200 : 50; }
 
 typedef struct {
   const bench_case *bench;
@@ -52,7 +53,7 @@ static weft_status solve_step(void *data) {
   TRY(weft_fill(run->bench->context, run->solution, 0));
   const weft_status status = weft_solver_solve(run->solver, run->y, run->solution);
   TRY(weft_solver_get_result(run->solver, &iterations, NULL));
-  return status == WEFT_ERROR_CONVERGENCE && iterations == CG_ITERATIONS ? WEFT_OK : status;
+  return status == WEFT_ERROR_CONVERGENCE && iterations == cg_iterations(run->bench->context) ? WEFT_OK : status;
 }
 
 // Solves A x = A u, which has a solution even where A is singular. The start of each solve counts against the rate.
@@ -61,7 +62,7 @@ static weft_status time_cg(operator_run *run, double *seconds, int64_t *iteratio
   TRY(weft_allocate(context, WEFT_FLOAT64, run->u.length, &run->solution));
   TRY(weft_solver_create(context, run->op, &run->solver));
   TRY(weft_solver_set_option(run->solver, "preconditioner", run->bench->preconditioner));
-  TRY(weft_solver_set_limits(run->solver, 1e-12, CG_ITERATIONS));
+  TRY(weft_solver_set_limits(run->solver, 1e-12, cg_iterations(context)));
   TRY(bench_time(context, solve_step, run, seconds));
   TRY(weft_solver_get_result(run->solver, iterations, NULL));
   *seconds /= (double)*iterations;
@@ -92,6 +93,7 @@ static weft_status measure(operator_run *run, report_style style) {
   if (bench->problem->kind != USER_DIFFUSION) TRY(weft_operator_get_info(run->terms[0], "geometry", &text));
   TRY(bench_report_begin(bench, style, &out));
   report_text(&out, "geometry", text);
+  report_text(&out, "geometry_option", bench->geometry);
   TRY(weft_operator_get_info(run->op, "path", &text));
   report_text(&out, "path", text);
   report_measurement(&out, "gdofs_per_s", 1e-9 * (double)run->u.length / seconds);

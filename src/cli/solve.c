@@ -253,10 +253,10 @@ weft_status run_solve(int count, char **words) {
                           "Solves -div(k grad u) + c u = f, or linear elasticity, on a Gmsh or MFEM mesh.\n"
                           "F is a formula in x, y and z, with commas between the components of a vector.\n"
                           "TAG is a group's number or name, and options that take one may be repeated.",
-                          table,
-                          COUNT(table),
-                          &o.mesh,
-                          true};
+                          .options = table,
+                          .option_count = COUNT(table),
+                          .mesh = &o.mesh,
+                          .mesh_required = true};
   TRY(parse_options(&command, count, words, &o.common));
   if (o.common.help) return WEFT_OK;
   solve_run run = {.options = &o};

@@ -1,5 +1,4 @@
-check_PROGRAMS += examples/fibres tests/command/checksum tests/command/formula tests/command/nvrtc tests/command/solver
-examples_fibres_SOURCES = examples/fibres.c
+check_PROGRAMS += tests/command/checksum tests/command/formula tests/command/nvrtc tests/command/solver
 tests_command_checksum_SOURCES = tests/command/checksum.c
 tests_command_formula_SOURCES = tests/command/formula.c
 tests_command_nvrtc_SOURCES = tests/command/nvrtc.c
