@@ -7,15 +7,7 @@
 #define WEFT_KERNELS_BUILTIN_H
 
 #include "kernels/metric.h"
-
-#define WEFT_BUILTIN(name) WEFT_STEP int name(void *parameters, int n, const double *const *in, double *const *out)
-
-// The sum of x[r * x_step] * y[r * y_step] over `count` rows.
-WEFT_INLINE double weft_dot(int count, const double *x, int x_step, const double *y, int y_step) {
-  double sum = x[0] * y[0];
-  WEFT_FOR (r, count - 1) sum += x[(int64_t)(r + 1) * x_step] * y[(int64_t)(r + 1) * y_step];
-  return sum;
-}
+#include "kernels/multilinear.h"
 
 WEFT_BUILTIN(weft_identity) {
   const weft_sizes *const sizes = (const weft_sizes *)parameters;
@@ -28,7 +20,7 @@ WEFT_BUILTIN(weft_mass_setup) {
   const weft_sizes *const sizes = (const weft_sizes *)parameters;
   WEFT_FOREACH_POINT (j, n) {
     weft_metric metric;
-    weft_metric_at(sizes, in[0], n, j, true, &metric);
+    weft_metric_at(sizes, in[0], n, j, &metric);
     out[0][j] = in[1][j] * in[2][j] * metric.measure;
   }
   return 0;
@@ -52,8 +44,8 @@ WEFT_BUILTIN(weft_diffusion_setup) {
   const bool scalar = sizes->widths[2] == 1;
   WEFT_FOREACH_POINT (j, n) {
     weft_metric metric;
-    weft_metric_at(sizes, in[0], n, j, true, &metric);
-    const double scale = (scalar ? in[1][j] * in[2][j] : in[1][j]) / metric.measure;
+    weft_metric_at(sizes, in[0], n, j, &metric);
+    const double scale = (scalar ? in[1][j] * in[2][j] : in[1][j]) * weft_reciprocal(metric.measure);
     WEFT_FOR (b, dimension) {
       double flux[3];
       WEFT_FOR (i, space) {
@@ -88,10 +80,10 @@ WEFT_BUILTIN(weft_gradient_setup) {
   const weft_sizes *const sizes = (const weft_sizes *)parameters;
   WEFT_FOREACH_POINT (j, n) {
     weft_metric metric;
-    weft_metric_at(sizes, in[0], n, j, false, &metric);
+    weft_metric_at(sizes, in[0], n, j, &metric);
     WEFT_FOR (i, sizes->space_dimension) {
       WEFT_FOR (a, sizes->dimension) {
-        out[0][(i * sizes->dimension + a) * n + j] = in[1][j] * in[2][j] * metric.adjugate[a][i];
+        out[0][(i * sizes->dimension + a) * n + j] = in[1][j] * in[2][j] * metric.orientation * metric.adjugate[a][i];
       }
     }
   }
@@ -124,9 +116,10 @@ WEFT_BUILTIN(weft_convection_setup) {
   const weft_sizes *const sizes = (const weft_sizes *)parameters;
   WEFT_FOREACH_POINT (j, n) {
     weft_metric metric;
-    weft_metric_at(sizes, in[0], n, j, false, &metric);
+    weft_metric_at(sizes, in[0], n, j, &metric);
     WEFT_FOR (a, sizes->dimension) {
-      out[0][a * n + j] = in[1][j] * weft_dot(sizes->space_dimension, metric.adjugate[a], 1, &in[2][j], n);
+      out[0][a * n + j] =
+          in[1][j] * metric.orientation * weft_dot(sizes->space_dimension, metric.adjugate[a], 1, &in[2][j], n);
     }
   }
   return 0;
@@ -144,10 +137,10 @@ WEFT_BUILTIN(weft_elasticity_setup) {
   const int dimension = sizes->dimension;
   WEFT_FOREACH_POINT (j, n) {
     weft_metric metric;
-    weft_metric_at(sizes, in[0], n, j, true, &metric);
+    weft_metric_at(sizes, in[0], n, j, &metric);
     WEFT_FOR (a, dimension)
       WEFT_FOR (i, dimension) out[0][(a * dimension + i) * n + j] = metric.adjugate[a][i];
-    const double scale = in[1][j] / metric.measure;
+    const double scale = in[1][j] * weft_reciprocal(metric.measure);
     WEFT_FOR (c, 2) out[0][(dimension * dimension + c) * n + j] = scale * in[2][c * n + j];
   }
   return 0;
@@ -172,28 +165,6 @@ WEFT_BUILTIN(weft_elasticity_apply) {
       WEFT_FOR (a, dimension) {
         out[0][(a * dimension + k) * n + j] =
             weft_dot(dimension, adjugate + (int64_t)a * dimension * n, n, stress[k], 1);
-      }
-    }
-  }
-  return 0;
-}
-
-// The Jacobian of a multilinear cell, from the coefficients of its map and the point's reference coordinates. Bit a of
-// a term's number says that it holds r_a, and in[0] is [term - 1][i]. What does not change along a pencil is summed
-// first, so that the compiler can take it out of the loop over points.
-WEFT_BUILTIN(weft_multilinear_jacobian) {
-  const weft_sizes *const sizes = (const weft_sizes *)parameters;
-  const int dimension = sizes->dimension, space = sizes->space_dimension, terms = 1 << dimension;
-  WEFT_FOREACH_POINT (j, n) {
-    WEFT_FOR (i, space) {
-      WEFT_FOR (a, dimension) {
-        double sums[8] = {0};
-        WEFT_FOR (term, terms - 1) sums[term + 1] = in[0][(term * space + i) * n + j];
-        WEFT_FOR (level, dimension) {
-          const int b = dimension - 1 - level, half = 1 << b;
-          WEFT_FOR (t, half) sums[t] = b == a ? sums[t + half] : sums[t] + in[1][b * n + j] * sums[t + half];
-        }
-        out[0][(a * space + i) * n + j] = sums[0];
       }
     }
   }

@@ -9,7 +9,7 @@
 
 #include <stdint.h>
 
-enum { WEFT_MAX_FIELDS = 64, WEFT_MAX_STEPS = 3, WEFT_MAX_WIRES = WEFT_MAX_FIELDS + 8 };
+enum { WEFT_MAX_FIELDS = 64, WEFT_MAX_STEPS = 4, WEFT_MAX_WIRES = WEFT_MAX_FIELDS + 8 };
 
 enum {
   WEFT_FIELD_TENSOR,   // a vector, through a restriction and a tensor basis
@@ -56,13 +56,14 @@ typedef struct {
 // The sizes that the built-in functions get as their parameters.
 typedef struct {
   int dimension, space_dimension;
-  int widths[3]; // of the first inputs
+  int widths[4]; // of the inputs
 } weft_sizes;
 
 typedef struct {
   int inputs, outputs;
-  int wire;    // wires[wire] on holds the first row of each input, then of each output
-  int builtin; // its parameters are `sizes`
+  int wire;       // wires[wire] on holds the first row of each input, then of each output
+  int builtin;    // its parameters are `sizes`
+  int per_pencil; // it runs once a pencil; only the first step can
   weft_sizes sizes;
 } weft_step_plan;
 

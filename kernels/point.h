@@ -47,12 +47,25 @@ WEFT_INLINE weft_real weft_source_value(const weft_plan *plan, int f, weft_work 
   }
 }
 
+// A function sees each of this thread's lanes as a point.
+WEFT_INLINE void weft_run_step(const weft_plan *plan, int s, const weft_arguments *arguments, weft_real *rows) {
+  const weft_step_plan *const step = &plan->step[s];
+  const double *in[WEFT_EXTENT(plan, ports)];
+  double *out[WEFT_EXTENT(plan, ports)];
+  WEFT_FOR (a, step->inputs) in[a] = (const double *)&rows[plan->wires[step->wire + a]];
+  WEFT_FOR (a, step->outputs) out[a] = (double *)&rows[plan->wires[step->wire + step->inputs + a]];
+  void *const parameters = step->builtin ? (void *)&step->sizes : arguments->parameters;
+  const int status = WEFT_STEP_FUNCTION(arguments, s, parameters, WEFT_THREAD_LANES, in, out);
+  if (status != 0) *arguments->status = status;
+}
+
 WEFT_INLINE void weft_read_point(const weft_plan *plan, int f, weft_work work, weft_pencil pencil, int i,
                                  const weft_real *values, weft_real *rows) {
   const weft_field_plan *const field = &plan->fields[f];
-
-  if (field->kind == WEFT_FIELD_CELL || field->kind == WEFT_FIELD_UNIFORM) return;
-  WEFT_FOR (r, weft_width(field)) rows[field->row + r] = weft_source_value(plan, f, work, pencil, i, r, values);
+  if (field->kind != WEFT_FIELD_CELL && field->kind != WEFT_FIELD_UNIFORM)
+    WEFT_FOR (r, weft_width(field)) rows[field->row + r] = weft_source_value(plan, f, work, pencil, i, r, values);
+  // What the first point's rows give serves the whole pencil.
+  if (plan->step[0].per_pencil && i == 0 && f + 1 == plan->sources) weft_run_step(plan, 0, work.arguments, rows);
 }
 
 WEFT_INLINE void weft_write_point(const weft_plan *plan, int f, weft_work work, weft_pencil pencil, int i,
@@ -73,18 +86,6 @@ WEFT_INLINE void weft_write_point(const weft_plan *plan, int f, weft_work work, 
   }
 }
 
-// A function sees each of this thread's lanes as a point.
-WEFT_INLINE void weft_run_step(const weft_plan *plan, int s, const weft_arguments *arguments, weft_real *rows) {
-  const weft_step_plan *const step = &plan->step[s];
-  const double *in[WEFT_EXTENT(plan, ports)];
-  double *out[WEFT_EXTENT(plan, ports)];
-  WEFT_FOR (a, step->inputs) in[a] = (const double *)&rows[plan->wires[step->wire + a]];
-  WEFT_FOR (a, step->outputs) out[a] = (double *)&rows[plan->wires[step->wire + step->inputs + a]];
-  void *const parameters = step->builtin ? (void *)&step->sizes : arguments->parameters;
-  const int status = WEFT_STEP_FUNCTION(arguments, s, parameters, WEFT_THREAD_LANES, in, out);
-  if (status != 0) *arguments->status = status;
-}
-
 // Runs the last step on a unit vector, which gives a column of the matrix that a linear function stands for.
 WEFT_INLINE void weft_probe(const weft_plan *plan, const weft_arguments *arguments, int column, weft_real *rows) {
   WEFT_FOR (r, plan->active_in) rows[r] = weft_broadcast(r == column ? 1 : 0);
@@ -92,7 +93,7 @@ WEFT_INLINE void weft_probe(const weft_plan *plan, const weft_arguments *argumen
 }
 
 WEFT_INLINE void weft_evaluate_point(const weft_plan *plan, const weft_arguments *arguments, weft_real *rows) {
-  WEFT_EACH_EARLY_STEP(plan, s, weft_run_step(plan, s, arguments, rows));
+  WEFT_EACH_EARLY_STEP(plan, s, if (!plan->step[s].per_pencil) weft_run_step(plan, s, arguments, rows));
   if (plan->run == WEFT_RUN_FORWARD) {
     weft_run_step(plan, plan->steps - 1, arguments, rows);
   } else if (plan->run == WEFT_RUN_PROBE) {

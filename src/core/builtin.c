@@ -16,19 +16,26 @@ typedef enum {
   ANY,
   ONE,
   TWO,
-  CELL,        // d
-  SPACE,       // s
-  JACOBIAN,    // d s
-  TERMS,       // (2^d - 1) s
+  THREE,
+  CELL,       // d
+  SPACE,      // s
+  JACOBIAN,   // d s
+  TERMS,      // (2^d - 1) s
+  COLUMNS,    // (2 d - 1) s
+  HEXAHEDRON, // the terms of one
+  FRAME,
+  PENCIL_FRAME,
   ELASTIC,     // d^2 + 2
   DIFFUSIVITY, // 1, or s^2
   DIFFUSION,   // d (d + 1) / 2, or d^2
 } width;
 
+enum { MAX_INPUTS = 4 };
+
 struct weft_builtin {
   const char *name;
   weft_pointwise compiled;
-  width inputs[3], output;
+  width inputs[MAX_INPUTS], output;
 };
 
 static const weft_builtin builtins[] = {
@@ -44,9 +51,16 @@ static const weft_builtin builtins[] = {
     {"convection_apply", weft_convection_apply, {CELL, CELL}, ONE},
     {"elasticity_setup", weft_elasticity_setup, {JACOBIAN, ONE, TWO}, ELASTIC},
     {"elasticity_apply", weft_elasticity_apply, {JACOBIAN, ELASTIC}, JACOBIAN},
-    {"multilinear_jacobian", weft_multilinear_jacobian, {TERMS, CELL}, JACOBIAN},
+    // The rest are for the library's own use.
+    {"jacobian_pencil", weft_jacobian_pencil, {TERMS, CELL}, COLUMNS},
+    {"jacobian_point", weft_jacobian_point, {COLUMNS, CELL}, JACOBIAN},
+    {"determinant_pencil", weft_determinant_pencil, {HEXAHEDRON, THREE}, THREE},
+    {"determinant_point", weft_determinant_point, {THREE, THREE, ONE, ONE}, ONE},
+    {"frame_pencil", weft_frame_pencil, {HEXAHEDRON, THREE}, PENCIL_FRAME},
+    {"frame_point", weft_frame_point, {PENCIL_FRAME, THREE, ONE, ONE}, FRAME},
+    {"frame_apply", weft_frame_apply, {THREE, FRAME}, THREE},
 };
-enum { BUILTIN_COUNT = sizeof builtins / sizeof *builtins };
+enum { PUBLIC_COUNT = 12, BUILTIN_COUNT = sizeof builtins / sizeof *builtins };
 
 static weft_code code_of(const weft_builtin *builtin, int dimension, int space_dimension) {
   return (weft_code){.name = builtin->name,
@@ -60,7 +74,7 @@ weft_code weft_builtin_identity(void) { return code_of(&builtins[0], 1, 1); }
 
 static weft_status refuse_name(const char *name) {
   weft_text names = {0};
-  for (int b = 0; b < BUILTIN_COUNT; b++) weft_text_append(&names, "%s%s", b > 0 ? ", " : "", builtins[b].name);
+  for (int b = 0; b < PUBLIC_COUNT; b++) weft_text_append(&names, "%s%s", b > 0 ? ", " : "", builtins[b].name);
   weft_set_error("there is no built-in function '%s'; there are %s", name, names.failed ? "others" : names.data);
   weft_text_clear(&names);
   return WEFT_ERROR_ARGUMENT;
@@ -86,15 +100,24 @@ static int width_of(const weft_code *code, width kind, bool matrix) {
   const int d = code->dimension, s = code->space_dimension;
   switch (kind) {
   case TWO: return 2;
+  case THREE: return 3;
   case CELL: return d;
   case SPACE: return s;
   case JACOBIAN: return d * s;
   case TERMS: return ((1 << d) - 1) * s;
+  case COLUMNS: return (2 * d - 1) * s;
+  case HEXAHEDRON: return 7 * 3;
+  case FRAME: return WEFT_FRAME_SLOPES;
+  case PENCIL_FRAME: return WEFT_FRAME_SLOPES + WEFT_FRAME_ALONG;
   case ELASTIC: return d * d + 2;
   case DIFFUSIVITY: return matrix ? s * s : 1;
   case DIFFUSION: return matrix ? d * d : d * (d + 1) / 2;
   default: return 1;
   }
+}
+
+bool weft_builtin_is_per_pencil(const weft_code *code) {
+  return code->builtin->inputs[0] == TERMS || code->builtin->inputs[0] == HEXAHEDRON;
 }
 
 int weft_builtin_output_width(const weft_code *code, const int *widths) {
@@ -106,7 +129,7 @@ int weft_builtin_output_width(const weft_code *code, const int *widths) {
 weft_status weft_builtin_check(const weft_code *code, int inputs, int outputs, const int *widths) {
   const weft_builtin *const builtin = code->builtin;
   int wanted = 0;
-  while (wanted < 3 && builtin->inputs[wanted] != NONE) wanted++;
+  while (wanted < MAX_INPUTS && builtin->inputs[wanted] != NONE) wanted++;
   WEFT_REQUIRE(inputs == wanted && outputs == 1, "'%s' takes %d inputs and 1 output, but has %d and %d", code->name,
                wanted, inputs, outputs);
   for (int a = 0; a < inputs; a++) {

@@ -2,6 +2,7 @@
 #ifndef WEFT_CORE_BUILTIN_H
 #define WEFT_CORE_BUILTIN_H
 
+#include <stdbool.h>
 #include <weft.h>
 
 typedef struct weft_builtin weft_builtin;
@@ -19,6 +20,8 @@ weft_status weft_builtin_find(const char *name, int dimension, int space_dimensi
 weft_code weft_builtin_identity(void);
 // Checks the number of arguments and their widths, which are listed with the inputs first.
 weft_status weft_builtin_check(const weft_code *code, int inputs, int outputs, const int *widths);
+// Whether it gives the same at all points of a pencil.
+bool weft_builtin_is_per_pencil(const weft_code *code);
 // The width of a built-in's one output, from those of its inputs.
 int weft_builtin_output_width(const weft_code *code, const int *widths);
 

@@ -103,11 +103,14 @@ static weft_status make_stored(weft_form *form) {
 }
 
 static weft_status add_fields(const recipe *r, weft_form *form, space trial, space test, weft_operator *op) {
-  const bool recomputed = recomputes(form);
-  WEFT_TRY(recomputed ? weft_form_add_recomputed(form, op) : make_stored(form));
+  const bool recomputed = op->early_steps > 0;
+  if (!recomputed) WEFT_TRY(make_stored(form));
+  const int widths[] = {0, 1, form->coefficient_components};
   WEFT_TRY(weft_operator_add_input(op, "trial", trial.restriction, trial.basis, r->trial_mode));
-  const weft_field computed = {
-      .step = op->early_steps, .mode = WEFT_MODE_COMPUTED, .computed_width = form->factor_count};
+  const weft_field computed = {.step = op->early_steps,
+                               .mode = WEFT_MODE_COMPUTED,
+                               .computed_width =
+                                   recomputed ? weft_builtin_output_width(&op->early[op->early_steps - 1], widths) : 0};
   WEFT_TRY(recomputed ? weft_operator_add_field(op, "factors", computed)
                       : weft_operator_add_input_data(op, "factors", form->factors));
   op->componentwise = r->trial == ANY_COUNT;
@@ -125,7 +128,8 @@ static weft_status build(const recipe *r, weft_form *form, space trial, space te
   form->points = weft_retain(trial.basis->pencils.tensor  ? trial.basis
                              : test.basis->pencils.tensor ? test.basis
                                                           : form->geometry->basis);
-  WEFT_TRY(weft_operator_create_from_code(form->geometry->context, &apply, op));
+  WEFT_TRY(recomputes(form) ? weft_form_create_recomputed(form, r->apply, op)
+                            : weft_operator_create_from_code(form->geometry->context, &apply, op));
   return add_fields(r, form, trial, test, *op);
 }
 

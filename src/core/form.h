@@ -26,8 +26,8 @@ struct weft_form {
 void weft_form_destroy(weft_form *form);
 
 bool weft_form_can_recompute(const weft_form *form);
-// Gives `op` the early steps that compute its factors, and their fields.
-weft_status weft_form_add_recomputed(weft_form *form, weft_operator *op);
+// Starts an operator with the early steps that compute its factors, and their fields.
+weft_status weft_form_create_recomputed(weft_form *form, const char *apply, weft_operator **op);
 weft_status weft_form_update_recomputed(weft_form *form, weft_span coefficient);
 
 #endif

@@ -5,6 +5,7 @@
 
 #include <float.h>
 #include <math.h>
+#include <string.h>
 
 enum { MAX_CORNERS = 8 };
 
@@ -22,7 +23,7 @@ bool weft_form_can_recompute(const weft_form *form) {
   return error <= 8 * DBL_EPSILON;
 }
 
-// A basis whose "points" are the terms of the map, as weft_multilinear_jacobian numbers them.
+// A basis whose "points" are the terms of the map, as kernels/multilinear.h numbers them.
 static weft_status create_term_basis(weft_context *context, int dimension, weft_basis **basis) {
   const int corners = 1 << dimension;
   double table[(MAX_CORNERS - 1) * MAX_CORNERS];
@@ -64,25 +65,51 @@ static weft_status add_coefficient(weft_form *form, weft_operator *op, int step,
   return weft_operator_bind(op, "coefficient", form->constant);
 }
 
-weft_status weft_form_add_recomputed(weft_form *form, weft_operator *op) {
-  enum { JACOBIAN_STEP, SETUP_STEP, APPLY_STEP };
-  weft_basis *const basis = form->geometry->basis;
-  const int space = form->geometry->space_dimension;
-  const int lanes = weft_preferred_lanes(op->context->device, &form->points->pencils, form->factor_count);
-  op->early_steps = APPLY_STEP;
-  WEFT_TRY(weft_builtin_find("multilinear_jacobian", basis->dimension, space, &op->early[JACOBIAN_STEP]));
-  op->early[SETUP_STEP] = form->setup_code;
-  WEFT_TRY(make_terms(form, lanes));
-  WEFT_TRY(weft_operator_add_field(op, "terms",
-                                   (weft_field){.step = JACOBIAN_STEP, .mode = WEFT_MODE_CELL, .data = form->terms}));
-  WEFT_TRY(weft_operator_add_field(op, "position",
-                                   (weft_field){.step = JACOBIAN_STEP, .mode = WEFT_MODE_POSITION, .basis = basis}));
-  const weft_field jacobian = {
-      .step = SETUP_STEP, .mode = WEFT_MODE_COMPUTED, .computed_width = basis->dimension * space};
-  WEFT_TRY(weft_operator_add_field(op, "jacobian", jacobian));
+// The functions that lead from the terms to the factors. Without a set-up, the point's function takes its place.
+typedef struct {
+  const char *pencil, *point, *setup, *apply;
+} chain;
+
+static chain chain_of(const weft_form *form, const char *apply) {
+  const char *const setup = form->setup_code.name;
+  if (form->geometry->basis->dimension == 3 && form->coefficient_components == 1) {
+    if (strcmp(setup, "mass_setup") == 0) return (chain){"determinant_pencil", "determinant_point", NULL, apply};
+    if (strcmp(setup, "diffusion_setup") == 0) return (chain){"frame_pencil", "frame_point", NULL, "frame_apply"};
+  }
+  return (chain){"jacobian_pencil", "jacobian_point", setup, apply};
+}
+
+// Appends an early step, whose first input is what the one before it gives.
+static weft_status add_step(const weft_form *form, weft_operator *op, const char *name) {
+  const int step = op->early_steps++;
   WEFT_TRY(
-      weft_operator_add_field(op, "weight", (weft_field){.step = SETUP_STEP, .mode = WEFT_WEIGHT, .basis = basis}));
-  return add_coefficient(form, op, SETUP_STEP, lanes);
+      weft_builtin_find(name, form->geometry->basis->dimension, form->geometry->space_dimension, &op->early[step]));
+  if (step == 0) return weft_operator_add_field(op, "terms", (weft_field){.mode = WEFT_MODE_CELL, .data = form->terms});
+  const int width = weft_builtin_output_width(&op->early[step - 1], NULL);
+  return weft_operator_add_field(op, name,
+                                 (weft_field){.step = step, .mode = WEFT_MODE_COMPUTED, .computed_width = width});
+}
+
+static weft_status add_basis_field(const weft_form *form, weft_operator *op, const char *name, int mode) {
+  return weft_operator_add_field(
+      op, name, (weft_field){.step = op->early_steps - 1, .mode = mode, .basis = form->geometry->basis});
+}
+
+weft_status weft_form_create_recomputed(weft_form *form, const char *apply, weft_operator **op) {
+  const weft_geometry *const geometry = form->geometry;
+  const chain steps = chain_of(form, apply);
+  const int lanes = weft_preferred_lanes(geometry->context->device, &form->points->pencils, form->factor_count);
+  weft_code code;
+  WEFT_TRY(weft_builtin_find(steps.apply, geometry->basis->dimension, geometry->space_dimension, &code));
+  WEFT_TRY(weft_operator_create_from_code(geometry->context, &code, op));
+  WEFT_TRY(make_terms(form, lanes));
+  WEFT_TRY(add_step(form, *op, steps.pencil));
+  WEFT_TRY(add_basis_field(form, *op, "pencil", WEFT_MODE_POSITION));
+  WEFT_TRY(add_step(form, *op, steps.point));
+  WEFT_TRY(add_basis_field(form, *op, "point", WEFT_MODE_POSITION));
+  if (steps.setup) WEFT_TRY(add_step(form, *op, steps.setup));
+  WEFT_TRY(add_basis_field(form, *op, "weight", WEFT_WEIGHT));
+  return add_coefficient(form, *op, (*op)->early_steps - 1, lanes);
 }
 
 weft_status weft_form_update_recomputed(weft_form *form, weft_span coefficient) {

@@ -103,6 +103,7 @@ static weft_status plan_steps(const weft_request *request, weft_plan *plan) {
     if (step->code.builtin) {
       WEFT_TRY(weft_builtin_check(&step->code, step->inputs, step->outputs, step->widths));
       planned->builtin = true;
+      planned->per_pencil = s + 1 < request->steps && weft_builtin_is_per_pencil(&step->code);
       planned->sizes = (weft_sizes){.dimension = step->code.dimension, .space_dimension = step->code.space_dimension};
       for (int a = 0; a < step->inputs; a++) planned->sizes.widths[a] = step->widths[a];
     }
