@@ -15,7 +15,7 @@ weft_status __real_weft_allocate(weft_context *context, weft_type type, int64_t 
 weft_status __real_weft_free(weft_context *context, weft_span *span);
 
 void *__wrap_weft_host_allocate(int64_t count, size_t size) {
-  return __real_weft_host_allocate(until_failure-- ? count : INT64_MAX, size);
+  return until_failure-- ? __real_weft_host_allocate(count, size) : NULL;
 }
 
 weft_status __wrap_weft_allocate(weft_context *context, weft_type type, int64_t length, weft_span *span) {
