@@ -49,6 +49,7 @@ include src/fem/mesh/Makefile.inc
 include src/fem/Makefile.inc
 include src/cli/Makefile.inc
 include examples/Makefile.inc
+include bench/Makefile.inc
 include tests/device/Makefile.inc
 include tests/kernel/Makefile.inc
 include tests/operator/Makefile.inc
