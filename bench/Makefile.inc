@@ -14,4 +14,5 @@ bench_libceed_bench_DEPENDENCIES = libweft.la
 bench_libceed_bench_LDFLAGS = -no-install -R $(ceed_prefix)/lib -Wl,--allow-shlib-undefined
 
 CLEANFILES += bench/libceed_bench
-EXTRA_DIST += bench/compare.py
+TESTS += bench/compare.test
+EXTRA_DIST += bench/compare.py bench/compare.test

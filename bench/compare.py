@@ -16,7 +16,7 @@ from statistics import geometric_mean, median
 from typing import Any, NamedTuple
 
 CHECKSUM_TOLERANCE = 1e-9
-PEER, STORED, AUTOMATIC, LIMIT = "libCEED", "Weft, stored", "Weft, automatic", "Memory limit, stored"
+PEER, STORED, AUTOMATIC, LIMIT = "libCEED", "Weft, stored", "Weft, automatic", "Stored limit"
 SERIES_OF_GEOMETRY = {"stored": STORED, "auto": AUTOMATIC}
 # In the order of the tables and the legend: colour, line and marker.
 STYLES = {
@@ -135,6 +135,9 @@ def read_cases(paths: list[str]) -> list[Case]:
             cases.setdefault(key, Case(*key)).records.append(record)
     if len(settings) != 1:
         raise Mismatch(f"expected one shape on one device, but found {', '.join(sorted(settings)) or 'no timings'}")
+    threads = {record["threads"] for case in cases.values() for record in case.records if "threads" in record}
+    if len(threads) > 1:
+        raise Mismatch(f"expected one number of threads, but found {sorted(threads)}")
     return [cases[key] for key in sorted(cases)]
 
 
