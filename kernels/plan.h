@@ -8,6 +8,7 @@
 #define WEFT_KERNELS_PLAN_H
 
 #include <stdint.h>
+#include <weft/detail/zeroing.h>
 
 enum { WEFT_MAX_FIELDS = 64, WEFT_MAX_STEPS = 4, WEFT_MAX_WIRES = WEFT_MAX_FIELDS + 8 };
 
@@ -80,6 +81,7 @@ typedef struct {
   int scratch, ports;           // values of scratch for an element, and the most arguments of a step
   int planes;                   // z planes that go through the y and x sweeps together
   int ticks;                    // calls of weft_tick in a batch
+  int split;                    // the tasks that share out a batch's passes
   int passes;                   // over components
   int active_in, active_out;    // rows in x and in y: the first rows, and those from `output_row`
   int output_row;               // the last step's first output
@@ -115,11 +117,12 @@ typedef int (*weft_step_function)(void *parameters, int n, const double *const *
 
 typedef struct {
   int64_t elements, batches;
-  int add;                                      // to sinks, in place of overwriting
-  int probe_row, probe_choice;                  // the input row that is 1, and the output component to keep
-  void *parameters;                             // of the user's function
-  int *status;                                  // receives a function's non-zero result
-  double *spill;                                // scratch, where it does not fit on the chip
+  int add;                     // to sinks, in place of overwriting
+  int probe_row, probe_choice; // the input row that is 1, and the output component to keep
+  void *parameters;            // of the user's function
+  int *status;                 // receives a function's non-zero result
+  double *spill;               // scratch, where it does not fit on the chip
+  weft_zeroing zeroing;
   const weft_plan *plan;                        // for the fallback
   weft_step_function functions[WEFT_MAX_STEPS]; // likewise
   weft_field_arguments fields[WEFT_FIELD_COUNT];

@@ -98,7 +98,7 @@ static weft_status add_basis_field(const weft_form *form, weft_operator *op, con
 weft_status weft_form_create_recomputed(weft_form *form, const char *apply, weft_operator **op) {
   const weft_geometry *const geometry = form->geometry;
   const chain steps = chain_of(form, apply);
-  const int lanes = weft_preferred_lanes(geometry->context->device, &form->points->pencils, form->factor_count);
+  const int lanes = weft_preferred_lanes(geometry->context->device, &form->points->pencils, form->factor_count, false);
   weft_code code;
   WEFT_TRY(weft_builtin_find(steps.apply, geometry->basis->dimension, geometry->space_dimension, &code));
   WEFT_TRY(weft_operator_create_from_code(geometry->context, &code, op));

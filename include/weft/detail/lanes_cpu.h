@@ -40,7 +40,7 @@ typedef int64_t weft_lane_mask_ __attribute__((vector_size(8 * WEFT_LANES)));
 #define WEFT_BATCH_KERNEL(name, type, arguments)                                                                       \
   WEFT_ENTRY_ void name(const type *__restrict arguments, int64_t first_, int64_t last_, void *__restrict scratch_)
 #define WEFT_BATCH_ARGUMENTS(arguments) (arguments)
-#define WEFT_FORALL(b, n) for (int64_t b = first_; b < last_; b++)
+#define WEFT_FORALL(b, n, zeroing) for (int64_t b = first_; b < last_; b++)
 #define WEFT_FOREACH(i, n) for (int i = 0; i < (n); i++)
 #define WEFT_FOREACH_2D(i, j, ni, nj)                                                                                  \
   _Pragma("GCC unroll 1") for (int j = 0; j < (nj); j++) _Pragma("GCC unroll 1") for (int i = 0; i < (ni); i++)
@@ -49,6 +49,9 @@ typedef int64_t weft_lane_mask_ __attribute__((vector_size(8 * WEFT_LANES)));
 #define WEFT_FOREACH_ENTRY(i, lane, n) for (int i = 0, lane = 0; i < (n); i++)
 #define WEFT_SCRATCH(name, n, spill) weft_real *const name = scratch_
 #define WEFT_SYNC() ((void)0)
+
+/* The library's loop zeroes outputs before it calls the kernel. */
+WEFT_INLINE void weft_await_zeros(const weft_zeroing *zeroing) { (void)zeroing; }
 
 WEFT_INLINE weft_real weft_broadcast(double value) {
   const weft_real zero = {0};

@@ -1,42 +1,34 @@
+// The rules come from sweeps over lanes, teams and registers on an H100; docs/performance.md says how to repeat them.
 #include "core/fused/mapping.h"
 
+#include "base/text.h"
 #include "core/fused/dense.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 
-enum { MAX_THREADS = 512, SOLO_LANES = 64, SOLO_SCRATCH = 128 };
+enum { WARP = 32, MAX_THREADS = 512, MAX_BLOCKS = 32, REGISTERS = 65536 };
+// One thread takes a whole element if its scratch fits in registers.
+enum { SOLO_LANES = 32, SOLO_SCRATCH = 128, SOLO_BLOCKS = 12 };
+// A copy keeps this many loads in flight in each thread.
+enum { COPY_ROUNDS = 4 };
 
-static int tuned(int which) {
-  int v[3] = {0};
-  const char *const text = getenv("WEFT_MAPPING");
-  if (text) sscanf(text, "%d,%d,%d", &v[0], &v[1], &v[2]);
-  return v[which];
+enum { TUNED_LANES, TUNED_TEAM, TUNED_BLOCKS };
+
+// One of the numbers in WEFT_MAPPING, or 0 to leave it to the rule.
+int weft_tuned(int which) {
+  const char *text = weft_environment("WEFT_MAPPING");
+  long value = 0;
+  for (int place = 0; place <= which; place++) {
+    char *end = NULL;
+    value = text ? strtol(text, &end, 10) : 0;
+    text = end && *end == ',' ? end + 1 : NULL;
+  }
+  return value > 0 && value <= 2 * MAX_THREADS ? (int)value : 0;
 }
 
-int weft_preferred_lanes(const weft_device *device, const weft_pencils *pencils, int components) {
-  const weft_device_properties *const properties = weft_device_get_properties(device);
-  if (!properties->is_gpu) return properties->simd_lanes;
-  if (tuned(0)) return tuned(0);
-  if (!pencils->tensor) return weft_dense_lanes(device, pencils);
-  const int count = weft_pencils_count(pencils);
-  if (count == 1 || pencils->points * (components > 1 ? 3 : 1) <= 81) return SOLO_LANES;
-  int lanes = 1;
-  while (2 * lanes * count <= 256) lanes *= 2;
-  return lanes;
-}
+static int clamp(int value, int low, int high) { return value < low ? low : value > high ? high : value; }
 
-static int lanes_of_data(const weft_plan *plan) {
-  for (int f = 0; f < plan->sources + plan->sinks; f++)
-    if (plan->fields[f].lanes > 0) return plan->fields[f].lanes;
-  return 0;
-}
-
-static bool has_dense_field(const weft_plan *plan) {
-  for (int f = 0; f < plan->sources + plan->sinks; f++)
-    if (plan->fields[f].kind == WEFT_FIELD_DENSE) return true;
-  return false;
-}
+static int whole_warps(int threads) { return (threads + WARP - 1) / WARP * WARP; }
 
 // The fewest threads, at most `limit`, that take the tasks in the fewest rounds.
 static int team_for(int tasks, int limit) {
@@ -44,37 +36,100 @@ static int team_for(int tasks, int limit) {
   return (tasks + rounds - 1) / rounds;
 }
 
+// Streaming wants a power of two, which aligns rows of data with memory's sectors.
+static int streaming_lanes(int team, int threads) {
+  int lanes = 1;
+  while (2 * lanes * team <= threads) lanes *= 2;
+  return lanes;
+}
+
+// Arithmetic wants full warps, in the smallest block that has them.
+static int computing_lanes(int team) {
+  int best = 1;
+  double best_fill = 0;
+  for (int lanes = 1; lanes * team <= MAX_THREADS / 2; lanes++) {
+    const double fill = (double)(lanes * team) / whole_warps(lanes * team);
+    if (lanes * team >= 2 * WARP - 2 && fill > best_fill + 0.04) best = lanes, best_fill = fill;
+  }
+  return best;
+}
+
+static bool suits_one_thread(const weft_pencils *pencils, int components) {
+  return weft_pencils_count(pencils) == 1 || pencils->points * (components > 1 ? 3 : 1) <= 81;
+}
+
+int weft_preferred_lanes(const weft_device *device, const weft_pencils *pencils, int components, bool streamed) {
+  const weft_device_properties *const properties = weft_device_get_properties(device);
+  if (!properties->is_gpu) return properties->simd_lanes;
+  if (weft_tuned(TUNED_LANES)) return weft_tuned(TUNED_LANES);
+  if (!pencils->tensor) return weft_dense_lanes(device, pencils);
+  const int team = weft_pencils_count(pencils);
+  if (suits_one_thread(pencils, components) && (pencils->dimension < 3 || pencils->length < (streamed ? 3 : 4)))
+    return SOLO_LANES;
+  return streamed ? streaming_lanes(team, components > 1 ? 150 : 256) : computing_lanes(team);
+}
+
+static const weft_field_plan *find_kind(const weft_plan *plan, int kind) {
+  for (int f = 0; f < plan->sources + plan->sinks; f++)
+    if (plan->fields[f].kind == kind) return &plan->fields[f];
+  return NULL;
+}
+
+// What a thread holds at once: a pencil's values, and the rows at one point. Each takes two registers.
+static int registers_for(const weft_plan *plan, bool streams) {
+  const int values = plan->slots * plan->length;
+  if (plan->slots == 1) return values <= 7 ? 64 : 80;
+  if (values > 40) return 255;
+  return streams && values + plan->rows > 35 ? 168 : 128;
+}
+
+static weft_mapping choose_team(const weft_device_properties *properties, const weft_plan *plan, int lanes, int tasks,
+                                int registers) {
+  const int max_threads = weft_tuned(TUNED_LANES) ? 2 * MAX_THREADS : registers > 168 ? MAX_THREADS / 2 : MAX_THREADS;
+  const int64_t element_bytes = plan->scratch * (int64_t)sizeof(double);
+  const int team = tasks > 1 ? team_for(tasks, max_threads) : 2;
+  while (lanes > 1 && (lanes * team > max_threads || lanes * element_bytes > properties->shared_bytes / 2))
+    lanes = (lanes + 1) / 2;
+  const bool spilled = element_bytes > properties->shared_bytes;
+  return (weft_mapping){.lanes = lanes,
+                        .team = team,
+                        .min_blocks = clamp(REGISTERS / registers / whole_warps(lanes * team), 1, MAX_BLOCKS / 2),
+                        .spilled = spilled,
+                        .shared_bytes = spilled ? 0 : (int)(lanes * element_bytes)};
+}
+
+static weft_mapping choose_for_gpu(const weft_device *device, const weft_pencils *pencils, const weft_plan *plan,
+                                   bool tunable) {
+  const weft_device_properties *const properties = weft_device_get_properties(device);
+  const weft_field_plan *const data = find_kind(plan, WEFT_FIELD_DATA), *const cell = find_kind(plan, WEFT_FIELD_CELL);
+  int lanes = data ? data->lanes : cell ? cell->lanes : 0;
+  weft_mapping mapping = {0};
+  if (weft_dense_mapping(device, pencils, plan, lanes, &mapping)) return mapping;
+  int tasks = plan->slab[1] * plan->slab[2];
+  if (lanes == 0 && plan->length == 1 && !pencils->tensor) {
+    // An odd number of lanes keeps a copy's threads on different banks.
+    tasks = (tasks + COPY_ROUNDS - 1) / COPY_ROUNDS;
+    lanes = plan->points == 1 ? 4 * WARP : clamp(4 * WARP / tasks - 1, 1, WARP) | 1;
+  }
+  if (lanes == 0 && suits_one_thread(pencils, plan->slots) && find_kind(plan, WEFT_FIELD_NODAL))
+    lanes = streaming_lanes(tasks, 2 * WARP) - (tasks == 1);
+  if (lanes == 0) lanes = weft_preferred_lanes(device, pencils, plan->slots, true);
+  const int team = tunable ? weft_tuned(TUNED_TEAM) : 0;
+  const bool solo = lanes % SOLO_LANES == 0 && plan->scratch <= SOLO_SCRATCH && !find_kind(plan, WEFT_FIELD_DENSE);
+  if (team ? team == 1 : solo)
+    return (weft_mapping){.lanes = lanes,
+                          .team = 1,
+                          .min_blocks = plan->slots > 1 && plan->scratch > 64 ? 1 : SOLO_BLOCKS * SOLO_LANES / lanes};
+  return choose_team(properties, plan, lanes, team ? team : tasks, registers_for(plan, data && !cell));
+}
+
 weft_mapping weft_choose_mapping(const weft_device *device, const weft_pencils *pencils, const weft_plan *plan) {
   const weft_device_properties *const properties = weft_device_get_properties(device);
   if (!properties->is_gpu) return (weft_mapping){.lanes = properties->simd_lanes, .team = 1, .min_blocks = 1};
-  const bool setup = plan->fields[plan->sources].kind == WEFT_FIELD_DATA;
-#define tuned(i) (setup ? 0 : tuned(i))
-  weft_mapping mapping = {.lanes = lanes_of_data(plan), .team = 1, .min_blocks = 1};
-  if (weft_dense_mapping(device, pencils, plan, mapping.lanes, &mapping)) return mapping;
-  if (mapping.lanes == 0) mapping.lanes = weft_preferred_lanes(device, pencils, plan->slots);
-  const bool dense = has_dense_field(plan);
-  if (tuned(1) ? tuned(1) == 1 : mapping.lanes >= SOLO_LANES && plan->scratch <= SOLO_SCRATCH && !dense) {
-    if (tuned(2)) mapping.min_blocks = tuned(2);
-    return mapping;
-  }
-  const bool wide = plan->slots * plan->length > 40;
-  const int max_threads = wide ? MAX_THREADS / 2 : MAX_THREADS;
-  const int tasks = plan->slab[1] * plan->slab[2];
-  const int64_t element_bytes = plan->scratch * (int64_t)sizeof(double);
-  const int wanted = team_for(tasks, max_threads);
-  while (mapping.lanes > 1 && !tuned(0) &&
-         (mapping.lanes * wanted > max_threads || mapping.lanes * element_bytes > properties->shared_bytes / 2))
-    mapping.lanes = (mapping.lanes + 1) / 2;
-  while (mapping.lanes > 1 &&
-         (mapping.lanes * wanted > 1024 || mapping.lanes * element_bytes > properties->shared_bytes))
-    mapping.lanes = (mapping.lanes + 1) / 2;
-  mapping.team = team_for(tasks, (tuned(0) ? 1024 : max_threads) / mapping.lanes);
-  if (tuned(1) > 1 && tuned(1) < mapping.team) mapping.team = tuned(1);
-  if (mapping.team == 1) mapping.team = 2;
-  mapping.spilled = element_bytes > properties->shared_bytes;
-  mapping.shared_bytes = mapping.spilled ? 0 : (int)(mapping.lanes * element_bytes);
-  const int threads = mapping.lanes * mapping.team;
-  mapping.min_blocks = tuned(2) ? tuned(2) : max_threads / threads > 1 ? max_threads / threads : 1;
-  if (mapping.min_blocks > 16) mapping.min_blocks = 16;
+  // A set-up has only to write its data in the lanes that the apply wants.
+  const bool tunable = plan->fields[plan->sources].kind != WEFT_FIELD_DATA;
+  weft_mapping mapping = choose_for_gpu(device, pencils, plan, tunable);
+  if (tunable && weft_tuned(TUNED_BLOCKS)) mapping.min_blocks = weft_tuned(TUNED_BLOCKS);
+  if (mapping.min_blocks < 1) mapping.min_blocks = 1;
   return mapping;
 }

@@ -1,6 +1,7 @@
 // Making a kernel ready to run: all planning, compiling and allocating happens here.
 #include "base/error.h"
 #include "core/fused/prepared.h"
+#include "core/fused/zeroing.h"
 #include "core/upload.h"
 
 #include <stdlib.h>
@@ -94,9 +95,12 @@ static weft_status prepare(const weft_request *request, weft_fused *fused) {
   // A GPU's team needs all planes to keep busy, while one plane stays in a CPU's first cache.
   fused->plan.planes = on_gpu(fused) ? fused->plan.across[1] : 1;
   fused->plan.ticks = weft_count_ticks(&fused->plan);
-  fused->blocks = (request->elements + fused->mapping.lanes - 1) / fused->mapping.lanes;
+  // In a loop over passes, a GPU compiler keeps the tables in registers, at the cost of spilling the rest.
+  fused->plan.split =
+      on_gpu(fused) && fused->mapping.team > 1 && request->pencils.tensor && !weft_tuned(5) ? request->passes : 1;
+  fused->arguments.batches = (request->elements + fused->mapping.lanes - 1) / fused->mapping.lanes;
   fused->arguments.elements = request->elements;
-  fused->arguments.batches = fused->blocks;
+  fused->blocks = fused->arguments.batches * fused->plan.split;
   fused->arguments.status = request->context->function_status;
 
   for (int f = 0; f < request->sources + request->sinks; f++) {
@@ -105,6 +109,7 @@ static weft_status prepare(const weft_request *request, weft_fused *fused) {
     if (port->restriction && f >= request->sources) WEFT_TRY(plan_sink(request, f, fused));
     if (port->restriction) WEFT_TRY(address_field(port, f, fused));
   }
+  if (on_gpu(fused)) WEFT_TRY(weft_plan_zeroing(request, fused));
   WEFT_TRY(compile(request, fused));
   if (!fused->compiled || fused->tables.count > fused->tables.constant) {
     void *tables = NULL;
@@ -135,6 +140,7 @@ void weft_fused_destroy(weft_fused *fused) {
   weft_schedule_destroy(fused->schedule);
   weft_device_free(fused->context->device, fused->device_tables);
   weft_device_free(fused->context->device, fused->scratch);
+  weft_device_free(fused->context->device, fused->groups);
   free(fused);
 }
 

@@ -44,7 +44,9 @@ struct weft_fused {
   weft_compiled *compiled; // NULL for the fallback
   weft_schedule *schedule; // CPU
   int64_t blocks;          // GPU
-  void *scratch;           // on the device
+  void *groups;            // GPU: the arrays of arguments.zeroing
+  int64_t group_count;
+  void *scratch; // on the device
   size_t scratch_bytes;
 };
 
