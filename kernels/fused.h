@@ -96,7 +96,6 @@ WEFT_INLINE void weft_run_planes(const weft_plan *plan, weft_work work) {
 WEFT_INLINE void weft_run_batch(const weft_plan *plan, weft_work work) {
   WEFT_EACH_SOURCE(plan, f, weft_prefetch_field(plan, f, work));
   WEFT_EACH_SOURCE(plan, f, weft_gather_field(plan, f, work));
-  weft_await_zeros(&work.arguments->zeroing);
   WEFT_SYNC();
   WEFT_UNROLL_NONE for (work.plane = 0; work.plane < plan->across[1]; work.plane += plan->planes)
       weft_run_planes(plan, work);
@@ -107,7 +106,7 @@ WEFT_BATCH_KERNEL(WEFT_FUSED_KERNEL, weft_arguments, given) {
   const weft_arguments *const arguments = WEFT_BATCH_ARGUMENTS(given);
   const weft_plan *const plan = WEFT_PLAN(arguments);
   WEFT_SCRATCH(scratch, WEFT_EXTENT(plan, scratch), arguments->spill);
-  WEFT_FORALL (task, arguments->batches * plan->split, &arguments->zeroing) {
+  WEFT_FORALL (task, arguments->batches * plan->split) {
     const int64_t batch = plan->split == 1 ? task : (int64_t)((uint32_t)task / (uint32_t)plan->split);
     int ticks = 0;
     WEFT_UNROLL_NONE for (int round = 0; round < plan->passes; round += plan->split) {

@@ -8,7 +8,6 @@
 #define WEFT_KERNELS_PLAN_H
 
 #include <stdint.h>
-#include <weft/detail/zeroing.h>
 
 enum { WEFT_MAX_FIELDS = 64, WEFT_MAX_STEPS = 4, WEFT_MAX_WIRES = WEFT_MAX_FIELDS + 8 };
 
@@ -117,12 +116,11 @@ typedef int (*weft_step_function)(void *parameters, int n, const double *const *
 
 typedef struct {
   int64_t elements, batches;
-  int add;                     // to sinks, in place of overwriting
-  int probe_row, probe_choice; // the input row that is 1, and the output component to keep
-  void *parameters;            // of the user's function
-  int *status;                 // receives a function's non-zero result
-  double *spill;               // scratch, where it does not fit on the chip
-  weft_zeroing zeroing;
+  int add;                                      // to sinks, in place of overwriting
+  int probe_row, probe_choice;                  // the input row that is 1, and the output component to keep
+  void *parameters;                             // of the user's function
+  int *status;                                  // receives a function's non-zero result
+  double *spill;                                // scratch, where it does not fit on the chip
   const weft_plan *plan;                        // for the fallback
   weft_step_function functions[WEFT_MAX_STEPS]; // likewise
   weft_field_arguments fields[WEFT_FIELD_COUNT];

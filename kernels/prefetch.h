@@ -16,11 +16,9 @@ WEFT_INLINE void weft_prefetch_field_part(const weft_plan *plan, int f, weft_wor
   const weft_field_arguments *const vector = &work.arguments->fields[f];
   if (field->kind == WEFT_FIELD_DATA)
     weft_prefetch_part(vector->data, 8 * weft_data_size(plan, field), work.batch, *work.ticks, plan->ticks);
-#ifndef NOOFF
   else if (field->nodes > 0 && !field->strided)
     weft_prefetch_part(vector->by.indexed.offsets, 4 * weft_node_count(plan, field), work.batch, *work.ticks,
                        plan->ticks);
-#endif
 }
 
 // At each of the plan->ticks steps of a batch's work: a part of the next batch's data and offsets.

@@ -27,8 +27,6 @@ libweft_la_SOURCES += \
   src/core/fused/schedule.h \
   src/core/fused/source.c \
   src/core/fused/tables.c \
-  src/core/fused/zeroing.c \
-  src/core/fused/zeroing.h \
   src/core/geometry.c \
   src/core/geometry.h \
   src/core/operator.c \
@@ -51,7 +49,6 @@ weftdetail_HEADERS += include/weft/detail/view.h
 kernel_sources += \
   include/weft/detail/view.h \
   include/weft/detail/lanes.h include/weft/detail/lanes_cpu.h include/weft/detail/lanes_cuda.h \
-  include/weft/detail/zeroing.h include/weft/detail/zeroing_cuda.h \
   include/weft/detail/reciprocal.h kernels/multilinear.h \
   kernels/builtin.h kernels/contract.h kernels/dense.h kernels/field.h kernels/fused.h kernels/metric.h \
   kernels/ordered_sum.h kernels/plan.h kernels/point.h kernels/prefetch.h kernels/restriction.h kernels/tensor.h

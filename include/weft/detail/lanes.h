@@ -7,8 +7,6 @@
 #ifndef WEFT_DETAIL_LANES_H
 #define WEFT_DETAIL_LANES_H
 
-#include <weft/detail/zeroing.h>
-
 /* Where a batch stands among the elements, and the first lane that this thread runs. */
 typedef struct {
   int64_t index, elements;

@@ -9,9 +9,6 @@ typedef double weft_real __attribute__((vector_size(8 * WEFT_LANES), aligned(8))
 typedef int64_t weft_lane_mask_ __attribute__((vector_size(8 * WEFT_LANES)));
 
 #define WEFT_THREAD_LANES WEFT_LANES
-#ifndef WEFT_PF
-#define WEFT_PF 2
-#endif
 #define WEFT_OWN_LANE 0
 #define WEFT_SCRATCH_STRIDE 1
 #define WEFT_SCRATCH_REUSED 1
@@ -40,7 +37,7 @@ typedef int64_t weft_lane_mask_ __attribute__((vector_size(8 * WEFT_LANES)));
 #define WEFT_BATCH_KERNEL(name, type, arguments)                                                                       \
   WEFT_ENTRY_ void name(const type *__restrict arguments, int64_t first_, int64_t last_, void *__restrict scratch_)
 #define WEFT_BATCH_ARGUMENTS(arguments) (arguments)
-#define WEFT_FORALL(b, n, zeroing) for (int64_t b = first_; b < last_; b++)
+#define WEFT_FORALL(b, n) for (int64_t b = first_; b < last_; b++)
 #define WEFT_FOREACH(i, n) for (int i = 0; i < (n); i++)
 #define WEFT_FOREACH_2D(i, j, ni, nj)                                                                                  \
   _Pragma("GCC unroll 1") for (int j = 0; j < (nj); j++) _Pragma("GCC unroll 1") for (int i = 0; i < (ni); i++)
@@ -49,9 +46,6 @@ typedef int64_t weft_lane_mask_ __attribute__((vector_size(8 * WEFT_LANES)));
 #define WEFT_FOREACH_ENTRY(i, lane, n) for (int i = 0, lane = 0; i < (n); i++)
 #define WEFT_SCRATCH(name, n, spill) weft_real *const name = scratch_
 #define WEFT_SYNC() ((void)0)
-
-/* The library's loop zeroes outputs before it calls the kernel. */
-WEFT_INLINE void weft_await_zeros(const weft_zeroing *zeroing) { (void)zeroing; }
 
 WEFT_INLINE weft_real weft_broadcast(double value) {
   const weft_real zero = {0};
@@ -134,7 +128,7 @@ WEFT_INLINE void weft_prefetch_part(const void *array, int element_bytes, weft_b
   const int64_t bytes = (int64_t)element_bytes * WEFT_LANES,
                 lines = (bytes + 64 * (int64_t)steps - 1) / (64 * (int64_t)steps);
   const char *const part = (const char *)array + (batch.index + 1) * bytes + step * lines * 64;
-  WEFT_FOR (line, lines) __builtin_prefetch(part + (int64_t)line * 64, 0, WEFT_PF);
+  WEFT_FOR (line, lines) __builtin_prefetch(part + (int64_t)line * 64, 0, 2);
 }
 
 #endif

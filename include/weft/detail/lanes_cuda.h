@@ -2,8 +2,6 @@
 #ifndef WEFT_DETAIL_LANES_CUDA_H
 #define WEFT_DETAIL_LANES_CUDA_H
 
-#include <weft/detail/zeroing_cuda.h>
-
 typedef double weft_real;
 
 #define WEFT_THREAD_LANES 1
@@ -44,11 +42,11 @@ typedef double weft_real;
 #endif
 
 #if WEFT_SPILLED /* scratch is too large for the chip, so each of a few blocks has a part of `spill` */
-#define WEFT_FORALL(b, n, zeroing) for (int64_t b = blockIdx.x; b < (n); b += gridDim.x)
+#define WEFT_FORALL(b, n) for (int64_t b = blockIdx.x; b < (n); b += gridDim.x)
 #define WEFT_SCRATCH(name, n, spill)                                                                                   \
   weft_real *const name = (spill) + (int64_t)blockIdx.x * (n)*WEFT_LANES + threadIdx.x
 #else
-#define WEFT_FORALL(b, n, zeroing) for (int64_t b = weft_task_of_block_(zeroing); b >= 0; b = -1)
+#define WEFT_FORALL(b, n) for (int64_t b = blockIdx.x, once_ = 1; once_; once_ = 0)
 #if WEFT_TEAM > 1
 #define WEFT_SCRATCH(name, n, spill)                                                                                   \
   extern __shared__ double weft_shared_[];                                                                             \
@@ -120,19 +118,7 @@ WEFT_INLINE double *weft_batched(double *data, int lanes, int size, weft_batch b
   return data + ((int64_t)(element / lanes) * size * lanes + element % lanes);
 }
 
-#ifdef CS
-WEFT_INLINE weft_real weft_load_lanes(const double *place) { return __ldcs(place); }
-#elif defined EF
-WEFT_INLINE weft_real weft_load_lanes(const double *place) {
-  double v;
-  asm volatile("ld.global.nc.L1::no_allocate.L2::cache_hint.f64 %0, [%1], %2;"
-               : "=d"(v)
-               : "l"(place), "l"(0x12F0000000000000ULL));
-  return v;
-}
-#else
 WEFT_INLINE weft_real weft_load_lanes(const double *place) { return __ldg(place); }
-#endif
 
 WEFT_INLINE void weft_store_lanes(double *place, weft_batch batch, bool add, weft_real value) {
   weft_store_(place, batch, add, value);
@@ -140,16 +126,10 @@ WEFT_INLINE void weft_store_lanes(double *place, weft_batch batch, bool add, wef
 
 /* Starts a batch's data on its way to the L2 cache, while the team gathers and contracts. */
 WEFT_INLINE void weft_prefetch_batch(const double *data, int lanes, int size, weft_batch batch) {
-#if defined __CUDA_ARCH__ && __CUDA_ARCH__ >= 900 && !defined NOPF
+#if defined __CUDA_ARCH__ && __CUDA_ARCH__ >= 900
   if (WEFT_TEAM == 1 || lanes != WEFT_LANES || threadIdx.x + threadIdx.y != 0) return;
   const uint64_t start = (uint64_t)(data + batch.index * size * lanes);
   const unsigned bytes = 8U * size * lanes & ~15U;
-#if defined EF && !defined PN
-  if (bytes > 0)
-    asm volatile("cp.async.bulk.prefetch.L2.global.L2::cache_hint [%0], %1, %2;" ::"l"(start & ~15ULL), "r"(bytes),
-                 "l"(0x12F0000000000000ULL));
-  return;
-#endif
   if (bytes > 0) asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" ::"l"(start & ~15ULL), "r"(bytes));
 #endif
 }

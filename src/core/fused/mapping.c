@@ -14,7 +14,6 @@ enum { COPY_ROUNDS = 4 };
 
 enum { TUNED_LANES, TUNED_TEAM, TUNED_BLOCKS };
 
-// One of the numbers in WEFT_MAPPING, or 0 to leave it to the rule.
 int weft_tuned(int which) {
   const char *text = weft_environment("WEFT_MAPPING");
   long value = 0;
@@ -43,16 +42,8 @@ static int streaming_lanes(int team, int threads) {
   return lanes;
 }
 
-// Arithmetic wants full warps, in the smallest block that has them.
-static int computing_lanes(int team) {
-  int best = 1;
-  double best_fill = 0;
-  for (int lanes = 1; lanes * team <= MAX_THREADS / 2; lanes++) {
-    const double fill = (double)(lanes * team) / whole_warps(lanes * team);
-    if (lanes * team >= 2 * WARP - 2 && fill > best_fill + 0.04) best = lanes, best_fill = fill;
-  }
-  return best;
-}
+// Arithmetic wants small blocks, since a block's warps wait for each other at every barrier.
+static int computing_lanes(int team) { return team >= 2 * WARP ? 1 : 4 * WARP / team; }
 
 static bool suits_one_thread(const weft_pencils *pencils, int components) {
   return weft_pencils_count(pencils) == 1 || pencils->points * (components > 1 ? 3 : 1) <= 81;
@@ -64,7 +55,8 @@ int weft_preferred_lanes(const weft_device *device, const weft_pencils *pencils,
   if (weft_tuned(TUNED_LANES)) return weft_tuned(TUNED_LANES);
   if (!pencils->tensor) return weft_dense_lanes(device, pencils);
   const int team = weft_pencils_count(pencils);
-  if (suits_one_thread(pencils, components) && (pencils->dimension < 3 || pencils->length < (streamed ? 3 : 4)))
+  if (suits_one_thread(pencils, components) &&
+      (pencils->dimension < 3 || !streamed || pencils->length < (components > 1 ? 3 : 4)))
     return SOLO_LANES;
   return streamed ? streaming_lanes(team, components > 1 ? 150 : 256) : computing_lanes(team);
 }
@@ -78,8 +70,10 @@ static const weft_field_plan *find_kind(const weft_plan *plan, int kind) {
 // What a thread holds at once: a pencil's values, and the rows at one point. Each takes two registers.
 static int registers_for(const weft_plan *plan, bool streams) {
   const int values = plan->slots * plan->length;
-  if (plan->slots == 1) return values <= 7 ? 64 : 80;
+  const bool recomputes = find_kind(plan, WEFT_FIELD_CELL) && plan->slots <= 3 && plan->run == WEFT_RUN_FORWARD;
+  if (plan->slots == 1) return streams && values > 7 ? 80 : 64;
   if (values > 40) return 255;
+  if (recomputes) return values <= 18 ? 80 : values <= 21 ? 96 : 128;
   return streams && values + plan->rows > 35 ? 168 : 128;
 }
 
@@ -117,9 +111,8 @@ static weft_mapping choose_for_gpu(const weft_device *device, const weft_pencils
   const int team = tunable ? weft_tuned(TUNED_TEAM) : 0;
   const bool solo = lanes % SOLO_LANES == 0 && plan->scratch <= SOLO_SCRATCH && !find_kind(plan, WEFT_FIELD_DENSE);
   if (team ? team == 1 : solo)
-    return (weft_mapping){.lanes = lanes,
-                          .team = 1,
-                          .min_blocks = plan->slots > 1 && plan->scratch > 64 ? 1 : SOLO_BLOCKS * SOLO_LANES / lanes};
+    return (weft_mapping){
+        .lanes = lanes, .team = 1, .min_blocks = plan->scratch > 40 ? 1 : SOLO_BLOCKS * SOLO_LANES / lanes};
   return choose_team(properties, plan, lanes, team ? team : tasks, registers_for(plan, data && !cell));
 }
 

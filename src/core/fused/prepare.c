@@ -1,7 +1,6 @@
 // Making a kernel ready to run: all planning, compiling and allocating happens here.
 #include "base/error.h"
 #include "core/fused/prepared.h"
-#include "core/fused/zeroing.h"
 #include "core/upload.h"
 
 #include <stdlib.h>
@@ -96,8 +95,9 @@ static weft_status prepare(const weft_request *request, weft_fused *fused) {
   fused->plan.planes = on_gpu(fused) ? fused->plan.across[1] : 1;
   fused->plan.ticks = weft_count_ticks(&fused->plan);
   // In a loop over passes, a GPU compiler keeps the tables in registers, at the cost of spilling the rest.
-  fused->plan.split =
-      on_gpu(fused) && fused->mapping.team > 1 && request->pencils.tensor && !weft_tuned(5) ? request->passes : 1;
+  fused->plan.split = on_gpu(fused) && fused->mapping.team > 1 && request->pencils.tensor && fused->plan.slots > 1
+                          ? request->passes
+                          : 1;
   fused->arguments.batches = (request->elements + fused->mapping.lanes - 1) / fused->mapping.lanes;
   fused->arguments.elements = request->elements;
   fused->blocks = fused->arguments.batches * fused->plan.split;
@@ -109,7 +109,7 @@ static weft_status prepare(const weft_request *request, weft_fused *fused) {
     if (port->restriction && f >= request->sources) WEFT_TRY(plan_sink(request, f, fused));
     if (port->restriction) WEFT_TRY(address_field(port, f, fused));
   }
-  if (on_gpu(fused)) WEFT_TRY(weft_plan_zeroing(request, fused));
+
   WEFT_TRY(compile(request, fused));
   if (!fused->compiled || fused->tables.count > fused->tables.constant) {
     void *tables = NULL;
@@ -140,7 +140,7 @@ void weft_fused_destroy(weft_fused *fused) {
   weft_schedule_destroy(fused->schedule);
   weft_device_free(fused->context->device, fused->device_tables);
   weft_device_free(fused->context->device, fused->scratch);
-  weft_device_free(fused->context->device, fused->groups);
+
   free(fused);
 }
 

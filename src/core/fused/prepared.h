@@ -44,9 +44,7 @@ struct weft_fused {
   weft_compiled *compiled; // NULL for the fallback
   weft_schedule *schedule; // CPU
   int64_t blocks;          // GPU
-  void *groups;            // GPU: the arrays of arguments.zeroing
-  int64_t group_count;
-  void *scratch; // on the device
+  void *scratch;           // on the device
   size_t scratch_bytes;
 };
 

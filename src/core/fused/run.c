@@ -37,10 +37,6 @@ static weft_status run_on_cpu(weft_fused *fused, const weft_call *call) {
 
 static weft_status run_on_gpu(weft_fused *fused) {
   if (fused->blocks == 0) return WEFT_OK;
-  weft_zeroing *const zeroing = &fused->arguments.zeroing;
-  zeroing->y = fused->groups && !fused->arguments.add ? fused->arguments.fields[fused->plan.sources].data : NULL;
-  if (zeroing->y)
-    WEFT_TRY(weft_device_zero(fused->context->device, zeroing->counts, (size_t)fused->group_count * sizeof(unsigned)));
   const weft_grid grid = {.blocks = fused->blocks,
                           .threads = {fused->mapping.lanes, fused->mapping.team},
                           .shared_bytes = fused->mapping.shared_bytes};

@@ -12,7 +12,6 @@ static void append_constants(weft_text *text, const weft_plan *plan, const weft_
   weft_text_append(text, "#define WEFT_LANES %d\n#define WEFT_TEAM %d\n", mapping->lanes, mapping->team);
   weft_text_append(text, "#define WEFT_MIN_BLOCKS %d\n#define WEFT_SPILLED %d\n", mapping->min_blocks,
                    mapping->spilled);
-  weft_text_append(text, "#define WEFT_ZEROERS %d\n#define WEFT_GROUP %d\n", mapping->zeroers, mapping->group);
   weft_text_append(text, "#define WEFT_FIELD_COUNT %d\n", plan->sources + plan->sinks);
   if (plan->line > MAX_UNROLLED_LINE || plan->slots * plan->length + plan->rows > MAX_UNROLLED_VALUES)
     weft_text_append(text, "#define WEFT_ROLLED\n");
