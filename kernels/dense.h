@@ -1,10 +1,37 @@
 // Bases without a tensor structure. A thread sums a block of rows at once, so that each value that it loads serves
-// several multiplications. The host lays the tables out in the order in which they are read.
+// several multiplications. Here are their tables, and the stages that let them share a kernel with tensor bases.
 #ifndef WEFT_KERNELS_DENSE_H
 #define WEFT_KERNELS_DENSE_H
 
-#include "kernels/contract.h"
 #include "kernels/restriction.h"
+#include <weft/detail/tiles.h>
+
+WEFT_INLINE int weft_parts(int count, int size) { return (count + size - 1) / size; }
+WEFT_INLINE int weft_round_up(int count, int size) { return weft_parts(count, size) * size; }
+
+// The nodes that one thread holds, the groups in which it sums them, and the blocks of points.
+WEFT_INLINE int weft_dense_steps(const weft_field_plan *field) { return weft_parts(field->nodes, WEFT_TILE); }
+WEFT_INLINE int weft_dense_groups(const weft_field_plan *field) {
+  return weft_parts(weft_dense_steps(field), field->group);
+}
+WEFT_INLINE int weft_dense_rounds(const weft_plan *plan) { return weft_parts(plan->points, plan->block * WEFT_TILE); }
+
+// What node k adds to a block of points. Tables lie in the order in which they are read.
+WEFT_INLINE const double *weft_source_column(const weft_plan *plan, int f, weft_work work, int round, int d, int k) {
+  const weft_field_plan *const field = &plan->fields[f];
+  WEFT_RESHAPE(const double, table, WEFT_TABLES(field, &work.arguments->fields[f]), plan->block *WEFT_TILE *WEFT_TILE,
+               weft_dense_steps(field), field->derivatives, weft_dense_rounds(plan));
+  return &WEFT_AT(table, 0, k, d, round);
+}
+
+// What point i of a block adds to a group of nodes.
+WEFT_INLINE const double *weft_sink_column(const weft_plan *plan, int f, weft_work work, int round, int g, int d,
+                                           int i) {
+  const weft_field_plan *const field = &plan->fields[f];
+  WEFT_RESHAPE(const double, table, WEFT_TABLES(field, &work.arguments->fields[f]), field->group *WEFT_TILE *WEFT_TILE,
+               plan->block, field->derivatives, weft_dense_groups(field), weft_dense_rounds(plan));
+  return &WEFT_AT(table, 0, i, d, g, round);
+}
 
 // Every pencil reads all of a source's nodes, so they lie outside the slab.
 WEFT_INLINE weft_real *weft_dense_node(const weft_field_plan *field, weft_real *scratch, int node, int c) {
@@ -25,16 +52,15 @@ WEFT_INLINE void weft_dense_gather(const weft_plan *plan, int f, weft_work work)
 // Evaluates a source on one pencil, into values[slot][point].
 WEFT_INLINE void weft_dense_pencil(const weft_plan *plan, int f, weft_work work, int pencil, weft_real *values) {
   const weft_field_plan *const field = &plan->fields[f];
-  const int rows = field->derivatives * plan->length;
-  WEFT_RESHAPE(const double, table, work.arguments->fields[f].tables, rows, field->nodes, weft_pencil_count(plan));
-  weft_real sums[WEFT_EXTENT(plan, line)];
-  WEFT_LOOP (c, field->components) {
-    WEFT_FOR (r, rows) sums[r] = weft_broadcast(0);
-    WEFT_UNROLL_SOME for (int node = 0; node < field->nodes; node++) {
-      weft_accumulate(&WEFT_AT(table, 0, node, pencil), rows, *weft_dense_node(field, work.scratch, node, c), sums);
-    }
-    WEFT_FOR (d, field->derivatives) {
-      WEFT_FOR (i, plan->length) values[weft_slot(field, d, c) * plan->length + i] = sums[d * plan->length + i];
+  WEFT_LOOP (d, field->derivatives) {
+    WEFT_LOOP (c, field->components) {
+      weft_real sums[WEFT_EXTENT(plan, line)];
+      WEFT_FOR (i, plan->length) sums[i] = weft_broadcast(0);
+      WEFT_UNROLL_SOME for (int node = 0; node < field->nodes; node++) {
+        weft_tile_accumulate(weft_source_column(plan, f, work, pencil, d, node), plan->length,
+                             weft_dense_node(field, work.scratch, node, c), sums);
+      }
+      WEFT_FOR (i, plan->length) values[weft_slot(field, d, c) * plan->length + i] = sums[i];
     }
   }
 }
@@ -42,19 +68,16 @@ WEFT_INLINE void weft_dense_pencil(const weft_plan *plan, int f, weft_work work,
 // Sums a sink's point values, which are in the slab, against each basis function, and scatters the sums.
 WEFT_INLINE void weft_dense_scatter(const weft_plan *plan, int f, weft_work work) {
   const weft_field_plan *const field = &plan->fields[f];
-  const int groups = (field->nodes + field->group - 1) / field->group, pencils = weft_pencil_count(plan);
-  WEFT_RESHAPE(const double, table, work.arguments->fields[f].tables, field->group, plan->length, field->derivatives,
-               pencils, groups);
   weft_real sums[WEFT_EXTENT(plan, line)];
-  WEFT_FOREACH (g, groups) {
+  WEFT_FOREACH (g, weft_dense_groups(field)) {
     for (int c = 0; c < field->components; c++) {
       WEFT_FOR (r, field->group) sums[r] = weft_broadcast(0);
-      for (int number = 0; number < pencils; number++) {
+      for (int number = 0; number < weft_pencil_count(plan); number++) {
         const weft_pencil pencil = weft_pencil_at(plan, number);
         WEFT_FOR (d, field->derivatives) {
           WEFT_FOR (i, plan->length) {
-            const weft_real value = *weft_slab(plan, work.scratch, i, pencil.j, pencil.k, weft_slot(field, d, c));
-            weft_accumulate(&WEFT_AT(table, 0, i, d, number, g), field->group, value, sums);
+            weft_tile_accumulate(weft_sink_column(plan, f, work, number, g, d, i), field->group,
+                                 weft_slab(plan, work.scratch, i, pencil.j, pencil.k, weft_slot(field, d, c)), sums);
           }
         }
       }

@@ -5,6 +5,7 @@
 
 #include "kernels/dense.h"
 #include "kernels/point.h"
+#include "kernels/streamed.h"
 #include "kernels/tensor.h"
 
 WEFT_INLINE void weft_gather_field(const weft_plan *plan, int f, weft_work work) {
@@ -112,7 +113,8 @@ WEFT_BATCH_KERNEL(WEFT_FUSED_KERNEL, weft_arguments, given) {
     WEFT_UNROLL_NONE for (int round = 0; round < plan->passes; round += plan->split) {
       const int pass = round + (int)(task - batch * plan->split);
       const weft_work work = {arguments, scratch, {batch, arguments->elements, WEFT_OWN_LANE}, pass, 0, &ticks};
-      weft_run_batch(plan, work);
+      if (plan->streamed) weft_stream_batch(plan, work);
+      else weft_run_batch(plan, work);
       if (WEFT_SCRATCH_REUSED || round + plan->split < plan->passes) WEFT_SYNC();
     }
   }

@@ -68,7 +68,7 @@ typedef struct {
 } weft_step_plan;
 
 // The sizes of the kernel's local arrays.
-#define WEFT_PLAN_EXTENTS(X) X(line) X(slots) X(length) X(rows) X(scratch) X(ports)
+#define WEFT_PLAN_EXTENTS(X) X(line) X(slots) X(length) X(rows) X(scratch) X(ports) X(block)
 
 typedef struct {
   int run;
@@ -81,6 +81,8 @@ typedef struct {
   int planes;                   // z planes that go through the y and x sweeps together
   int ticks;                    // calls of weft_tick in a batch
   int split;                    // the tasks that share out a batch's passes
+  int streamed;                 // all bases are dense, and kernels/streamed.h runs the batch
+  int tile, block;              // for dense bases: the threads that share an element, and the points each takes at once
   int passes;                   // over components
   int active_in, active_out;    // rows in x and in y: the first rows, and those from `output_row`
   int output_row;               // the last step's first output

@@ -51,4 +51,5 @@ kernel_sources += \
   include/weft/detail/lanes.h include/weft/detail/lanes_cpu.h include/weft/detail/lanes_cuda.h \
   include/weft/detail/reciprocal.h kernels/multilinear.h \
   kernels/builtin.h kernels/contract.h kernels/dense.h kernels/field.h kernels/fused.h kernels/metric.h \
-  kernels/ordered_sum.h kernels/plan.h kernels/point.h kernels/prefetch.h kernels/restriction.h kernels/tensor.h
+  kernels/ordered_sum.h kernels/plan.h kernels/point.h kernels/prefetch.h kernels/restriction.h kernels/tensor.h \
+  include/weft/detail/tiles.h kernels/streamed.h

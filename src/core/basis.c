@@ -1,7 +1,6 @@
 #include "core/basis.h"
 
 #include "base/error.h"
-#include "core/fused/dense.h"
 #include "core/shape.h"
 
 #include <math.h>
@@ -58,7 +57,7 @@ static weft_status create(weft_context *context, bool tensor, int dimension, int
   created->nodes = tensor ? power(nodes, dimension) : nodes;
   created->table_nodes = nodes;
   created->table_points = points;
-  created->pencils = weft_dense_pencils(context->device, points);
+  created->pencils = weft_flat_pencils(points, 1);
   if (tensor) {
     created->pencils = (weft_pencils){.tensor = true,
                                       .dimension = dimension,

@@ -20,6 +20,7 @@ operator_tests = \
   tests/operator/fields \
   tests/operator/geometry \
   tests/operator/orders \
+  tests/operator/dense \
   tests/operator/trials \
   tests/operator/ranges \
   tests/operator/basis \
@@ -39,6 +40,7 @@ TESTS += $(operator_tests)
 tests_operator_forms_LDADD = $(operator_ldadd)
 tests_operator_fields_LDADD = $(operator_ldadd)
 tests_operator_geometry_LDADD = $(operator_ldadd)
+tests_operator_dense_LDADD = $(operator_ldadd)
 tests_operator_orders_LDADD = $(operator_ldadd)
 tests_operator_trials_LDADD = $(operator_ldadd)
 tests_operator_ranges_LDADD = $(operator_ldadd)

@@ -1,57 +1,132 @@
 #include "core/fused/dense.h"
 
-enum { PENCIL = 4, GROUP = 8, TEAM = 8, WARP = 32 };
+enum {
+  WARP = 32,
+  STAGED_GROUP = 8,
+  CPU_SUMS = 12,           // AVX2 has 16 registers
+  MAX_BLOCK_VALUES = 2048, // which lie on a thread's stack
+};
+
+// On a GPU, one thread takes a whole element while the tables fit in the first cache of constants. Tiles of threads
+// (see weft/detail/tiles.h) take larger ones, until their nodal values would need too much local memory.
+enum { SOLO_POINTS = 16, SOLO_ROWS = 16, SOLO_TABLES = 400, SOLO_NODAL_VALUES = 64, TILE_NODAL_VALUES = 1400 };
+enum { TILE = 4, TILE_ROWS = 2, TILE_LANES = 2, MANY_POINTS = 128 };
 
 static int larger(int a, int b) { return a > b ? a : b; }
 static int parts(int count, int size) { return (count + size - 1) / size; }
+// The smallest size that needs no more parts than `most` does.
+static int even_size(int count, int most) { return parts(count, parts(count, most)); }
+static int field_count(const weft_plan *plan) { return plan->sources + plan->sinks; }
 
-weft_pencils weft_dense_pencils(const weft_device *device, int points) {
-  (void)device;
-  return weft_flat_pencils(points, PENCIL);
+int weft_dense_lanes(const weft_pencils *pencils) { return pencils->points <= 81 ? 2 * WARP : WARP; }
+
+bool weft_dense_uses_slab(const weft_plan *plan, bool source) { return !source && !plan->streamed; }
+
+static int count_of(const weft_plan *plan, int kind) {
+  int count = 0;
+  for (int f = 0; f < field_count(plan); f++) count += plan->fields[f].kind == kind;
+  return count;
 }
 
-int weft_dense_lanes(const weft_device *device, const weft_pencils *pencils) {
-  (void)device;
-  return pencils->points <= 81 ? 2 * WARP : WARP;
+// Totals over the dense fields.
+typedef struct {
+  int64_t nodal_values, table_entries;
+  int widest;
+} dense_load;
+
+static dense_load load_of(const weft_plan *plan) {
+  dense_load load = {0};
+  for (const weft_field_plan *field = plan->fields; field < plan->fields + field_count(plan); field++) {
+    if (field->kind != WEFT_FIELD_DENSE) continue;
+    load.nodal_values += (int64_t)field->nodes * field->components;
+    load.table_entries += (int64_t)field->nodes * field->derivatives * plan->points;
+    load.widest = larger(load.widest, field->derivatives * field->components);
+  }
+  return load;
 }
 
-bool weft_dense_uses_slab(const weft_plan *plan, bool source) {
-  (void)plan;
-  return !source;
+// A tile reads and writes neighbouring entries of a nodal field, which single threads would not.
+static bool suits_one_thread(const weft_plan *plan) {
+  const dense_load load = load_of(plan);
+  return plan->points <= SOLO_POINTS && load.table_entries <= SOLO_TABLES && load.nodal_values <= SOLO_NODAL_VALUES &&
+         count_of(plan, WEFT_FIELD_NODAL) == 0;
+}
+
+static bool is_too_large_for_tiles(const weft_plan *plan) { return load_of(plan).nodal_values > TILE_NODAL_VALUES; }
+
+static int choose_block(const weft_plan *plan, bool on_gpu) {
+  if (!plan->streamed) return plan->length;
+  // A single value a point gives the matrix unit too few sums that do not wait for each other.
+  if (plan->tile > 1) return load_of(plan).widest == 1 && plan->points > MANY_POINTS ? 2 * TILE_ROWS : TILE_ROWS;
+  if (on_gpu) return suits_one_thread(plan) && plan->rows <= SOLO_ROWS ? plan->points : 1;
+  return plan->rows * CPU_SUMS <= MAX_BLOCK_VALUES ? even_size(plan->points, CPU_SUMS) : 1;
 }
 
 void weft_dense_plan(const weft_request *request, weft_plan *plan) {
-  for (int f = request->sources; f < request->sources + request->sinks; f++) {
+  const bool on_gpu = weft_device_get_properties(request->context->device)->is_gpu;
+  plan->streamed = !request->pencils.tensor && plan->length == 1 && count_of(plan, WEFT_FIELD_DENSE) > 0;
+  plan->tile = on_gpu && plan->streamed && !suits_one_thread(plan) && !is_too_large_for_tiles(plan) ? TILE : 1;
+  plan->block = choose_block(plan, on_gpu);
+  for (int f = 0; f < field_count(plan); f++) {
     weft_field_plan *const field = &plan->fields[f];
-    if (field->kind == WEFT_FIELD_DENSE) field->group = parts(field->nodes, parts(field->nodes, GROUP));
+    if (field->kind != WEFT_FIELD_DENSE) continue;
+    field->group = f < plan->sources ? 1
+                   : plan->tile > 1  ? TILE_ROWS
+                                     : even_size(field->nodes, plan->streamed ? CPU_SUMS : STAGED_GROUP);
   }
 }
 
+static int steps_of(const weft_plan *plan, const weft_field_plan *field) { return parts(field->nodes, plan->tile); }
+static int groups_of(const weft_plan *plan, const weft_field_plan *field) {
+  return parts(steps_of(plan, field), field->group);
+}
+static int rounds_of(const weft_plan *plan) { return parts(plan->points, plan->block * plan->tile); }
+
+// Gives slots from `slots` on to the fields that need them, and gives the next free one.
+static int assign_slots(weft_plan *plan, int first, int count, int slots) {
+  for (weft_field_plan *field = plan->fields + first; field < plan->fields + first + count; field++) {
+    if (field->kind != WEFT_FIELD_DENSE && (field->kind != WEFT_FIELD_NODAL || !plan->streamed)) continue;
+    field->slot = slots;
+    slots += field->derivatives * field->components;
+  }
+  return slots;
+}
+
 int64_t weft_dense_place(weft_plan *plan, int64_t scratch) {
-  for (int f = 0; f < plan->sources + plan->sinks && scratch <= INT32_MAX; f++) {
+  plan->slots = assign_slots(plan, 0, plan->sources, plan->streamed ? 0 : plan->slots);
+  if (plan->streamed) {
+    plan->slots = larger(plan->slots, assign_slots(plan, plan->sources, plan->sinks, 0));
+    scratch = 0;
+  }
+  for (int f = 0; f < field_count(plan) && scratch <= INT32_MAX; f++) {
     weft_field_plan *const field = &plan->fields[f];
     if (field->kind != WEFT_FIELD_DENSE) continue;
-    plan->line = larger(plan->line, larger(field->group, field->derivatives * plan->length));
-    if (f >= plan->sources) continue;
-    field->slot = plan->slots;
+    plan->line = larger(plan->line, larger(field->group, plan->block));
+    if (f >= plan->sources && !plan->streamed) continue;
     field->scratch = (int)scratch;
-    plan->slots += field->derivatives * field->components;
-    scratch += (int64_t)field->nodes * field->components;
+    scratch += (int64_t)groups_of(plan, field) * field->group * field->components * (plan->tile > 1 ? TILE_LANES : 1);
   }
   return scratch;
 }
 
-static int padded_points(const weft_plan *plan) { return plan->length * plan->across[0] * plan->across[1]; }
+int64_t weft_dense_ticks(const weft_plan *plan) {
+  int64_t ticks = 0;
+  for (int f = 0; f < field_count(plan); f++) {
+    const weft_field_plan *const field = &plan->fields[f];
+    if (field->kind == WEFT_FIELD_DENSE)
+      ticks += (int64_t)field->components * (f < plan->sources ? field->derivatives : groups_of(plan, field));
+  }
+  return ticks * rounds_of(plan);
+}
 
 int64_t weft_dense_table_size(const weft_plan *plan, int f) {
   const weft_field_plan *const field = &plan->fields[f];
-  const int64_t nodes = field->group ? parts(field->nodes, field->group) * field->group : field->nodes;
-  return nodes * padded_points(plan) * field->derivatives;
+  const int64_t nodes = (int64_t)groups_of(plan, field) * field->group * plan->tile;
+  return nodes * rounds_of(plan) * plan->block * plan->tile * field->derivatives;
 }
 
-bool weft_dense_table_is_constant(const weft_plan *plan, int f) {
-  (void)plan, (void)f;
-  return false;
+bool weft_dense_tables_are_constant(const weft_plan *plan) {
+  return plan->streamed && plan->tile == 1 && suits_one_thread(plan);
 }
 
 typedef struct {
@@ -73,42 +148,34 @@ static double entry_of(const table_maker *maker, int d, int point, int node) {
   return entry * weft_basis_entry(maker->port->probed_basis, maker->probed_derivative, point, node);
 }
 
-// [pencil][node][derivative][point]
-static void fill_source(const table_maker *maker, double *table) {
-  const weft_plan *const plan = maker->plan;
-  for (int first = 0; first < padded_points(plan); first += plan->length)
-    for (int node = 0; node < maker->field->nodes; node++)
-      for (int d = 0; d < maker->field->derivatives; d++)
-        for (int i = 0; i < plan->length; i++) *table++ = entry_of(maker, d, first + i, node);
+// What weft_tile_accumulate takes: from each thread's value `in` to its `rows` values from `out` on.
+static double *fill_column(const table_maker *maker, int d, int in, int out, int rows, double *table) {
+  const int tile = maker->plan->tile, together = tile > 1 ? TILE_ROWS : 1;
+  for (int first = out; first < out + rows; first += together)
+    for (int owner = 0; owner < tile; owner++)
+      for (int row = first; row < first + together; row++)
+        for (int from = in * tile; from < (in + 1) * tile; from++) {
+          const int to = row * tile + owner;
+          *table++ = maker->source ? entry_of(maker, d, to, from) : entry_of(maker, d, from, to);
+        }
+  return table;
 }
 
-// [group][pencil][derivative][point][node]
-static void fill_sink(const table_maker *maker, double *table) {
-  const weft_plan *const plan = maker->plan;
-  const weft_field_plan *const field = maker->field;
-  for (int group = 0; group < field->nodes; group += field->group)
-    for (int first = 0; first < padded_points(plan); first += plan->length)
-      for (int d = 0; d < field->derivatives; d++)
-        for (int point = first; point < first + plan->length; point++)
-          for (int node = group; node < group + field->group; node++) *table++ = entry_of(maker, d, point, node);
-}
-
+// In the order of weft_source_column and weft_sink_column.
 void weft_dense_fill_table(const weft_plan *plan, int f, const weft_port *port, int probed_derivative, double *table) {
-  const table_maker maker = {plan, &plan->fields[f], port, f < plan->sources, probed_derivative};
-  (maker.source ? fill_source : fill_sink)(&maker, table);
+  const weft_field_plan *const field = &plan->fields[f];
+  const table_maker maker = {plan, field, port, f < plan->sources, probed_derivative};
+  const int groups = maker.source ? 1 : groups_of(plan, field);
+  const int columns = maker.source ? steps_of(plan, field) : plan->block;
+  for (int first = 0; first < rounds_of(plan) * plan->block; first += plan->block)
+    for (int g = 0; g < groups; g++)
+      for (int d = 0; d < field->derivatives; d++)
+        for (int k = 0; k < columns; k++)
+          table = maker.source ? fill_column(&maker, d, k, first, plan->block, table)
+                               : fill_column(&maker, d, first + k, g * field->group, field->group, table);
 }
 
-bool weft_dense_mapping(const weft_device *device, const weft_pencils *pencils, const weft_plan *plan, int lanes,
-                        weft_mapping *mapping) {
-  bool dense = false;
-  for (int f = 0; f < plan->sources + plan->sinks; f++) dense |= plan->fields[f].kind == WEFT_FIELD_DENSE;
-  if (!dense || pencils->tensor) return false;
-  const int64_t room = weft_device_get_properties(device)->shared_bytes;
-  const int64_t element_bytes = plan->scratch * (int64_t)sizeof(double);
-  *mapping = (weft_mapping){.lanes = lanes > 0 && lanes < WARP ? lanes : WARP, .min_blocks = 2};
-  while (mapping->lanes > 1 && mapping->lanes * element_bytes > room / 2) mapping->lanes = (mapping->lanes + 1) / 2;
-  mapping->team = larger(2, parts(plan->across[0], parts(plan->across[0], TEAM)));
-  mapping->spilled = element_bytes > room;
-  mapping->shared_bytes = mapping->spilled ? 0 : (int)(mapping->lanes * element_bytes);
-  return true;
+// Whole warps, with all the registers that they can use: loads in flight gain more than further warps do.
+weft_mapping weft_dense_mapping(const weft_plan *plan) {
+  return (weft_mapping){.lanes = 2 * WARP, .team = 1, .min_blocks = 1, .spilled = is_too_large_for_tiles(plan)};
 }

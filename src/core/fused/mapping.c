@@ -53,7 +53,7 @@ int weft_preferred_lanes(const weft_device *device, const weft_pencils *pencils,
   const weft_device_properties *const properties = weft_device_get_properties(device);
   if (!properties->is_gpu) return properties->simd_lanes;
   if (weft_tuned(TUNED_LANES)) return weft_tuned(TUNED_LANES);
-  if (!pencils->tensor) return weft_dense_lanes(device, pencils);
+  if (!pencils->tensor) return weft_dense_lanes(pencils);
   const int team = weft_pencils_count(pencils);
   if (suits_one_thread(pencils, components) &&
       (pencils->dimension < 3 || !streamed || pencils->length < (components > 1 ? 3 : 4)))
@@ -97,8 +97,7 @@ static weft_mapping choose_for_gpu(const weft_device *device, const weft_pencils
   const weft_device_properties *const properties = weft_device_get_properties(device);
   const weft_field_plan *const data = find_kind(plan, WEFT_FIELD_DATA), *const cell = find_kind(plan, WEFT_FIELD_CELL);
   int lanes = data ? data->lanes : cell ? cell->lanes : 0;
-  weft_mapping mapping = {0};
-  if (weft_dense_mapping(device, pencils, plan, lanes, &mapping)) return mapping;
+  if (plan->streamed) return weft_dense_mapping(plan);
   int tasks = plan->slab[1] * plan->slab[2];
   if (lanes == 0 && plan->length == 1 && !pencils->tensor) {
     // An odd number of lanes keeps a copy's threads on different banks.

@@ -85,7 +85,7 @@ static weft_status place_fields(weft_plan *plan) {
 }
 
 int weft_count_ticks(const weft_plan *plan) {
-  int64_t ticks = 2 * (int64_t)plan->across[0] * plan->across[1];
+  int64_t ticks = plan->streamed ? weft_dense_ticks(plan) : 2 * (int64_t)plan->across[0] * plan->across[1];
   for (const weft_field_plan *field = plan->fields; field < plan->fields + plan->sources + plan->sinks; field++) {
     if (field->kind != WEFT_FIELD_TENSOR || plan->dimension == 1) continue;
     const int middle = field->collocated && !field->gradient ? 0 : plan->length;

@@ -95,9 +95,9 @@ static weft_status prepare(const weft_request *request, weft_fused *fused) {
   fused->plan.planes = on_gpu(fused) ? fused->plan.across[1] : 1;
   fused->plan.ticks = weft_count_ticks(&fused->plan);
   // In a loop over passes, a GPU compiler keeps the tables in registers, at the cost of spilling the rest.
-  fused->plan.split = on_gpu(fused) && fused->mapping.team > 1 && request->pencils.tensor && fused->plan.slots > 1
-                          ? request->passes
-                          : 1;
+  // Tiles gain as well, since blocks that run together read their point data from memory once.
+  const bool wide_team = fused->mapping.team > 1 && request->pencils.tensor && fused->plan.slots > 1;
+  fused->plan.split = on_gpu(fused) && (wide_team || fused->plan.tile > 1) ? request->passes : 1;
   fused->arguments.batches = (request->elements + fused->mapping.lanes - 1) / fused->mapping.lanes;
   fused->arguments.elements = request->elements;
   fused->blocks = fused->arguments.batches * fused->plan.split;

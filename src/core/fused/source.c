@@ -13,7 +13,9 @@ static void append_constants(weft_text *text, const weft_plan *plan, const weft_
   weft_text_append(text, "#define WEFT_MIN_BLOCKS %d\n#define WEFT_SPILLED %d\n", mapping->min_blocks,
                    mapping->spilled);
   weft_text_append(text, "#define WEFT_FIELD_COUNT %d\n", plan->sources + plan->sinks);
-  if (plan->line > MAX_UNROLLED_LINE || plan->slots * plan->length + plan->rows > MAX_UNROLLED_VALUES)
+  weft_text_append(text, "#define WEFT_TILE %d\n", plan->tile);
+  if (plan->line > MAX_UNROLLED_LINE || (plan->streamed && mapping->spilled) ||
+      plan->slots * plan->length + plan->rows > MAX_UNROLLED_VALUES)
     weft_text_append(text, "#define WEFT_ROLLED\n");
   weft_text_append(text, "#include <weft/forall.h>\n#include \"kernels/plan.h\"\n");
 #define APPEND_EXTENT(name) weft_text_append(text, "enum { weft_extent_" #name " = %d };\n", plan->name);

@@ -134,7 +134,7 @@ weft_status weft_make_tables(const weft_request *request, weft_plan *plan, weft_
       field->collocated = is_collocated(maker.port->basis);
     }
     const bool small =
-        field->kind == WEFT_FIELD_DENSE ? weft_dense_table_is_constant(plan, f) : field->kind != WEFT_FIELD_WEIGHTS;
+        field->kind == WEFT_FIELD_DENSE ? weft_dense_tables_are_constant(plan) : field->kind != WEFT_FIELD_WEIGHTS;
     if (small && !maker.probing && tables->size[f] > 0 && tables->constant + tables->size[f] <= MAX_CONSTANTS) {
       tables->start[f] = field->table = (int)tables->constant;
       tables->constant += tables->size[f];

@@ -1,0 +1,210 @@
+// Elements whose bases are all dense. A thread keeps its share of the nodal values and of the sums, and takes a block
+// of points at a time from the first to the second, so that point values never pass through scratch and threads never
+// wait for each other. Each pencil is one point.
+#ifndef WEFT_KERNELS_STREAMED_H
+#define WEFT_KERNELS_STREAMED_H
+
+#include "kernels/dense.h"
+#include "kernels/point.h"
+#include "kernels/prefetch.h"
+
+// The elements and points that a thread has at hand.
+typedef struct {
+  weft_work work;
+  int first_lane;    // counts the thread's own lanes
+  int round;         // of blocks of points
+  weft_real *values; // [point][lane][slot]
+  weft_real *ahead;  // [point][lane][row]
+} weft_stream;
+
+WEFT_INLINE weft_work weft_stream_work(weft_stream stream, int n) {
+  stream.work.batch.lane = weft_tile_lane(stream.first_lane + n);
+  return stream.work;
+}
+
+WEFT_INLINE weft_real *weft_stream_values(const weft_plan *plan, weft_stream stream, int i, int n) {
+  return stream.values + (int64_t)(i * WEFT_TILE_LANES + n) * plan->slots;
+}
+
+WEFT_INLINE weft_real *weft_stream_node(const weft_field_plan *field, weft_stream stream, int k, int c, int n) {
+  const int held = weft_round_up(weft_dense_steps(field), field->group);
+  return stream.work.scratch + (int64_t)(field->scratch + (c * held + k) * WEFT_TILE_LANES + n) * WEFT_SCRATCH_STRIDE;
+}
+
+// This thread's kth of `count` nodes or points. Padding stands for the last one.
+WEFT_INLINE bool weft_is_padding(int k, int count) {
+  return k * WEFT_TILE + WEFT_TILE > count && k * WEFT_TILE + weft_tile_member() >= count;
+}
+
+WEFT_INLINE weft_node weft_own_node(int k, int count) {
+  if (k * WEFT_TILE + WEFT_TILE <= count) return weft_node_sum(weft_tile_member(), k * WEFT_TILE);
+  return weft_node_sum(weft_is_padding(k, count) ? count - 1 : k * WEFT_TILE + weft_tile_member(), 0);
+}
+
+WEFT_INLINE void weft_stream_begin(const weft_plan *plan, int f, weft_stream stream) {
+  const weft_field_plan *const field = &plan->fields[f];
+  if (field->kind != WEFT_FIELD_DENSE) return;
+  WEFT_LOOP (c, field->components) {
+    WEFT_LOOP (k, weft_round_up(weft_dense_steps(field), field->group)) {
+      WEFT_FOR (n, WEFT_TILE_LANES) {
+        *weft_stream_node(field, stream, k, c, n) =
+            f < plan->sources ? weft_read_node(plan, f, weft_stream_work(stream, n), weft_own_node(k, field->nodes), c)
+                              : weft_broadcast(0);
+      }
+    }
+  }
+}
+
+WEFT_INLINE void weft_stream_end(const weft_plan *plan, int f, weft_stream stream) {
+  const weft_field_plan *const field = &plan->fields[f];
+  if (field->kind != WEFT_FIELD_DENSE) return;
+  WEFT_LOOP (c, field->components) {
+    WEFT_LOOP (k, weft_dense_steps(field)) {
+      if (weft_is_padding(k, field->nodes)) continue;
+      WEFT_FOR (n, WEFT_TILE_LANES) {
+        weft_write_node(plan, f, weft_stream_work(stream, n), weft_node_sum(weft_tile_member(), k * WEFT_TILE), c,
+                        *weft_stream_node(field, stream, k, c, n));
+      }
+    }
+  }
+}
+
+WEFT_INLINE void weft_stream_interpolate(const weft_plan *plan, int f, weft_stream stream) {
+  const weft_field_plan *const field = &plan->fields[f];
+  if (field->kind != WEFT_FIELD_DENSE) return;
+  weft_real sums[WEFT_EXTENT(plan, line) * WEFT_TILE_LANES];
+  WEFT_LOOP (d, field->derivatives) {
+    WEFT_LOOP (c, field->components) {
+      weft_tick(plan, stream.work);
+      WEFT_FOR (r, plan->block * WEFT_TILE_LANES) sums[r] = weft_broadcast(0);
+      WEFT_LOOP (k, weft_dense_steps(field)) {
+        weft_tile_accumulate(weft_source_column(plan, f, stream.work, stream.round, d, k), plan->block,
+                             weft_stream_node(field, stream, k, c, 0), sums);
+      }
+      WEFT_FOR (i, plan->block) {
+        WEFT_FOR (n, WEFT_TILE_LANES)
+          weft_stream_values(plan, stream, i, n)[weft_slot(field, d, c)] = sums[i * WEFT_TILE_LANES + n];
+      }
+    }
+  }
+}
+
+WEFT_INLINE void weft_stream_integrate_group(const weft_plan *plan, int f, weft_stream stream, int g, int c) {
+  const weft_field_plan *const field = &plan->fields[f];
+  weft_real *const nodes = weft_stream_node(field, stream, g * field->group, c, 0);
+  weft_real sums[WEFT_EXTENT(plan, line) * WEFT_TILE_LANES], value[WEFT_TILE_LANES];
+  weft_tick(plan, stream.work);
+  WEFT_FOR (r, field->group * WEFT_TILE_LANES) sums[r] = nodes[(int64_t)r * WEFT_SCRATCH_STRIDE];
+  WEFT_LOOP (d, field->derivatives) {
+    WEFT_LOOP (i, plan->block) {
+      WEFT_FOR (n, WEFT_TILE_LANES) value[n] = weft_stream_values(plan, stream, i, n)[weft_slot(field, d, c)];
+      weft_tile_accumulate(weft_sink_column(plan, f, stream.work, stream.round, g, d, i), field->group, value, sums);
+    }
+  }
+  WEFT_FOR (r, field->group * WEFT_TILE_LANES) nodes[(int64_t)r * WEFT_SCRATCH_STRIDE] = sums[r];
+}
+
+WEFT_INLINE void weft_stream_integrate(const weft_plan *plan, int f, weft_stream stream) {
+  const weft_field_plan *const field = &plan->fields[f];
+  if (field->kind != WEFT_FIELD_DENSE) return;
+  WEFT_LOOP (g, weft_dense_groups(field)) {
+    WEFT_LOOP (c, field->components) weft_stream_integrate_group(plan, f, stream, g, c);
+  }
+}
+
+// A tile's registers leave room for few warps, too few to hide memory's latency. So it reads point data a block ahead.
+WEFT_INLINE bool weft_is_read_ahead(const weft_plan *plan, const weft_field_plan *field) {
+  return WEFT_TILE > 1 && field->kind == WEFT_FIELD_DATA && !plan->step[0].per_pencil;
+}
+
+WEFT_INLINE weft_real *weft_stream_ahead(const weft_plan *plan, weft_stream stream, int i, int n) {
+  return stream.ahead + (int64_t)(i * WEFT_TILE_LANES + n) * plan->rows;
+}
+
+WEFT_INLINE int weft_stream_number(const weft_plan *plan, int round, int i) {
+  return (round * plan->block + i) * WEFT_TILE + weft_tile_member();
+}
+
+WEFT_INLINE bool weft_is_past_points(const weft_plan *plan, int number) {
+  return plan->points % (plan->block * WEFT_TILE) != 0 && number >= plan->points;
+}
+
+WEFT_INLINE weft_pencil weft_stream_pencil(const weft_plan *plan, int number) {
+  const weft_pencil point = {weft_is_past_points(plan, number) ? plan->points - 1 : number, 0};
+  return point;
+}
+
+WEFT_INLINE void weft_stream_fetch(const weft_plan *plan, int f, weft_stream stream, int round) {
+  const weft_field_plan *const field = &plan->fields[f];
+  if (!weft_is_read_ahead(plan, field) || round == weft_dense_rounds(plan)) return;
+  WEFT_FOR (i, plan->block) {
+    const weft_pencil point = weft_stream_pencil(plan, weft_stream_number(plan, round, i));
+    WEFT_FOR (c, field->components) {
+      WEFT_FOR (n, WEFT_TILE_LANES) {
+        weft_stream_ahead(plan, stream, i, n)[field->row + c] =
+            weft_load_lanes(weft_data_at(plan, f, weft_stream_work(stream, n), point, 0, c));
+      }
+    }
+  }
+}
+
+WEFT_INLINE void weft_stream_read(const weft_plan *plan, int f, weft_work work, weft_pencil point,
+                                  const weft_real *ahead, weft_real *values, weft_real *rows) {
+  const weft_field_plan *const field = &plan->fields[f];
+  if (field->kind == WEFT_FIELD_NODAL) {
+    WEFT_FOR (c, field->components)
+      values[field->slot + c] = weft_read_node(plan, f, work, weft_node_sum(point.j, 0), c);
+  }
+  weft_read_constant_rows(plan, f, work, rows);
+  if (weft_is_read_ahead(plan, field)) {
+    WEFT_FOR (c, field->components) rows[field->row + c] = ahead[field->row + c];
+  } else {
+    weft_read_point(plan, f, work, point, 0, values, rows);
+  }
+}
+
+WEFT_INLINE void weft_stream_write(const weft_plan *plan, int f, weft_work work, weft_pencil point, bool padding,
+                                   const weft_real *rows, weft_real *values) {
+  const weft_field_plan *const field = &plan->fields[f];
+  if (padding && field->kind != WEFT_FIELD_DENSE) return;
+  weft_write_point(plan, f, work, point, 0, rows, values);
+  if (field->kind == WEFT_FIELD_NODAL) {
+    WEFT_FOR (c, field->components)
+      weft_write_node(plan, f, work, weft_node_sum(point.j, 0), c, values[field->slot + c]);
+  }
+}
+
+WEFT_INLINE void weft_stream_point(const weft_plan *plan, weft_stream stream, int i, int n) {
+  const weft_work work = weft_stream_work(stream, n);
+  const int number = weft_stream_number(plan, stream.round, i);
+  const bool padding = weft_is_past_points(plan, number);
+  const weft_pencil point = weft_stream_pencil(plan, number);
+  weft_real *const values = weft_stream_values(plan, stream, i, n);
+  weft_real rows[WEFT_EXTENT(plan, rows)];
+  WEFT_EACH_SOURCE(plan, f,
+                   weft_stream_read(plan, f, work, point, weft_stream_ahead(plan, stream, i, n), values, rows));
+  weft_evaluate_point(plan, work.arguments, rows);
+  WEFT_EACH_SINK(plan, f, weft_stream_write(plan, f, work, point, padding, rows, values));
+}
+
+WEFT_INLINE void weft_stream_batch(const weft_plan *plan, weft_work work) {
+  weft_real values[WEFT_EXTENT(plan, block) * WEFT_TILE_LANES * WEFT_EXTENT(plan, slots)];
+  weft_real ahead[WEFT_EXTENT(plan, block) * WEFT_TILE_LANES * WEFT_EXTENT(plan, rows)];
+  weft_stream stream = {work, 0, 0, values, ahead};
+  WEFT_UNROLL_NONE for (; stream.first_lane < WEFT_TILE; stream.first_lane += WEFT_TILE_LANES) {
+    WEFT_EACH_SOURCE(plan, f, weft_stream_begin(plan, f, stream));
+    WEFT_EACH_SOURCE(plan, f, weft_stream_fetch(plan, f, stream, 0));
+    WEFT_EACH_SINK(plan, f, weft_stream_begin(plan, f, stream));
+    WEFT_UNROLL_NONE for (stream.round = 0; stream.round < weft_dense_rounds(plan); stream.round++) {
+      WEFT_EACH_SOURCE(plan, f, weft_stream_interpolate(plan, f, stream));
+      WEFT_LOOP (i, plan->block) {
+        WEFT_FOR (n, WEFT_TILE_LANES) weft_stream_point(plan, stream, i, n);
+      }
+      WEFT_EACH_SOURCE(plan, f, weft_stream_fetch(plan, f, stream, stream.round + 1));
+      WEFT_EACH_SINK(plan, f, weft_stream_integrate(plan, f, stream));
+    }
+    WEFT_EACH_SINK(plan, f, weft_stream_end(plan, f, stream));
+  }
+}
+
+#endif
