@@ -171,4 +171,18 @@ WEFT_BUILTIN(weft_elasticity_apply) {
   return 0;
 }
 
+// The factors at a point of an affine cell, from those for a weight and a coefficient of 1. A scalar multiplies them
+// all, and lambda and mu each their own.
+WEFT_BUILTIN(weft_affine_point) {
+  const weft_sizes *const sizes = (const weft_sizes *)parameters;
+  const int count = sizes->widths[0];
+  WEFT_FOREACH_POINT (j, n) {
+    WEFT_FOR (f, count) {
+      const int c = sizes->widths[2] == 1 ? 0 : f - (count - 2);
+      out[0][f * n + j] = c < 0 ? in[0][f * n + j] : in[1][j] * in[2][c * n + j] * in[0][f * n + j];
+    }
+  }
+  return 0;
+}
+
 #endif

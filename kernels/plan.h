@@ -11,6 +11,9 @@
 
 enum { WEFT_MAX_FIELDS = 64, WEFT_MAX_STEPS = 4, WEFT_MAX_WIRES = WEFT_MAX_FIELDS + 8 };
 
+// The terms of a hexahedron's multilinear map, without the constant.
+enum { WEFT_CELL_TERMS = 7 };
+
 enum {
   WEFT_FIELD_TENSOR,   // a vector, through a restriction and a tensor basis
   WEFT_FIELD_DENSE,    // a vector, through a restriction and a dense basis

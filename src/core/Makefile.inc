@@ -5,7 +5,7 @@ libweft_la_SOURCES += \
   src/core/builtin.h \
   src/core/form.c \
   src/core/form.h \
-  src/core/form_recomputed.c \
+  src/core/form_derived.c \
   src/core/function.c \
   src/core/function.h \
   src/core/fused/cache.c \
@@ -29,6 +29,9 @@ libweft_la_SOURCES += \
   src/core/fused/tables.c \
   src/core/geometry.c \
   src/core/geometry.h \
+  src/core/geometry_fit.c \
+  src/core/geometry_fit.h \
+  src/core/geometry_tables.c \
   src/core/operator.c \
   src/core/operator.h \
   src/core/operator_apply.c \
@@ -49,7 +52,7 @@ weftdetail_HEADERS += include/weft/detail/view.h
 kernel_sources += \
   include/weft/detail/view.h \
   include/weft/detail/lanes.h include/weft/detail/lanes_cpu.h include/weft/detail/lanes_cuda.h \
-  include/weft/detail/reciprocal.h kernels/multilinear.h \
+  include/weft/detail/reciprocal.h kernels/cells.h kernels/multilinear.h \
   kernels/builtin.h kernels/contract.h kernels/dense.h kernels/field.h kernels/fused.h kernels/metric.h \
   kernels/ordered_sum.h kernels/plan.h kernels/point.h kernels/prefetch.h kernels/restriction.h kernels/tensor.h \
   include/weft/detail/tiles.h kernels/streamed.h

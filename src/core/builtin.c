@@ -16,6 +16,7 @@ typedef enum {
   ANY,
   ONE,
   TWO,
+  ONE_OR_TWO,
   THREE,
   CELL,       // d
   SPACE,      // s
@@ -52,6 +53,7 @@ static const weft_builtin builtins[] = {
     {"elasticity_setup", weft_elasticity_setup, {JACOBIAN, ONE, TWO}, ELASTIC},
     {"elasticity_apply", weft_elasticity_apply, {JACOBIAN, ELASTIC}, JACOBIAN},
     // The rest are for the library's own use.
+    {"affine_point", weft_affine_point, {ANY, ONE, ONE_OR_TWO}, ANY},
     {"jacobian_pencil", weft_jacobian_pencil, {TERMS, CELL}, COLUMNS},
     {"jacobian_point", weft_jacobian_point, {COLUMNS, CELL}, JACOBIAN},
     {"determinant_pencil", weft_determinant_pencil, {HEXAHEDRON, THREE}, THREE},
@@ -95,18 +97,19 @@ weft_status weft_builtin_find(const char *name, int dimension, int space_dimensi
   return WEFT_OK;
 }
 
-// With `matrix`, the width that goes with a matrix coefficient.
+// With `matrix`, the larger of two widths, which for diffusion goes with a matrix coefficient.
 static int width_of(const weft_code *code, width kind, bool matrix) {
   const int d = code->dimension, s = code->space_dimension;
   switch (kind) {
   case TWO: return 2;
+  case ONE_OR_TWO: return matrix ? 2 : 1;
   case THREE: return 3;
   case CELL: return d;
   case SPACE: return s;
   case JACOBIAN: return d * s;
   case TERMS: return ((1 << d) - 1) * s;
   case COLUMNS: return (2 * d - 1) * s;
-  case HEXAHEDRON: return 7 * 3;
+  case HEXAHEDRON: return WEFT_CELL_TERMS * 3;
   case FRAME: return WEFT_FRAME_SLOPES;
   case PENCIL_FRAME: return WEFT_FRAME_SLOPES + WEFT_FRAME_ALONG;
   case ELASTIC: return d * d + 2;

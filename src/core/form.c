@@ -10,28 +10,29 @@
 // How many components something has, in a space of dimension s.
 typedef enum { ANY_COUNT, SCALAR, PAIR, VECTOR, SCALAR_OR_MATRIX } count_rule;
 
-typedef struct {
+struct weft_recipe {
   const char *name, *setup, *apply;
   weft_mode trial_mode, test_mode;
   count_rule trial, test, coefficient;
   bool symmetric; // unless the coefficient is a matrix
-} recipe;
-
-typedef struct {
-  weft_restriction *restriction;
-  weft_basis *basis;
-} space;
+};
 
 void weft_form_destroy(weft_form *form) {
   if (!form) return;
-  void *const handles[] = {form->setup, form->factors, form->terms_setup, form->terms, form->coefficient, form->points};
-  for (size_t h = 0; h < sizeof handles / sizeof *handles; h++) weft_release(handles[h]);
-  (void)weft_free(form->geometry->context, &form->constant);
+  weft_release(form->setup);
+  weft_release(form->factors);
+  weft_derived_clear(form->geometry->context, &form->derived);
   weft_release(form->geometry);
   free(form);
 }
 
-static weft_status check_count(const recipe *r, const char *what, count_rule rule, int count, int space_dimension) {
+const char *weft_form_kind(const weft_form *form) {
+  const weft_factors kind = form->derived.kind;
+  return kind == WEFT_FACTORS_STORED ? "stored" : kind == WEFT_FACTORS_AFFINE ? "affine" : "recomputed";
+}
+
+static weft_status check_count(const weft_recipe *r, const char *what, count_rule rule, int count,
+                               int space_dimension) {
   const int wanted = rule == PAIR     ? 2
                      : rule == VECTOR ? space_dimension
                                       : 1,
@@ -45,8 +46,8 @@ static weft_status check_count(const recipe *r, const char *what, count_rule rul
   return WEFT_OK;
 }
 
-static weft_status check_space(const recipe *r, const weft_geometry *geometry, const char *what, count_rule rule,
-                               space s) {
+static weft_status check_space(const weft_recipe *r, const weft_geometry *geometry, const char *what, count_rule rule,
+                               weft_form_space s) {
   WEFT_REQUIRE(s.restriction && s.basis, "%s: the restriction or the basis of the %s is NULL", r->name, what);
   WEFT_REQUIRE(s.restriction->elements == geometry->restriction->elements,
                "%s: the %s has %" PRId64 " elements, but the geometry has %" PRId64, r->name, what,
@@ -84,56 +85,76 @@ static weft_status check_coefficient(const weft_geometry *geometry, const weft_c
   return weft_check_span(coefficient->values, WEFT_FLOAT64, length, "the coefficient");
 }
 
-static bool recomputes(const weft_form *form) {
-  const weft_geometry *const geometry = form->geometry;
-  if (geometry->factors == WEFT_FACTORS_STORED) return false;
-  if (weft_form_can_recompute(form)) return geometry->factors == WEFT_FACTORS_RECOMPUTED;
-  if (geometry->factors == WEFT_FACTORS_RECOMPUTED)
-    weft_device_log(geometry->context->device, WEFT_LOG_INFO,
-                    "storing the factors: only multilinear tensor cells can recompute them");
-  return false;
-}
-
-static weft_status make_stored(weft_form *form) {
+// Leaves the form as it was after a failure. With `current` the factors start as the derived ones.
+static weft_status make_stored(weft_form *form, bool current) {
+  if (form->factors) return WEFT_OK;
   weft_geometry *const geometry = form->geometry;
-  WEFT_TRY(weft_point_data_create(form->points, geometry->restriction->elements, form->factor_count, &form->factors));
-  WEFT_TRY(weft_geometry_begin_setup(geometry, &form->setup_code, form->coefficient_components, form->per_point,
-                                     &form->setup));
-  return weft_operator_add_output_data(form->setup, "factors", form->factors);
+  weft_point_data *factors = NULL;
+  weft_operator *setup = NULL;
+  WEFT_TRY(weft_point_data_create(form->points, geometry->restriction->elements, form->factor_count, &factors));
+  weft_status status = weft_geometry_begin_setup(geometry, geometry->basis, &form->setup_code,
+                                                 form->coefficient_components, form->per_point, &setup);
+  if (status == WEFT_OK) status = weft_operator_add_output_data(setup, "factors", factors);
+  if (status == WEFT_OK && current) status = weft_derived_store(form, factors);
+  if (status == WEFT_OK) form->factors = factors, form->setup = setup;
+  else weft_release(factors), weft_release(setup);
+  return status;
 }
 
-static weft_status add_fields(const recipe *r, weft_form *form, space trial, space test, weft_operator *op) {
-  const bool recomputed = op->early_steps > 0;
-  if (!recomputed) WEFT_TRY(make_stored(form));
-  const int widths[] = {0, 1, form->coefficient_components};
-  WEFT_TRY(weft_operator_add_input(op, "trial", trial.restriction, trial.basis, r->trial_mode));
-  const weft_field computed = {.step = op->early_steps,
-                               .mode = WEFT_MODE_COMPUTED,
-                               .computed_width =
-                                   recomputed ? weft_builtin_output_width(&op->early[op->early_steps - 1], widths) : 0};
-  WEFT_TRY(recomputed ? weft_operator_add_field(op, "factors", computed)
-                      : weft_operator_add_input_data(op, "factors", form->factors));
-  op->componentwise = r->trial == ANY_COUNT;
-  op->symmetric = r->symmetric && (r->coefficient != SCALAR_OR_MATRIX || form->coefficient_components == 1);
-  return weft_operator_add_output(op, "test", test.restriction, test.basis, r->test_mode);
+static weft_status build(weft_form *form, weft_derived *derived, weft_operator **op) {
+  const weft_recipe *const r = form->recipe;
+  WEFT_TRY(weft_form_choose(form, &derived->kind));
+  if (derived->kind == WEFT_FACTORS_STORED) {
+    WEFT_TRY(make_stored(form, false));
+    WEFT_TRY(weft_operator_create_from_code(form->geometry->context, &form->apply_code, op));
+    WEFT_TRY(weft_operator_add_input(*op, "trial", form->trial.restriction, form->trial.basis, r->trial_mode));
+    WEFT_TRY(weft_operator_add_input_data(*op, "factors", form->factors));
+  } else {
+    WEFT_TRY(weft_derived_allocate(form, derived));
+    WEFT_TRY(weft_derived_begin_apply(form, derived, r->trial_mode, op));
+  }
+  (*op)->componentwise = form->componentwise;
+  (*op)->symmetric = r->symmetric && (r->coefficient != SCALAR_OR_MATRIX || form->coefficient_components == 1);
+  return weft_operator_add_output(*op, "test", form->test.restriction, form->test.basis, r->test_mode);
 }
 
-static weft_status build(const recipe *r, weft_form *form, space trial, space test, weft_operator **op) {
+// Users and sums hold the operator's address, so it takes the contents of another.
+static void exchange(weft_operator *op, weft_operator *other) {
+  const weft_operator was = *op;
+  const weft_object object = other->object;
+  *op = *other, op->object = was.object, op->form = was.form;
+  *other = was, other->object = object, other->form = NULL;
+}
+
+// Gives the operator the fields and steps that suit the cells as they now are, or leaves it as it was.
+static weft_status rebuild(weft_operator *op) {
+  weft_form *const form = op->form;
+  weft_derived derived = {0};
+  weft_operator *built = NULL;
+  const weft_status status = build(form, &derived, &built);
+  if (status == WEFT_OK) {
+    const weft_derived former = form->derived;
+    form->derived = derived, derived = former;
+    exchange(op, built);
+  }
+  weft_release(built);
+  weft_derived_clear(op->context, &derived);
+  return status;
+}
+
+static weft_status start(weft_form *form, weft_operator **op) {
   const int dimension = form->geometry->basis->dimension, space_dimension = form->geometry->space_dimension;
-  weft_code apply;
-  WEFT_TRY(weft_builtin_find(r->setup, dimension, space_dimension, &form->setup_code));
-  WEFT_TRY(weft_builtin_find(r->apply, dimension, space_dimension, &apply));
+  WEFT_TRY(weft_builtin_find(form->recipe->setup, dimension, space_dimension, &form->setup_code));
+  WEFT_TRY(weft_builtin_find(form->recipe->apply, dimension, space_dimension, &form->apply_code));
   const int widths[] = {dimension * space_dimension, 1, form->coefficient_components};
   form->factor_count = weft_builtin_output_width(&form->setup_code, widths);
-  form->points = weft_retain(trial.basis->pencils.tensor  ? trial.basis
-                             : test.basis->pencils.tensor ? test.basis
-                                                          : form->geometry->basis);
-  WEFT_TRY(recomputes(form) ? weft_form_create_recomputed(form, r->apply, op)
-                            : weft_operator_create_from_code(form->geometry->context, &apply, op));
-  return add_fields(r, form, trial, test, *op);
+  form->points = form->trial.basis->pencils.tensor  ? form->trial.basis
+                 : form->test.basis->pencils.tensor ? form->test.basis
+                                                    : form->geometry->basis;
+  return build(form, &form->derived, op);
 }
 
-static weft_status create(const recipe *r, weft_geometry *geometry, space trial, space test,
+static weft_status create(const weft_recipe *r, weft_geometry *geometry, weft_form_space trial, weft_form_space test,
                           const weft_coefficient *coefficient, weft_operator **op) {
   WEFT_REQUIRE(op != NULL, "%s: the place for the operator is NULL", r->name);
   *op = NULL;
@@ -146,10 +167,16 @@ static weft_status create(const recipe *r, weft_geometry *geometry, space trial,
   WEFT_TRY(check_coefficient(geometry, coefficient, &per_point));
   weft_form *form = NULL;
   WEFT_TRY(WEFT_NEW(form, 1));
-  *form = (weft_form){
-      .geometry = weft_retain(geometry), .coefficient_components = coefficient->components, .per_point = per_point};
+  *form = (weft_form){.recipe = r,
+                      .geometry = weft_retain(geometry),
+                      .option = geometry->factors,
+                      .trial = trial,
+                      .test = test,
+                      .componentwise = r->trial == ANY_COUNT,
+                      .coefficient_components = coefficient->components,
+                      .per_point = per_point};
   weft_operator *created = NULL;
-  weft_status status = build(r, form, trial, test, &created);
+  weft_status status = start(form, &created);
   if (created) created->form = form;
   else weft_form_destroy(form);
   if (status == WEFT_OK) status = weft_operator_update(created, coefficient);
@@ -158,7 +185,13 @@ static weft_status create(const recipe *r, weft_geometry *geometry, space trial,
   return status;
 }
 
-static weft_status run_setup(weft_form *form, weft_span coefficient) {
+static weft_status update(weft_operator *op, weft_span coefficient) {
+  weft_form *const form = op->form;
+  bool allowed = false;
+  WEFT_TRY(weft_form_allows(form, form->derived.kind, &allowed));
+  if (!allowed) WEFT_TRY(rebuild(op));
+  if (form->derived.kind != WEFT_FACTORS_STORED) WEFT_TRY(weft_derived_update(form, coefficient));
+  if (!form->setup) return WEFT_OK;
   WEFT_TRY(weft_operator_bind(form->setup, "coefficient", coefficient));
   return weft_operator_apply(form->setup, 0, form->geometry->values, (weft_span){0});
 }
@@ -175,60 +208,63 @@ weft_status weft_operator_update(weft_operator *op, const weft_coefficient *coef
   WEFT_TRY(check_coefficient(form->geometry, coefficient, &per_point));
   WEFT_REQUIRE(per_point == form->per_point, "the operator was created with a %s coefficient, and needs one again",
                form->per_point ? "per-point" : "constant");
-  return form->setup ? run_setup(form, coefficient->values) : weft_form_update_recomputed(form, coefficient->values);
+  return update(op, coefficient->values);
 }
 
 weft_status weft_operator_get_data(weft_operator *op, weft_point_data **data) {
   WEFT_REQUIRE_GIVEN(op);
   WEFT_REQUIRE_GIVEN(data);
   WEFT_REQUIRE(op->form != NULL, "only a one-call operator has factors");
-  WEFT_REQUIRE(op->form->factors != NULL,
-               "the operator recomputes its factors; set the geometry's option factors to stored");
+  WEFT_TRY(make_stored(op->form, true));
   *data = op->form->factors;
   return WEFT_OK;
 }
 
 weft_status weft_operator_create_mass(weft_geometry *geometry, weft_restriction *restriction, weft_basis *basis,
                                       const weft_coefficient *c, weft_operator **op) {
-  static const recipe mass = {"mass",    "mass_setup", "mass_apply", WEFT_VALUE, WEFT_VALUE,
-                              ANY_COUNT, ANY_COUNT,    SCALAR,       true};
-  return create(&mass, geometry, (space){restriction, basis}, (space){restriction, basis}, c, op);
+  static const weft_recipe mass = {"mass",    "mass_setup", "mass_apply", WEFT_VALUE, WEFT_VALUE,
+                                   ANY_COUNT, ANY_COUNT,    SCALAR,       true};
+  return create(&mass, geometry, (weft_form_space){restriction, basis}, (weft_form_space){restriction, basis}, c, op);
 }
 
 weft_status weft_operator_create_diffusion(weft_geometry *geometry, weft_restriction *restriction, weft_basis *basis,
                                            const weft_coefficient *k, weft_operator **op) {
-  static const recipe diffusion = {"diffusion", "diffusion_setup", "diffusion_apply", WEFT_GRADIENT, WEFT_GRADIENT,
-                                   ANY_COUNT,   ANY_COUNT,         SCALAR_OR_MATRIX,  true};
-  return create(&diffusion, geometry, (space){restriction, basis}, (space){restriction, basis}, k, op);
+  static const weft_recipe diffusion = {"diffusion", "diffusion_setup", "diffusion_apply", WEFT_GRADIENT, WEFT_GRADIENT,
+                                        ANY_COUNT,   ANY_COUNT,         SCALAR_OR_MATRIX,  true};
+  return create(&diffusion, geometry, (weft_form_space){restriction, basis}, (weft_form_space){restriction, basis}, k,
+                op);
 }
 
 weft_status weft_operator_create_convection(weft_geometry *geometry, weft_restriction *restriction, weft_basis *basis,
                                             const weft_coefficient *b, weft_operator **op) {
-  static const recipe convection = {"convection", "convection_setup", "convection_apply", WEFT_GRADIENT,
-                                    WEFT_VALUE,   ANY_COUNT,          ANY_COUNT,          VECTOR,
-                                    false};
-  return create(&convection, geometry, (space){restriction, basis}, (space){restriction, basis}, b, op);
+  static const weft_recipe convection = {"convection", "convection_setup", "convection_apply", WEFT_GRADIENT,
+                                         WEFT_VALUE,   ANY_COUNT,          ANY_COUNT,          VECTOR,
+                                         false};
+  return create(&convection, geometry, (weft_form_space){restriction, basis}, (weft_form_space){restriction, basis}, b,
+                op);
 }
 
 weft_status weft_operator_create_elasticity(weft_geometry *geometry, weft_restriction *restriction, weft_basis *basis,
                                             const weft_coefficient *lame, weft_operator **op) {
-  static const recipe elasticity = {
+  static const weft_recipe elasticity = {
       "elasticity", "elasticity_setup", "elasticity_apply", WEFT_GRADIENT, WEFT_GRADIENT, VECTOR, VECTOR, PAIR, true};
-  return create(&elasticity, geometry, (space){restriction, basis}, (space){restriction, basis}, lame, op);
+  return create(&elasticity, geometry, (weft_form_space){restriction, basis}, (weft_form_space){restriction, basis},
+                lame, op);
 }
 
 weft_status weft_operator_create_gradient(weft_geometry *geometry, weft_restriction *trial, weft_basis *trial_basis,
                                           weft_restriction *test, weft_basis *test_basis, const weft_coefficient *c,
                                           weft_operator **op) {
-  static const recipe gradient = {"gradient", "gradient_setup", "gradient_apply", WEFT_GRADIENT, WEFT_VALUE,
-                                  SCALAR,     VECTOR,           SCALAR,           false};
-  return create(&gradient, geometry, (space){trial, trial_basis}, (space){test, test_basis}, c, op);
+  static const weft_recipe gradient = {"gradient", "gradient_setup", "gradient_apply", WEFT_GRADIENT, WEFT_VALUE,
+                                       SCALAR,     VECTOR,           SCALAR,           false};
+  return create(&gradient, geometry, (weft_form_space){trial, trial_basis}, (weft_form_space){test, test_basis}, c, op);
 }
 
 weft_status weft_operator_create_divergence(weft_geometry *geometry, weft_restriction *trial, weft_basis *trial_basis,
                                             weft_restriction *test, weft_basis *test_basis, const weft_coefficient *c,
                                             weft_operator **op) {
-  static const recipe divergence = {
+  static const weft_recipe divergence = {
       "divergence", "gradient_setup", "divergence_apply", WEFT_GRADIENT, WEFT_VALUE, VECTOR, SCALAR, SCALAR, false};
-  return create(&divergence, geometry, (space){trial, trial_basis}, (space){test, test_basis}, c, op);
+  return create(&divergence, geometry, (weft_form_space){trial, trial_basis}, (weft_form_space){test, test_basis}, c,
+                op);
 }

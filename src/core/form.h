@@ -4,30 +4,56 @@
 
 #include "core/geometry.h"
 
+typedef struct weft_recipe weft_recipe;
+
+typedef struct {
+  weft_restriction *restriction;
+  weft_basis *basis;
+} weft_form_space;
+
+// Factors that each apply derives from a few numbers a cell, and from the operator's own copy of the coefficient.
+typedef struct {
+  weft_factors kind;      // affine or recomputed; stored if there are none
+  weft_point_data *cells; // the factors of an affine cell, or the terms of a multilinear cell's map
+  weft_operator *setup;   // of affine cells
+  weft_span constant, ones;
+  weft_point_data *coefficient;
+} weft_derived;
+
 struct weft_form {
+  const weft_recipe *recipe;
   weft_geometry *geometry;
-  weft_code setup_code;
+  weft_factors option;         // the geometry's, when the operator was created
+  weft_form_space trial, test; // the operator's fields hold them
+  weft_code setup_code, apply_code;
   int coefficient_components;
   bool per_point; // of the coefficient
+  bool componentwise;
   int factor_count;
-  weft_basis *points; // the basis that arranges the operator's points
+  weft_basis *points; // the one of the three bases that arranges the operator's points
 
-  // Stored factors.
+  weft_derived derived;
+  // Stored factors: those that the operator reads, or else a copy that its user has asked for.
   weft_operator *setup;
   weft_point_data *factors;
-
-  // Recomputed factors.
-  weft_operator *terms_setup;
-  weft_point_data *terms; // of each cell's multilinear map
-  weft_span constant;
-  weft_point_data *coefficient;
 };
 
 void weft_form_destroy(weft_form *form);
+// "stored", "recomputed" or "affine".
+const char *weft_form_kind(const weft_form *form);
 
-bool weft_form_can_recompute(const weft_form *form);
-// Starts an operator with the early steps that compute its factors, and their fields.
-weft_status weft_form_create_recomputed(weft_form *form, const char *apply, weft_operator **op);
-weft_status weft_form_update_recomputed(weft_form *form, weft_span coefficient);
+// Whether the cells, as they now are, allow the form a kind of factors.
+weft_status weft_form_allows(const weft_form *form, weft_factors kind, bool *allowed);
+weft_status weft_form_choose(const weft_form *form, weft_factors *kind);
+
+// `derived` holds only its kind at first, and needs clearing even after a failure.
+weft_status weft_derived_allocate(const weft_form *form, weft_derived *derived);
+void weft_derived_clear(weft_context *context, weft_derived *derived);
+weft_status weft_derived_update(const weft_form *form, weft_span coefficient);
+// Makes an operator with the input "trial", and the early steps that give its function the factors.
+weft_status weft_derived_begin_apply(const weft_form *form, const weft_derived *derived, weft_mode mode,
+                                     weft_operator **op);
+// Writes out the factors at every point, as of the latest update.
+weft_status weft_derived_store(const weft_form *form, weft_point_data *factors);
 
 #endif

@@ -8,6 +8,8 @@ static void clear_geometry(void *handle) {
   weft_geometry *const geometry = handle;
   weft_release(geometry->positions);
   weft_release(geometry->measures);
+  weft_fit_tables_clear(&geometry->fit);
+  (void)weft_free(geometry->context, &geometry->device_fit);
   if (!geometry->from_jacobians) (void)weft_free(geometry->context, &geometry->values);
   weft_release(geometry->restriction);
   weft_release(geometry->basis);
@@ -83,6 +85,7 @@ weft_status weft_geometry_update(weft_geometry *geometry, weft_span values) {
   WEFT_REQUIRE_GIVEN(geometry);
   const char *const role = geometry->from_jacobians ? "the array of Jacobians" : "the vector of coordinates";
   WEFT_TRY(weft_check_span(values, WEFT_FLOAT64, geometry->restriction->length, role));
+  geometry->cells_known = false;
   if (!geometry->from_jacobians) return weft_copy(geometry->context, values, geometry->values);
   geometry->values = values;
   return WEFT_OK;
@@ -108,28 +111,27 @@ weft_status weft_geometry_get_sizes(const weft_geometry *geometry, int64_t *elem
   return weft_basis_get_sizes(geometry->basis, dimension, NULL, points);
 }
 
-static weft_status add_point_field(const weft_geometry *geometry, weft_operator *op, const char *name, weft_field field,
-                                   int components, bool per_point) {
-  WEFT_TRY(
-      restrict_to_points(geometry->basis, geometry->restriction->elements, components, per_point, &field.restriction));
+static weft_status add_point_field(const weft_geometry *geometry, const weft_basis *basis, weft_operator *op,
+                                   const char *name, weft_field field, int components, bool per_point) {
+  WEFT_TRY(restrict_to_points(basis, geometry->restriction->elements, components, per_point, &field.restriction));
   const weft_status status = weft_operator_add_field(op, name, field);
   weft_release(field.restriction);
   return status;
 }
 
-weft_status weft_geometry_add_coefficient(const weft_geometry *geometry, weft_operator *op, int step, int components,
-                                          bool per_point) {
-  return add_point_field(geometry, op, "coefficient", (weft_field){.step = step}, components, per_point);
+weft_status weft_geometry_add_coefficient(const weft_geometry *geometry, const weft_basis *basis, weft_operator *op,
+                                          int step, int components, bool per_point) {
+  return add_point_field(geometry, basis, op, "coefficient", (weft_field){.step = step}, components, per_point);
 }
 
-weft_status weft_geometry_begin_setup(weft_geometry *geometry, const weft_code *code, int components, bool per_point,
-                                      weft_operator **setup) {
+weft_status weft_geometry_begin_setup(weft_geometry *geometry, weft_basis *basis, const weft_code *code, int components,
+                                      bool per_point, weft_operator **setup) {
   WEFT_TRY(weft_operator_create_from_code(geometry->context, code, setup));
   if (geometry->from_jacobians)
     WEFT_TRY(weft_operator_add_input(*setup, "jacobian", geometry->restriction, NULL, WEFT_VALUE));
-  else WEFT_TRY(weft_operator_add_input(*setup, "jacobian", geometry->restriction, geometry->basis, WEFT_GRADIENT));
-  WEFT_TRY(weft_operator_add_input(*setup, "weight", NULL, geometry->basis, WEFT_WEIGHT));
-  return weft_geometry_add_coefficient(geometry, *setup, 0, components, per_point);
+  else WEFT_TRY(weft_operator_add_input(*setup, "jacobian", geometry->restriction, basis, WEFT_GRADIENT));
+  WEFT_TRY(weft_operator_add_input(*setup, "weight", NULL, basis, WEFT_WEIGHT));
+  return weft_geometry_add_coefficient(geometry, basis, *setup, 0, components, per_point);
 }
 
 static weft_status make_positions(weft_geometry *geometry, weft_operator **op) {
@@ -137,16 +139,17 @@ static weft_status make_positions(weft_geometry *geometry, weft_operator **op) {
   const weft_code identity = weft_builtin_identity();
   WEFT_TRY(weft_operator_create_from_code(geometry->context, &identity, op));
   WEFT_TRY(weft_operator_add_input(*op, "coordinates", geometry->restriction, geometry->basis, WEFT_VALUE));
-  return add_point_field(geometry, *op, "positions", (weft_field){.output = true}, geometry->space_dimension, true);
+  return add_point_field(geometry, geometry->basis, *op, "positions", (weft_field){.output = true},
+                         geometry->space_dimension, true);
 }
 
 static weft_status make_measures(weft_geometry *geometry, weft_operator **op) {
   static const double one = 1;
   weft_code code;
   WEFT_TRY(weft_builtin_find("mass_setup", geometry->basis->dimension, geometry->space_dimension, &code));
-  WEFT_TRY(weft_geometry_begin_setup(geometry, &code, 1, false, op));
+  WEFT_TRY(weft_geometry_begin_setup(geometry, geometry->basis, &code, 1, false, op));
   WEFT_TRY(weft_operator_bind(*op, "coefficient", weft_host_span(&one, 1)));
-  return add_point_field(geometry, *op, "measures", (weft_field){.output = true}, 1, true);
+  return add_point_field(geometry, geometry->basis, *op, "measures", (weft_field){.output = true}, 1, true);
 }
 
 static weft_status evaluate(weft_geometry *geometry, weft_operator **op,

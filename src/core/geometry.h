@@ -2,9 +2,11 @@
 #ifndef WEFT_CORE_GEOMETRY_H
 #define WEFT_CORE_GEOMETRY_H
 
+#include "core/geometry_fit.h"
 #include "core/operator.h"
 
-typedef enum { WEFT_FACTORS_AUTO, WEFT_FACTORS_STORED, WEFT_FACTORS_RECOMPUTED } weft_factors;
+// The option is never affine, and an operator's kind is never auto.
+typedef enum { WEFT_FACTORS_AUTO, WEFT_FACTORS_STORED, WEFT_FACTORS_RECOMPUTED, WEFT_FACTORS_AFFINE } weft_factors;
 
 struct weft_geometry {
   weft_object object;
@@ -16,14 +18,20 @@ struct weft_geometry {
   weft_span values; // its own copy of the coordinates, or the caller's Jacobians
   weft_factors factors;
   weft_operator *positions, *measures; // made on first use
+
+  bool fit_prepared, cells_known;
+  weft_fit_tables fit;
+  weft_span device_fit; // the fit's tables, then its kernel's result
+  weft_cells cells;
 };
 
 // Starts an operator that reads the geometry's values as x. Its function is the set-up `code`, and its inputs are the
-// Jacobian, the weight and a field "coefficient", which is constant or [element][component][point].
-weft_status weft_geometry_begin_setup(weft_geometry *geometry, const weft_code *code, int components, bool per_point,
-                                      weft_operator **setup);
+// Jacobian, the weight and a field "coefficient", which is constant or [element][component][point], at the points of
+// `basis`.
+weft_status weft_geometry_begin_setup(weft_geometry *geometry, weft_basis *basis, const weft_code *code, int components,
+                                      bool per_point, weft_operator **setup);
 // Adds such a field to any step of an operator.
-weft_status weft_geometry_add_coefficient(const weft_geometry *geometry, weft_operator *op, int step, int components,
-                                          bool per_point);
+weft_status weft_geometry_add_coefficient(const weft_geometry *geometry, const weft_basis *basis, weft_operator *op,
+                                          int step, int components, bool per_point);
 
 #endif

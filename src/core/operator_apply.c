@@ -74,7 +74,7 @@ weft_status weft_operator_get_info(weft_operator *op, const char *key, const cha
   WEFT_REQUIRE_GIVEN(value);
   if (strcmp(key, "geometry") == 0) {
     WEFT_REQUIRE(op->form != NULL, "only a one-call operator has a geometry");
-    *value = op->early_steps > 0 ? "recomputed" : "stored";
+    *value = weft_form_kind(op->form);
     return WEFT_OK;
   }
   WEFT_REQUIRE(strcmp(key, "path") == 0, "an operator has no key '%s'; it has path and geometry", key);

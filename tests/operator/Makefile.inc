@@ -19,6 +19,7 @@ operator_tests = \
   tests/operator/forms \
   tests/operator/fields \
   tests/operator/geometry \
+  tests/operator/factors \
   tests/operator/orders \
   tests/operator/dense \
   tests/operator/trials \
@@ -41,6 +42,7 @@ tests_operator_forms_LDADD = $(operator_ldadd)
 tests_operator_fields_LDADD = $(operator_ldadd)
 tests_operator_geometry_LDADD = $(operator_ldadd)
 tests_operator_dense_LDADD = $(operator_ldadd)
+tests_operator_factors_LDADD = $(operator_ldadd)
 tests_operator_orders_LDADD = $(operator_ldadd)
 tests_operator_trials_LDADD = $(operator_ldadd)
 tests_operator_ranges_LDADD = $(operator_ldadd)

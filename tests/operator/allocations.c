@@ -123,10 +123,13 @@ static void run(weft_context *context) {
     check_steady_state(context, (problem){form, WEFT_HEXAHEDRON, {3, 1, 3}, 1, 2, 1, 4, 1, MIRRORED | compiled});
     check_steady_state(context, (problem){form, WEFT_QUADRILATERAL, {3, 3}, 3, 2, 1, 3, 1, PER_POINT | JACOBIANS});
     check_steady_state(context, (problem){form, WEFT_TRIANGLE, {3, 3}, 2, 2, 1, 3, 2, PER_POINT | DENSE});
+    check_steady_state(context, (problem){form, WEFT_QUADRILATERAL, {3, 3}, 2, 2, 1, 3, 1, AFFINE});
+    check_steady_state(context, (problem){form, WEFT_QUADRILATERAL, {3, 3}, 1, 2, 1, 3, 1, PER_POINT | RECOMPUTED});
   }
   if (!is_wanted(context, 0)) return;
   check_failures(context, (problem){DIFFUSION, WEFT_QUADRILATERAL, {3, 3}, 1, 2, 0, 3, 1, MATRIX});
   check_failures(context, (problem){DIFFUSION, WEFT_TRIANGLE, {2, 2}, 2, 2, 0, 3, 1, 0});
+  check_failures(context, (problem){DIFFUSION, WEFT_QUADRILATERAL, {2, 2}, 2, 2, 0, 3, 1, AFFINE});
 }
 
 int main(void) {

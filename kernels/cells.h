@@ -1,0 +1,68 @@
+// Fits a multilinear map to the nodes of each cell, and tells how far the cell is from it.
+#ifndef WEFT_KERNELS_CELLS_H
+#define WEFT_KERNELS_CELLS_H
+
+#include "kernels/plan.h"
+#include <weft/forall.h>
+
+// A coordinate may be this far from the fitted map, relative to the cell's largest: 32 units of rounding.
+#define WEFT_CELL_ROUNDING 7.2e-15
+
+// One coordinate of one cell's nodes, through offsets or else a stride.
+typedef struct {
+  const double *values;
+  const int32_t *offsets;
+  int64_t stride;
+} weft_cell_nodes;
+
+WEFT_INLINE double weft_cell_node(weft_cell_nodes x, int node) {
+  if (!x.offsets) return x.values[node * x.stride];
+  return x.offsets[node] < 0 ? 0 : x.values[x.offsets[node]];
+}
+
+// Unlike fmax, this keeps a NaN.
+WEFT_INLINE double weft_larger_size(double size, double value) {
+  return fabs(value) > size || value != value ? fabs(value) : size;
+}
+
+// Entry t - 1 of a node's row in a table belongs to term t of kernels/multilinear.h.
+//
+// A node adds `fit` times its coordinate to each term, and `powers` holds the terms' monomials at the nodes. The result
+// counts the cells that are not affine, and those that are not multilinear. `terms`, unless NULL, receives the first
+// `count` terms as [batch][term][coordinate][lane].
+WEFT_KERNEL(weft_fit_cells, int64_t elements, int nodes, int space_dimension, const double *coordinates,
+            const int32_t *offsets, int64_t node_stride, int64_t element_stride, int64_t component_stride,
+            const double *fit, const double *powers, int count, int lanes, double *terms, double *result) {
+  WEFT_RESHAPE(const double, F, fit, WEFT_CELL_TERMS, nodes);
+  WEFT_RESHAPE(const double, P, powers, WEFT_CELL_TERMS, nodes);
+  WEFT_RESHAPE(double, T, terms, lanes, space_dimension, count, (elements + lanes - 1) / lanes);
+  WEFT_REDUCE (e, elements, sums, 2, result) {
+    double largest = 0, from_affine = 0, from_multilinear = 0;
+    for (int i = 0; i < space_dimension; i++) {
+      const weft_cell_nodes x = {coordinates + i * component_stride + (offsets ? 0 : e * element_stride),
+                                 offsets ? offsets + e * nodes : offsets, node_stride};
+      const double origin = weft_cell_node(x, 0);
+      double own[WEFT_CELL_TERMS] = {0};
+      for (int n = 1; n < nodes; n++)
+        for (int t = 0; t < WEFT_CELL_TERMS; t++) own[t] += WEFT_AT(F, t, n) * (weft_cell_node(x, n) - origin);
+      for (int n = 0; n < nodes; n++) {
+        double rest = weft_cell_node(x, n) - origin, mixed = 0;
+        for (int t = 0; t < WEFT_CELL_TERMS; t++) {
+          if (t & (t + 1)) mixed += own[t] * WEFT_AT(P, t, n);
+          else rest -= own[t] * WEFT_AT(P, t, n);
+        }
+        largest = weft_larger_size(largest, weft_cell_node(x, n));
+        from_affine = weft_larger_size(from_affine, rest);
+        from_multilinear = weft_larger_size(from_multilinear, rest - mixed);
+      }
+      // Lanes past the last element repeat it.
+      const int64_t end = e + 1 < elements ? e % lanes + 1 : lanes;
+      for (int64_t lane = e % lanes; terms && lane < end; lane++)
+        for (int t = 0; t < count; t++) WEFT_AT(T, lane, i, t, e / lanes) = own[t];
+    }
+    sums[0] += !(from_affine <= WEFT_CELL_ROUNDING * largest);
+    sums[1] += !(from_multilinear <= WEFT_CELL_ROUNDING * largest);
+  }
+}
+
+#endif

@@ -1,0 +1,74 @@
+#include "core/geometry_fit.h"
+
+#include "base/error.h"
+#include "core/geometry.h"
+#include "kernels/cells.h"
+
+enum { COUNTS = 2 };
+
+// The most general cells that the basis can describe.
+static weft_cells cells_of_basis(const weft_basis *basis) {
+  if (basis->nodes == basis->dimension + 1) return WEFT_CELLS_AFFINE;
+  return basis->pencils.tensor && basis->table_nodes == 2 ? WEFT_CELLS_MULTILINEAR : WEFT_CELLS_CURVED;
+}
+
+static weft_status launch(weft_geometry *geometry, weft_point_data *terms) {
+  weft_context *const context = geometry->context;
+  weft_restriction *const r = geometry->restriction;
+  const weft_device_properties *const properties = weft_device_get_properties(context->device);
+  const int64_t size = (int64_t)r->nodes * WEFT_CELL_TERMS;
+  const int32_t *offsets = r->offsets;
+  if (properties->is_gpu) {
+    WEFT_TRY(weft_context_add_kernels(context, "cells", "#include \"kernels/cells.h\"\n"));
+    if (offsets) WEFT_TRY(weft_restriction_get_batched(r, 1, &offsets));
+  }
+  const double *const fit = geometry->device_fit.data;
+  const weft_status status = WEFT_LAUNCH(
+      context, weft_fit_cells, r->elements, r->nodes, r->components, (const double *)geometry->values.data, offsets,
+      r->node_stride, r->element_stride, r->component_stride, fit, fit + size, terms ? terms->pencils.points : 0,
+      terms ? terms->lanes : 1, terms ? terms->values : (double *)NULL, (double *)geometry->device_fit.data + 2 * size);
+  return status == WEFT_ERROR_DEVICE && properties->only_compiles ? WEFT_OK : status;
+}
+
+static weft_status prepare(weft_geometry *geometry) {
+  if (geometry->fit_prepared) return WEFT_OK;
+  if (!geometry->fit.tables) WEFT_TRY(weft_fit_tables_create(geometry->basis, &geometry->fit));
+  if (geometry->fit.tables) {
+    const int64_t size = 2 * (int64_t)geometry->basis->nodes * WEFT_CELL_TERMS;
+    if (!geometry->device_fit.data)
+      WEFT_TRY(weft_allocate(geometry->context, WEFT_FLOAT64, size + COUNTS, &geometry->device_fit));
+    WEFT_TRY(weft_copy(geometry->context, weft_host_span(geometry->fit.tables, size),
+                       weft_device_span(geometry->device_fit.data, size)));
+  }
+  geometry->fit_prepared = true;
+  return WEFT_OK;
+}
+
+static weft_status find_cells(weft_geometry *geometry) {
+  WEFT_TRY(launch(geometry, NULL));
+  // A device that only compiles has no coordinates to look at.
+  geometry->cells = cells_of_basis(geometry->basis);
+  if (weft_device_get_properties(geometry->context->device)->only_compiles) return WEFT_OK;
+  double counts[COUNTS] = {0};
+  const double *const result = (const double *)geometry->device_fit.data + geometry->device_fit.length - COUNTS;
+  WEFT_TRY(weft_copy(geometry->context, weft_device_span(result, COUNTS), weft_host_span(counts, COUNTS)));
+  if (counts[0] == 0) geometry->cells = WEFT_CELLS_AFFINE;
+  else if (counts[1] == 0) geometry->cells = WEFT_CELLS_MULTILINEAR;
+  geometry->cells_known = true;
+  return WEFT_OK;
+}
+
+weft_status weft_geometry_has_cells(weft_geometry *geometry, weft_cells wanted, bool *has) {
+  *has = false;
+  if (geometry->from_jacobians || (wanted == WEFT_CELLS_MULTILINEAR && !geometry->basis->pencils.tensor))
+    return WEFT_OK;
+  WEFT_TRY(prepare(geometry));
+  if (!geometry->fit.tables) return WEFT_OK;
+  *has = cells_of_basis(geometry->basis) <= wanted;
+  if (*has) return WEFT_OK;
+  if (!geometry->cells_known) WEFT_TRY(find_cells(geometry));
+  *has = geometry->cells <= wanted;
+  return WEFT_OK;
+}
+
+weft_status weft_geometry_fit_terms(weft_geometry *geometry, weft_point_data *terms) { return launch(geometry, terms); }
