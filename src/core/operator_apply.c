@@ -98,12 +98,29 @@ static weft_status check_bound_output(weft_operator *op, const weft_operator *te
   return weft_check_bound_inputs(op, field->vector, "a bound output");
 }
 
+// Threads that pad a batch read the last element's data while its own thread writes it, and a sum clears its outputs
+// first. So point data cannot be updated in place.
+static weft_status check_data_output(weft_operator *op, const weft_operator *term, const weft_field *field) {
+  for (int t = 0; t < weft_term_count(op); t++) {
+    const weft_operator *const owner = weft_term(op, t);
+    for (const weft_field *other = owner->fields; other < owner->fields + owner->field_count; other++) {
+      if (other == field || other->data != field->data) continue;
+      WEFT_REQUIRE(other->output, "output field '%s' writes the point data that input field '%s' reads", field->name,
+                   other->name);
+      WEFT_REQUIRE(owner != term, "output fields '%s' and '%s' write the same point data", field->name, other->name);
+    }
+  }
+  return WEFT_OK;
+}
+
 static weft_status check_overlaps(weft_operator *op, int flags, weft_span x, weft_span y) {
   WEFT_REQUIRE(!weft_spans_overlap(x, y), "x and y overlap");
   for (int t = 0; t < weft_term_count(op) && !(flags & WEFT_TRANSPOSE); t++) {
     const weft_operator *const term = weft_term(op, t);
-    for (const weft_field *field = term->fields; field < term->fields + term->field_count; field++)
+    for (const weft_field *field = term->fields; field < term->fields + term->field_count; field++) {
       if (field->output && field->bound) WEFT_TRY(check_bound_output(op, term, field, x, y));
+      if (field->output && field->data) WEFT_TRY(check_data_output(op, term, field));
+    }
   }
   return weft_check_bound_inputs(op, y, "y");
 }

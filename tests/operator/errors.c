@@ -135,6 +135,44 @@ static void check_fields(weft_context *context) {
   end_case();
 }
 
+// A NULL stands for x or y.
+static weft_operator *copy_between(weft_context *context, weft_restriction *r, weft_point_data *in,
+                                   weft_point_data *out) {
+  weft_operator *op = NULL;
+  TAP_MUST(weft_operator_create(make_function(context, "copy_positive", copy_positive), &op));
+  TAP_MUST(in ? weft_operator_add_input_data(op, "u", in) : weft_operator_add_input(op, "u", r, NULL, WEFT_VALUE));
+  TAP_MUST(out ? weft_operator_add_output_data(op, "v", out) : weft_operator_add_output(op, "v", r, NULL, WEFT_VALUE));
+  return keep(op);
+}
+
+static void check_aliases(weft_context *context) {
+  weft_restriction *const r = strided(context, 4, 9, 1, 25);
+  weft_basis *const b = lagrange(context, WEFT_QUADRILATERAL, 3);
+  weft_point_data *data[3] = {NULL};
+  for (int d = 0; d < COUNT(data); d++) {
+    TAP_MUST(weft_point_data_create(b, 4, 1, &data[d]));
+    keep(data[d]);
+  }
+  const weft_span none = {0};
+  REFUSES(weft_operator_apply(copy_between(context, r, data[0], data[0]), 0, none, none), "input field 'u' reads");
+  weft_operator *const terms[] = {copy_between(context, r, data[0], data[1]),
+                                  copy_between(context, r, data[2], data[0])};
+  weft_operator *sum = NULL;
+  TAP_MUST(weft_operator_create_sum(COUNT(terms), terms, &sum));
+  REFUSES(weft_operator_apply(keep(sum), 0, none, none), "input field 'u' reads");
+  weft_operator *const twice = copy_between(context, r, NULL, data[0]);
+  TAP_MUST(weft_operator_add_output_data(twice, "w", data[0]));
+  REFUSES(weft_operator_apply(twice, 0, zeros(25), none), "'v' and 'w' write the same point data");
+
+  weft_operator *const bound = copy_between(context, r, NULL, NULL);
+  const weft_span vector = zeros(25);
+  TAP_MUST(weft_operator_bind(bound, "v", vector));
+  REFUSES(weft_operator_apply(bound, 0, vector, none), "field 'v' overlaps x or y");
+  TAP_MUST(weft_operator_bind(bound, "u", vector));
+  REFUSES(weft_operator_apply(bound, 0, none, none), "overlaps the vector of input field 'u'");
+  end_case();
+}
+
 static void check_applies(weft_context *context) {
   const ref_form forms[] = {ref_form_create(mass),
                             ref_form_create((problem){GRADIENT, WEFT_QUADRILATERAL, {2, 2}, 1, 2, 1, 3, 0, 0})};
@@ -205,6 +243,7 @@ static void run(weft_context *context) {
   check_bases(context);
   check_functions(context);
   check_fields(context);
+  check_aliases(context);
   check_applies(context);
   check_one_call_operators(context);
 }
