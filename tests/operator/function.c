@@ -113,6 +113,13 @@ static void check_sources(weft_context *context) {
             WEFT_ERROR_COMPILE, "absent", "a source without the function is refused");
   tap_fails(weft_function_apply(function_from(context, "f", "#include \"absent.h\"\n"), 5, 1, &in, 1, &out),
             WEFT_ERROR_COMPILE, "absent.h", "a missing header is named");
+  const char *const no_parameters = "int f(int n, const double *const *in, double *const *out) { return 0; }";
+  tap_fails(weft_function_apply(function_from(context, "f", no_parameters), 5, 1, &in, 1, &out), WEFT_ERROR_COMPILE,
+            "void *", "another signature is refused");
+  const char *const undefined = text("double nowhere(double);\n%s", source_with("out[0][j] = nowhere(in[0][j]);"));
+  tap_fails(weft_function_apply(function_from(context, "f", undefined), 5, 1, &in, 1, &out), WEFT_ERROR_COMPILE,
+            "nowhere", "a helper that nothing defines is named");
+  tap_ok(!strstr(weft_last_error(), "temporary directory"), "and no directory is blamed for it");
   end_case();
 }
 

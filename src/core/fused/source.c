@@ -75,8 +75,13 @@ static void append_steps(weft_text *text, const weft_request *request) {
 static void append_user_function(weft_text *text, const weft_code *code) {
   weft_text_append(text, "#line 1 \"%s\"\n%s\n\n#line 1 \"weft: the call of %s\"\n", code->name, code->source,
                    code->name);
+  // C compilers only warn of another signature, and the call would then give garbage. C++ refuses it.
   weft_text_append(text,
-                   USER_STEP " { int (*const weft_function)(void *, int, const double *const *, double *const *) = %s; "
+                   "#ifndef __cplusplus\n_Static_assert(_Generic(%s, weft_step_function: 1, default: 0),\n"
+                   "\"it must be int %s(void *, int, const double *const *, double *const *)\");\n#endif\n",
+                   code->name, code->name);
+  weft_text_append(text,
+                   USER_STEP " { const weft_step_function weft_function = %s; "
                              "return weft_function(weft_p, weft_n, weft_in, weft_out); }\n",
                    code->name);
 }

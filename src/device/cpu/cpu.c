@@ -101,7 +101,11 @@ static weft_status load_copy(const char *directory, void *data) {
   (void)fegetenv(&environment);
   job->compiled->object = dlopen(path.text, RTLD_NOW | RTLD_LOCAL);
   (void)fesetenv(&environment);
-  return job->compiled->object ? WEFT_OK : WEFT_FAIL(WEFT_ERROR_FILE, "cannot load the kernel: %s", dlerror());
+  if (job->compiled->object) return WEFT_OK;
+  // A name that the source declares and nothing defines is its own fault, which no other directory would cure.
+  const char *const reason = dlerror(), *const undefined = reason ? strstr(reason, "undefined symbol") : NULL;
+  if (undefined) return WEFT_FAIL(WEFT_ERROR_COMPILE, "%s", undefined);
+  return WEFT_FAIL(WEFT_ERROR_FILE, "cannot load the kernel: %s", reason ? reason : "the loader gives no reason");
 }
 
 static void unload(weft_device *device, weft_compiled *compiled) {
