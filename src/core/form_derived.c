@@ -61,7 +61,10 @@ static bool pays(const weft_form *form, weft_factors kind) {
   if (kind == WEFT_FACTORS_AFFINE) return true;
   const int passes = form->componentwise ? form->trial.restriction->components : 1;
   if (saved * pencils->points <= term_count(form) * form->geometry->space_dimension || saved < passes) return false;
-  return weft_device_get_properties(form->geometry->context->device)->is_gpu;
+  if (weft_device_get_properties(form->geometry->context->device)->is_gpu) return true;
+  // A core reads about as fast as it computes, so only a long pencil repays the work that each needs. The number of
+  // threads must not count, since results have the same bits at any.
+  return passes == 1 && form->coefficient_components == 1 && saved * pencils->length >= 48;
 }
 
 weft_status weft_form_choose(const weft_form *form, weft_factors *kind) {
