@@ -227,8 +227,8 @@ WEFT_API weft_status weft_basis_apply(weft_basis *basis, weft_mode mode, int fla
  * j]. It must set every output, must not write to its parameters, and returns 0 for success. */
 typedef int (*weft_pointwise)(void *parameters, int n, const double *const *in, double *const *out);
 
-/* `source` is C text that defines the function `name`. `compiled` is the same function in the caller's program, for
- * CPUs without a compiler. Either may be NULL, but a GPU needs the source. */
+/* `source` defines the function `name`, in what C11 and CUDA C++ share. `compiled` is the same function in the caller's
+ * program, for CPUs without a compiler. Either may be NULL, but a GPU needs the source. */
 WEFT_API weft_status weft_function_create(weft_context *context, const char *name, const char *source,
                                           weft_pointwise compiled, weft_function **function);
 /* One of the functions behind the one-call operators, for cells of `dimension` in a space of `space_dimension`. */
@@ -254,7 +254,7 @@ WEFT_API weft_status weft_point_data_export(weft_point_data *data, weft_layout l
 /* ---- Operators ---- */
 
 /* An operator runs `function` on its input fields and sums its output fields, all in one kernel. The function gets
- * the fields in the order in which they are added. */
+ * the fields, 64 at most, in the order in which they are added. */
 WEFT_API weft_status weft_operator_create(weft_function *function, weft_operator **op);
 /* A field reads x or writes y, unless it is bound. Without a basis its nodes are the points, and its mode is
  * WEFT_VALUE. WEFT_WEIGHT needs no restriction. Names are unique within an operator. */
@@ -284,8 +284,8 @@ WEFT_API weft_status weft_operator_get_info(weft_operator *op, const char *key, 
 /* Compiles and allocates now what an apply with these flags needs. From then on such an apply on device spans neither
  * allocates nor waits, so a CUDA graph can capture it. */
 WEFT_API weft_status weft_operator_prepare(weft_operator *op, int flags);
-/* y = A x, which may not overlap. Pass an empty span for a vector that no field uses. Bound outputs and point data
- * follow WEFT_ADD as y does. */
+/* y = A x. No output may also be an input. Pass an empty span for a vector that no field uses. Bound outputs and point
+ * data follow WEFT_ADD as y does. */
 WEFT_API weft_status weft_operator_apply(weft_operator *op, int flags, weft_span x, weft_span y);
 
 /* WEFT_TRANSPOSE and the calls below need a function that is linear in the fields of x. They write only their result,

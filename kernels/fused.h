@@ -112,7 +112,8 @@ WEFT_BATCH_KERNEL(WEFT_FUSED_KERNEL, weft_arguments, given) {
     int ticks = 0;
     WEFT_UNROLL_NONE for (int round = 0; round < plan->passes; round += plan->split) {
       const int pass = round + (int)(task - batch * plan->split);
-      const weft_work work = {arguments, scratch, {batch, arguments->elements, WEFT_OWN_LANE}, pass, 0, &ticks};
+      const weft_work work = {arguments, scratch, {batch, arguments->elements, WEFT_OWN_LANE, WEFT_NEXT_BATCH(batch)},
+                              pass,      0,       &ticks};
       if (plan->streamed) weft_stream_batch(plan, work);
       else weft_run_batch(plan, work);
       if (WEFT_SCRATCH_REUSED || round + plan->split < plan->passes) WEFT_SYNC();

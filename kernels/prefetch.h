@@ -13,15 +13,12 @@ WEFT_INLINE void weft_prefetch_field(const weft_plan *plan, int f, weft_work wor
 
 WEFT_INLINE void weft_prefetch_field_part(const weft_plan *plan, int f, weft_work work) {
   const weft_field_plan *const field = &plan->fields[f];
-  const weft_field_arguments *const vector = &work.arguments->fields[f];
   if (field->kind == WEFT_FIELD_DATA)
-    weft_prefetch_part(vector->data, 8 * weft_data_size(plan, field), work.batch, *work.ticks, plan->ticks);
-  else if (field->nodes > 0 && !field->strided)
-    weft_prefetch_part(vector->by.indexed.offsets, 4 * weft_node_count(plan, field), work.batch, *work.ticks,
+    weft_prefetch_part(work.arguments->fields[f].data, weft_data_size(plan, field), work.batch, *work.ticks,
                        plan->ticks);
 }
 
-// At each of the plan->ticks steps of a batch's work: a part of the next batch's data and offsets.
+// At each of the plan->ticks steps of a batch's work: a part of the next batch's point data.
 WEFT_INLINE void weft_tick(const weft_plan *plan, weft_work work) {
   WEFT_EACH_SOURCE(plan, f, weft_prefetch_field_part(plan, f, work));
   ++*work.ticks;

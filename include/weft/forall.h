@@ -46,6 +46,11 @@
 #ifdef __CUDACC__
 #define WEFT_INLINE static __device__ __forceinline__
 #define WEFT_TRAP() __trap()
+#elif defined WEFT_JIT_PASS && defined WEFT_LANES && !defined __clang__
+/* The entry is flattened. Forcing each function inline would make gcc optimise it for all sizes first, three times
+ * slower. */
+#define WEFT_INLINE static inline
+#define WEFT_TRAP() __builtin_trap()
 #else
 #define WEFT_INLINE static inline __attribute__((always_inline))
 #define WEFT_TRAP() __builtin_trap()

@@ -11,6 +11,7 @@
 typedef struct {
   int64_t index, elements;
   int lane;
+  int64_t next; /* the batch worth prefetching */
 } weft_batch;
 
 /* A short loop, unrolled so that the arrays it indexes live in registers. */

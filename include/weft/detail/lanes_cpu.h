@@ -20,7 +20,12 @@ typedef int64_t weft_lane_mask_ __attribute__((vector_size(8 * WEFT_LANES)));
 #else
 #define WEFT_UNROLL _Pragma("GCC unroll 64")
 #endif
+/* Unrolling the loop over a pencil's points pays, and is quick to compile, only while their values are few. */
+#ifdef WEFT_NARROW
+#define WEFT_UNROLL_LONG WEFT_UNROLL
+#else
 #define WEFT_UNROLL_LONG
+#endif
 #define WEFT_UNROLL_SOME _Pragma("GCC unroll 1")
 #define WEFT_UNROLL_NONE _Pragma("GCC unroll 1")
 #define WEFT_EACH_LANE_(lane) _Pragma("GCC unroll 8") for (int lane = 0; lane < WEFT_LANES; lane++)
@@ -33,10 +38,13 @@ typedef int64_t weft_lane_mask_ __attribute__((vector_size(8 * WEFT_LANES)));
 #define WEFT_STEP static /* the fallback calls pointwise functions through pointers */
 #endif
 
-/* The library's parallel loop hands the kernel a range of batches, and scratch memory. */
+/* The library's parallel loop hands the kernel a range of batches, the batch that this thread will run after them, and
+ * scratch memory. */
 #define WEFT_BATCH_KERNEL(name, type, arguments)                                                                       \
-  WEFT_ENTRY_ void name(const type *__restrict arguments, int64_t first_, int64_t last_, void *__restrict scratch_)
+  WEFT_ENTRY_ void name(const type *__restrict arguments, int64_t first_, int64_t last_, int64_t next_,                \
+                        void *__restrict scratch_)
 #define WEFT_BATCH_ARGUMENTS(arguments) (arguments)
+#define WEFT_NEXT_BATCH(b) ((b) + 1 < last_ ? (b) + 1 : next_)
 #define WEFT_FORALL(b, n) for (int64_t b = first_; b < last_; b++)
 #define WEFT_FOREACH(i, n) for (int i = 0; i < (n); i++)
 #define WEFT_FOREACH_2D(i, j, ni, nj)                                                                                  \
@@ -122,13 +130,15 @@ WEFT_INLINE void weft_prefetch_batch(const double *data, int lanes, int size, we
   (void)data, (void)lanes, (void)size, (void)batch;
 }
 
-/* Fetches part `step` of `steps` of the next batch. A core keeps few loads in flight, so it reaches memory's speed
- * only if they are spread over all of a batch's work. */
-WEFT_INLINE void weft_prefetch_part(const void *array, int element_bytes, weft_batch batch, int step, int steps) {
-  const int64_t bytes = (int64_t)element_bytes * WEFT_LANES,
-                lines = (bytes + 64 * (int64_t)steps - 1) / (64 * (int64_t)steps);
-  const char *const part = (const char *)array + (batch.index + 1) * bytes + step * lines * 64;
-  WEFT_FOR (line, lines) __builtin_prefetch(part + (int64_t)line * 64, 0, 2);
+/* Fetches part `step` of `steps` of the next batch. A core keeps few loads in flight, so it reaches memory's speed only
+ * if they are spread over all of a batch's work. */
+WEFT_INLINE void weft_prefetch_part(const double *data, int size, weft_batch batch, int step, int steps) {
+  const int64_t values = (int64_t)size * WEFT_LANES, lines = (values + 7) / 8, each = (lines + steps - 1) / steps;
+  if (2 * lines < steps) return;
+  const double *const part = data + batch.next * values + step * each * 8;
+  WEFT_FOR (line, each) __builtin_prefetch(part + (int64_t)line * 8, 0, 2);
+  /* Without this gcc takes the callers for functions that have no effect, and drops them. */
+  __asm__ volatile("");
 }
 
 #endif

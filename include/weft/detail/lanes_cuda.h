@@ -5,11 +5,17 @@
 typedef double weft_real;
 
 #define WEFT_THREAD_LANES 1
+#define WEFT_NEXT_BATCH(b) (b)
 #define WEFT_OWN_LANE ((int)threadIdx.x)
 #define WEFT_STEP WEFT_INLINE
 #define WEFT_FOREACH_POINT(j, n) for (int j = 0; j < (n); j++)
 #define WEFT_CONSTANT static constexpr __device__
+/* The compiler builds each value of a const table from two instructions, which long contractions cannot afford. */
+#ifdef WEFT_LONG_LINES
+#define WEFT_TABLE __constant__ double
+#else
 #define WEFT_TABLE __constant__ const double
+#endif
 
 #ifdef WEFT_ROLLED
 #define WEFT_UNROLL _Pragma("unroll 1")
@@ -134,6 +140,6 @@ WEFT_INLINE void weft_prefetch_batch(const double *data, int lanes, int size, we
 #endif
 }
 
-WEFT_INLINE void weft_prefetch_part(const void *, int, weft_batch, int, int) {}
+WEFT_INLINE void weft_prefetch_part(const double *, int, weft_batch, int, int) {}
 
 #endif

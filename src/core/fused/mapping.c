@@ -73,7 +73,7 @@ static int registers_for(const weft_plan *plan, bool streams) {
   const bool recomputes = find_kind(plan, WEFT_FIELD_CELL) && plan->slots <= 3 && plan->run == WEFT_RUN_FORWARD;
   if (plan->slots == 1) return streams && values > 7 ? 80 : 64;
   if (values > 40) return 255;
-  if (recomputes) return values <= 18 ? 80 : values <= 21 ? 96 : 128;
+  if (recomputes) return values <= 15 ? 80 : values <= 21 ? 96 : 128;
   return streams && values + plan->rows > 35 ? 168 : 128;
 }
 

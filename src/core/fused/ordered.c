@@ -109,7 +109,7 @@ static weft_status build(layout *l, int lanes, weft_ordered *ordered) {
   // An empty launch compiles the kernel now, so that a prepared apply does not.
   WEFT_TRY(weft_context_add_kernels(ordered->context, "ordered sum", "#include \"kernels/ordered_sum.h\"\n"));
   const weft_status status = launch_sum(ordered, 0, 0, NULL, NULL);
-return status == WEFT_ERROR_DEVICE && weft_device_get_properties(device)->only_compiles ? WEFT_OK : status;
+  return status == WEFT_ERROR_DEVICE && weft_device_get_properties(device)->only_compiles ? WEFT_OK : status;
 }
 
 weft_status weft_ordered_create(weft_context *context, weft_restriction *restriction, int components, int lanes,

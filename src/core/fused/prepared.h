@@ -8,11 +8,12 @@
 #include "core/fused/ordered.h"
 #include "core/fused/schedule.h"
 
-typedef void (*weft_cpu_kernel)(const weft_arguments *arguments, int64_t first, int64_t last, void *scratch);
+typedef void (*weft_cpu_kernel)(const weft_arguments *arguments, int64_t first, int64_t last, int64_t next,
+                                void *scratch);
 
 // The kernel with run-time sizes, for each number of SIMD lanes.
-void weft_fallback_4(const weft_arguments *arguments, int64_t first, int64_t last, void *scratch);
-void weft_fallback_8(const weft_arguments *arguments, int64_t first, int64_t last, void *scratch);
+void weft_fallback_4(const weft_arguments *arguments, int64_t first, int64_t last, int64_t next, void *scratch);
+void weft_fallback_8(const weft_arguments *arguments, int64_t first, int64_t last, int64_t next, void *scratch);
 
 // All fields' tables. The first `constant` values become constants of a specialised kernel.
 typedef struct {

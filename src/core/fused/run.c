@@ -21,17 +21,19 @@ weft_status weft_reserve_thread_scratch(weft_fused *fused, int threads) {
   return WEFT_OK;
 }
 
-static void run_batches(void *user, int thread, int64_t first, int64_t last) {
+static void run_batches(void *user, int thread, int64_t first, int64_t last, int64_t next) {
   const weft_fused *const fused = user;
   const weft_cpu_kernel fallback = fused->mapping.lanes == 8 ? weft_fallback_8 : weft_fallback_4;
   const weft_cpu_kernel kernel = fused->compiled ? (weft_cpu_kernel)weft_compiled_entry(fused->compiled) : fallback;
-  kernel(&fused->arguments, first, last, (char *)fused->scratch + (size_t)thread * thread_scratch_bytes(fused));
+  kernel(&fused->arguments, first, last, next, (char *)fused->scratch + (size_t)thread * thread_scratch_bytes(fused));
 }
 
 static weft_status run_on_cpu(weft_fused *fused, const weft_call *call) {
   const int threads = weft_schedule_threads(fused->schedule, weft_device_threads(fused->context->device));
   WEFT_TRY(weft_reserve_thread_scratch(fused, threads));
-  weft_schedule_run(fused->schedule, threads, call, run_batches, fused);
+  if (threads == 1 && !fused->context->deterministic)
+    weft_schedule_run_in_order(fused->schedule, call, run_batches, fused);
+  else weft_schedule_run(fused->schedule, threads, call, run_batches, fused);
   return WEFT_OK;
 }
 

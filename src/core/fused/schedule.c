@@ -242,22 +242,39 @@ static void zero_runs(const weft_schedule *schedule, const chunk *c, const weft_
     memset((double *)call->vectors[run->vector] + run->start, 0, (size_t)run->count * sizeof(double));
 }
 
+void weft_schedule_run_in_order(const weft_schedule *schedule, const weft_call *call, weft_batch_task task,
+                                void *user) {
+  for (const target *t = schedule->targets; t < schedule->targets + schedule->target_count && !call->add; t++)
+    if (t->length > 0) memset(call->vectors[t->vector], 0, (size_t)t->length * sizeof(double));
+  task(user, 0, 0, schedule->batches, schedule->batches - 1);
+}
+
+static void await_earlier(weft_schedule *schedule, const chunk *c) {
+  for (int w = 0; w < c->wait_count; w++)
+    while (atomic_load_explicit(&schedule->chunks[c->waits[w]].finished, memory_order_acquire) != schedule->round)
+      sched_yield();
+}
+
 void weft_schedule_run(weft_schedule *schedule, int threads, const weft_call *call, weft_batch_task task, void *user) {
-  const unsigned round = ++schedule->round;
-  atomic_int next_place = 0;
+  schedule->round++;
+  atomic_int untaken = 0;
 #pragma omp parallel num_threads(threads) if (threads > 1)
   {
     if (!call->add) zero_whole_targets(schedule, call);
-    // Chunks are handed out in order, so whatever a chunk waits for is already running.
-    for (int place = 0; (place = atomic_fetch_add(&next_place, 1)) < schedule->count;) {
+    // Chunks are handed out in order, so the earliest unfinished one is always running. A thread takes its next chunk
+    // early in order to prefetch it, except at the start and near the end, where that would keep others idle.
+    for (int place = atomic_fetch_add(&untaken, 1), next = 0; place < schedule->count; place = next) {
       chunk *const c = &schedule->chunks[place];
+      const int64_t end = c->first_batch + schedule->chunk_batches,
+                    last = end < schedule->batches ? end : schedule->batches;
+      const bool early = place >= threads && place + 3 * threads < schedule->count;
+      if (early) next = atomic_fetch_add(&untaken, 1);
       if (!call->add) zero_runs(schedule, c, call);
-      for (int w = 0; w < c->wait_count; w++)
-        while (atomic_load_explicit(&schedule->chunks[c->waits[w]].finished, memory_order_acquire) != round)
-          sched_yield();
-      const int64_t end = c->first_batch + schedule->chunk_batches;
-      task(user, omp_get_thread_num(), c->first_batch, end < schedule->batches ? end : schedule->batches);
-      atomic_store_explicit(&c->finished, round, memory_order_release);
+      await_earlier(schedule, c);
+      task(user, omp_get_thread_num(), c->first_batch, last,
+           early && next < schedule->count ? schedule->chunks[next].first_batch : last - 1);
+      atomic_store_explicit(&c->finished, schedule->round, memory_order_release);
+      if (!early) next = atomic_fetch_add(&untaken, 1);
     }
   }
 }

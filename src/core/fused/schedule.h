@@ -17,7 +17,10 @@ void weft_schedule_destroy(weft_schedule *schedule);
 // How many of `threads` a run uses.
 int weft_schedule_threads(const weft_schedule *schedule, int threads);
 
-typedef void (*weft_batch_task)(void *user, int thread, int64_t first, int64_t last);
+// Runs the batches from `first` up to `last`. The thread will go on with batch `next`.
+typedef void (*weft_batch_task)(void *user, int thread, int64_t first, int64_t last, int64_t next);
+// One thread is faster in the order of the elements, which gives other bits than weft_schedule_run.
+void weft_schedule_run_in_order(const weft_schedule *schedule, const weft_call *call, weft_batch_task task, void *user);
 void weft_schedule_run(weft_schedule *schedule, int threads, const weft_call *call, weft_batch_task task, void *user);
 
 #endif
