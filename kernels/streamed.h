@@ -14,7 +14,6 @@ typedef struct {
   int first_lane;    // counts the thread's own lanes
   int round;         // of blocks of points
   weft_real *values; // [point][lane][slot]
-  weft_real *ahead;  // [point][lane][row]
 } weft_stream;
 
 WEFT_INLINE weft_work weft_stream_work(weft_stream stream, int n) {
@@ -112,55 +111,15 @@ WEFT_INLINE void weft_stream_integrate(const weft_plan *plan, int f, weft_stream
   }
 }
 
-// A tile's registers leave room for few warps, too few to hide memory's latency. So it reads point data a block ahead.
-WEFT_INLINE bool weft_is_read_ahead(const weft_plan *plan, const weft_field_plan *field) {
-  return WEFT_TILE > 1 && field->kind == WEFT_FIELD_DATA && !plan->step[0].per_pencil;
-}
-
-WEFT_INLINE weft_real *weft_stream_ahead(const weft_plan *plan, weft_stream stream, int i, int n) {
-  return stream.ahead + (int64_t)(i * WEFT_TILE_LANES + n) * plan->rows;
-}
-
-WEFT_INLINE int weft_stream_number(const weft_plan *plan, int round, int i) {
-  return (round * plan->block + i) * WEFT_TILE + weft_tile_member();
-}
-
-WEFT_INLINE bool weft_is_past_points(const weft_plan *plan, int number) {
-  return plan->points % (plan->block * WEFT_TILE) != 0 && number >= plan->points;
-}
-
-WEFT_INLINE weft_pencil weft_stream_pencil(const weft_plan *plan, int number) {
-  const weft_pencil point = {weft_is_past_points(plan, number) ? plan->points - 1 : number, 0};
-  return point;
-}
-
-WEFT_INLINE void weft_stream_fetch(const weft_plan *plan, int f, weft_stream stream, int round) {
-  const weft_field_plan *const field = &plan->fields[f];
-  if (!weft_is_read_ahead(plan, field) || round == weft_dense_rounds(plan)) return;
-  WEFT_FOR (i, plan->block) {
-    const weft_pencil point = weft_stream_pencil(plan, weft_stream_number(plan, round, i));
-    WEFT_FOR (c, field->components) {
-      WEFT_FOR (n, WEFT_TILE_LANES) {
-        weft_stream_ahead(plan, stream, i, n)[field->row + c] =
-            weft_load_lanes(weft_data_at(plan, f, weft_stream_work(stream, n), point, 0, c));
-      }
-    }
-  }
-}
-
-WEFT_INLINE void weft_stream_read(const weft_plan *plan, int f, weft_work work, weft_pencil point,
-                                  const weft_real *ahead, weft_real *values, weft_real *rows) {
+WEFT_INLINE void weft_stream_read(const weft_plan *plan, int f, weft_work work, weft_pencil point, weft_real *values,
+                                  weft_real *rows) {
   const weft_field_plan *const field = &plan->fields[f];
   if (field->kind == WEFT_FIELD_NODAL) {
     WEFT_FOR (c, field->components)
       values[field->slot + c] = weft_read_node(plan, f, work, weft_node_sum(point.j, 0), c);
   }
   weft_read_constant_rows(plan, f, work, rows);
-  if (weft_is_read_ahead(plan, field)) {
-    WEFT_FOR (c, field->components) rows[field->row + c] = ahead[field->row + c];
-  } else {
-    weft_read_point(plan, f, work, point, 0, values, rows);
-  }
+  weft_read_point(plan, f, work, point, 0, values, rows);
 }
 
 WEFT_INLINE void weft_stream_write(const weft_plan *plan, int f, weft_work work, weft_pencil point, bool padding,
@@ -176,31 +135,27 @@ WEFT_INLINE void weft_stream_write(const weft_plan *plan, int f, weft_work work,
 
 WEFT_INLINE void weft_stream_point(const weft_plan *plan, weft_stream stream, int i, int n) {
   const weft_work work = weft_stream_work(stream, n);
-  const int number = weft_stream_number(plan, stream.round, i);
-  const bool padding = weft_is_past_points(plan, number);
-  const weft_pencil point = weft_stream_pencil(plan, number);
+  const int number = (stream.round * plan->block + i) * WEFT_TILE + weft_tile_member();
+  const bool padding = plan->points % (plan->block * WEFT_TILE) != 0 && number >= plan->points;
+  const weft_pencil point = {padding ? plan->points - 1 : number, 0};
   weft_real *const values = weft_stream_values(plan, stream, i, n);
   weft_real rows[WEFT_EXTENT(plan, rows)];
-  WEFT_EACH_SOURCE(plan, f,
-                   weft_stream_read(plan, f, work, point, weft_stream_ahead(plan, stream, i, n), values, rows));
+  WEFT_EACH_SOURCE(plan, f, weft_stream_read(plan, f, work, point, values, rows));
   weft_evaluate_point(plan, work.arguments, rows);
   WEFT_EACH_SINK(plan, f, weft_stream_write(plan, f, work, point, padding, rows, values));
 }
 
 WEFT_INLINE void weft_stream_batch(const weft_plan *plan, weft_work work) {
   weft_real values[WEFT_EXTENT(plan, block) * WEFT_TILE_LANES * WEFT_EXTENT(plan, slots)];
-  weft_real ahead[WEFT_EXTENT(plan, block) * WEFT_TILE_LANES * WEFT_EXTENT(plan, rows)];
-  weft_stream stream = {work, 0, 0, values, ahead};
+  weft_stream stream = {work, 0, 0, values};
   WEFT_UNROLL_NONE for (; stream.first_lane < WEFT_TILE; stream.first_lane += WEFT_TILE_LANES) {
     WEFT_EACH_SOURCE(plan, f, weft_stream_begin(plan, f, stream));
-    WEFT_EACH_SOURCE(plan, f, weft_stream_fetch(plan, f, stream, 0));
     WEFT_EACH_SINK(plan, f, weft_stream_begin(plan, f, stream));
     WEFT_UNROLL_NONE for (stream.round = 0; stream.round < weft_dense_rounds(plan); stream.round++) {
       WEFT_EACH_SOURCE(plan, f, weft_stream_interpolate(plan, f, stream));
       WEFT_LOOP (i, plan->block) {
         WEFT_FOR (n, WEFT_TILE_LANES) weft_stream_point(plan, stream, i, n);
       }
-      WEFT_EACH_SOURCE(plan, f, weft_stream_fetch(plan, f, stream, stream.round + 1));
       WEFT_EACH_SINK(plan, f, weft_stream_integrate(plan, f, stream));
     }
     WEFT_EACH_SINK(plan, f, weft_stream_end(plan, f, stream));
