@@ -43,7 +43,7 @@ typedef struct {
   int folded;     // the tables are symmetric, and are stored as even and odd parts
   int table;      // where its tables start among the kernel's constants, or -1 if they come with the launch
   int axis_table; // the step from one direction's tables to the next one's
-  int group;      // the nodes that a thread sums at once, for a dense sink
+  int group;      // the nodes that a thread sums at once for a dense sink; 1 for a dense source
   int strided;    // entries come from strides, not offsets
   int holes;      // some offsets are negative
   int shared;     // a sink's entries may be written more than once
@@ -51,7 +51,7 @@ typedef struct {
   int lanes;      // of its batched data
   int per_pass;   // it moves on to further components with each pass
   int slot;       // its first slot in a pencil's values and in the slab
-  int scratch;    // where a dense source keeps its nodal values
+  int scratch;    // where a dense field keeps its nodal values
   int row;        // its first row at a point
   int choices;    // a probing sink takes one of this many components of its rows; else 1
 } weft_field_plan;

@@ -39,6 +39,7 @@ static void compile_one_call_operators(weft_context *context) {
                   "fused");
   compile_problem(context, (problem){DIVERGENCE, WEFT_TETRAHEDRON, {1, 1, 1}, 2, 2, 1, 2, 0, DENSE}, COO, "fused");
   compile_problem(context, (problem){DIFFUSION, WEFT_HEXAHEDRON, {1, 1, 1}, 1, 23, 0, 26, 1, STORED}, APPLY, "spilled");
+  compile_problem(context, (problem){ELASTICITY, WEFT_PRISM, {1, 1, 1}, 1, 7, 0, 2, 1, DENSE}, APPLY, "spilled");
   for (form_kind form = MASS; form <= DIVERGENCE && tap_full(); form++)
     for (int order = 1; order <= 8; order++)
       compile_problem(context, (problem){form, WEFT_HEXAHEDRON, {2, 1, 1}, 2, order, order, order + 2, 1, 0},
@@ -92,10 +93,20 @@ static void refuse_broken_source(weft_context *context) {
   end_case();
 }
 
+// Each generation multiplies tiles with other instructions.
+static void compile_tiles(const char *device) {
+  weft_context *context = NULL;
+  if (!tap_succeeds(weft_context_create(device, &context), "%s opens", device)) return;
+  compile_problem(context, (problem){DIFFUSION, WEFT_TETRAHEDRON, {1, 1, 1}, 1, 2, 0, 3, 1, DENSE}, APPLY, "fused");
+  weft_release(context);
+}
+
 static void run(weft_context *context) {
   compile_one_call_operators(context);
   compile_users_operator(context);
   refuse_broken_source(context);
+  compile_tiles("cuda:sm_75");
+  compile_tiles("cuda:sm_80");
 }
 
 int main(void) {

@@ -1,4 +1,4 @@
-// What is particular to bases without a tensor structure: their pencils, scratch, tables and threads.
+// What is particular to bases without a tensor structure: their blocks, scratch, tables and threads.
 #ifndef WEFT_CORE_FUSED_DENSE_H
 #define WEFT_CORE_FUSED_DENSE_H
 
