@@ -63,11 +63,12 @@ WEFT_INLINE void weft_write_pencil(const weft_plan *plan, int f, weft_work work,
 }
 
 WEFT_INLINE void weft_run_pencil(const weft_plan *plan, weft_work work, weft_pencil pencil) {
-  weft_real values[WEFT_EXTENT(plan, slots) * WEFT_EXTENT(plan, length)];
+  weft_real values[WEFT_EXTENT(plan, slots) * WEFT_EXTENT(plan, length)], rows[WEFT_EXTENT(plan, rows)];
+  // The x sweep hides this work's latency if it comes first, but a thread of one lane lacks the registers for that.
+  if (WEFT_THREAD_LANES > 1) weft_begin_pencil(plan, work, pencil, rows);
   weft_tick(plan, work);
   WEFT_EACH_SOURCE(plan, f, weft_read_pencil(plan, f, work, pencil, values));
-  weft_real rows[WEFT_EXTENT(plan, rows)];
-  WEFT_EACH_SOURCE(plan, f, weft_read_constant_rows(plan, f, work, rows));
+  if (WEFT_THREAD_LANES == 1) weft_begin_pencil(plan, work, pencil, rows);
   WEFT_LOOP (i, plan->length) {
     WEFT_EACH_SOURCE(plan, f, weft_read_point(plan, f, work, pencil, i, values, rows));
     weft_evaluate_point(plan, work.arguments, rows);

@@ -15,7 +15,6 @@ WEFT_INLINE double *weft_data_at(const weft_plan *plan, int f, weft_work work, w
   return first + field->lanes * weft_point_index(0, pencils, c, field->components, i, plan->length);
 }
 
-// Fills the rows that stay the same along a pencil.
 WEFT_INLINE void weft_read_constant_rows(const weft_plan *plan, int f, weft_work work, weft_real *rows) {
   const weft_field_plan *const field = &plan->fields[f];
   const weft_field_arguments *const vector = &work.arguments->fields[f];
@@ -64,8 +63,19 @@ WEFT_INLINE void weft_read_point(const weft_plan *plan, int f, weft_work work, w
   const weft_field_plan *const field = &plan->fields[f];
   if (field->kind != WEFT_FIELD_CELL && field->kind != WEFT_FIELD_UNIFORM)
     WEFT_FOR (r, weft_width(field)) rows[field->row + r] = weft_source_value(plan, f, work, pencil, i, r, values);
-  // What the first point's rows give serves the whole pencil.
-  if (plan->step[0].per_pencil && i == 0 && f + 1 == plan->sources) weft_run_step(plan, 0, work.arguments, rows);
+}
+
+WEFT_INLINE void weft_read_first_position(const weft_plan *plan, int f, weft_work work, weft_pencil pencil,
+                                          weft_real *rows) {
+  if (plan->fields[f].kind == WEFT_FIELD_POSITION) weft_read_point(plan, f, work, pencil, 0, rows, rows);
+}
+
+// Fills the rows that stay the same along a pencil.
+WEFT_INLINE void weft_begin_pencil(const weft_plan *plan, weft_work work, weft_pencil pencil, weft_real *rows) {
+  WEFT_EACH_SOURCE(plan, f, weft_read_constant_rows(plan, f, work, rows));
+  if (!plan->step[0].per_pencil) return;
+  WEFT_EACH_SOURCE(plan, f, weft_read_first_position(plan, f, work, pencil, rows));
+  weft_run_step(plan, 0, work.arguments, rows);
 }
 
 WEFT_INLINE void weft_write_point(const weft_plan *plan, int f, weft_work work, weft_pencil pencil, int i,
