@@ -1,6 +1,7 @@
 // `weft apply`: the value of one bilinear form, for comparison with other codes.
 #include "problem.h"
 #include "report.h"
+#include <math.h>
 
 enum { MASS, DIFFUSION, GRADIENT, UNSET = -1 };
 static const char *const operators[] = {"mass", "diffusion", "gradient", NULL};
@@ -65,6 +66,7 @@ static weft_status apply(const apply_options *o, apply_run *run) {
   TRY(blame("v", weft_space_interpolate(test->space, NULL, run->v_formula, run->v)));
   TRY(weft_operator_apply(run->op, 0, run->u, run->product));
   TRY(weft_dot(run->context, run->v, run->product, &value));
+  if (!isfinite(value)) return FAIL(WEFT_ERROR_ARGUMENT, "v.Au overflows; rescale the data");
 
   const char *device = NULL, *path = NULL;
   TRY(weft_operator_get_info(run->op, "path", &path));

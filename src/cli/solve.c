@@ -3,6 +3,7 @@
 #include "report.h"
 #include <errno.h>
 #include <libgen.h>
+#include <math.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -28,6 +29,7 @@ typedef struct {
   weft_span u, b;
   int levels;
   bool zero_mean;
+  bool compiles_sparingly;
   double volume, energy, l2_error;
   double next_progress; // the time of the next line of progress
   bool shows_progress;
@@ -48,6 +50,36 @@ static weft_status read_meshes(solve_run *run) {
   return WEFT_OK;
 }
 
+static weft_status warn_of_few_points(const solve_options *o, weft_mesh *mesh) {
+  if (!o->points || o->points >= o->order) return WEFT_OK;
+  weft_region *cells = NULL;
+  weft_shape shape = WEFT_PRISM;
+  int blocks = 0;
+  weft_status status = weft_region_create(mesh, WEFT_CELLS, NULL, &cells);
+  if (!status) status = weft_region_get_sizes(cells, &blocks, NULL);
+  for (int i = 0; i < blocks && !status && shape > WEFT_HEXAHEDRON; i++)
+    status = weft_region_get_block(cells, i, &shape, NULL);
+  if (shape <= WEFT_HEXAHEDRON)
+    print_diagnostic("warning", "with fewer --points than --order, expect a singular matrix");
+  weft_release(cells);
+  return status;
+}
+
+// On a small problem the fallback does the whole set-up in less time than one compilation takes, so only the kernels of
+// the iteration are compiled. The choice depends on the size alone, which keeps a deterministic solve so.
+static weft_status choose_what_to_compile(solve_run *run) {
+  const int64_t most_unknowns = 30000;
+  const char *jit = NULL;
+  TRY(weft_context_get_info(run->context, "jit", &jit));
+  const bool automatic = !strcmp(jit, "auto");
+  run->compiles_sparingly = automatic && !is_gpu(run->context) && run->fine.length <= most_unknowns;
+  return WEFT_OK;
+}
+
+static weft_status allow_compiling(const solve_run *run, bool allowed) {
+  return run->compiles_sparingly ? weft_context_set_option(run->context, "jit", allowed ? "auto" : "off") : WEFT_OK;
+}
+
 static weft_status set_up(solve_run *run) {
   const solve_options *o = run->options;
   weft_mesh *mesh = run->meshes[o->refine];
@@ -57,6 +89,9 @@ static weft_status set_up(solve_run *run) {
     return FAIL(WEFT_ERROR_ARGUMENT, "--physics elasticity needs a solid or plane mesh, not a curve or a surface");
   TRY(discretise(run->context, mesh, WEFT_H1, o->order, choose_rules(o->points, o->order),
                  run->equation.elasticity ? dimension : 1, &run->fine));
+  TRY(warn_of_few_points(o, mesh));
+  TRY(choose_what_to_compile(run));
+  TRY(allow_compiling(run, false));
   TRY(create_vector(&run->fine, &run->u));
   TRY(create_vector(&run->fine, &run->b));
   TRY(problem_add_load(&run->equation, &run->fine, run->b));
@@ -115,6 +150,7 @@ static void show_progress(void *user, int64_t iterations, double residual) {
 }
 
 static weft_status iterate(solve_run *run) {
+  TRY(allow_compiling(run, true));
   run->next_progress = wall_seconds() + 0.5;
   if (isatty(STDERR_FILENO)) TRY(weft_solver_set_monitor(run->solver, show_progress, run));
   const weft_status status = weft_solver_solve(run->solver, run->b, run->u);
@@ -135,8 +171,12 @@ static weft_status measure_error(solve_run *run) {
 static weft_status measure(solve_run *run) {
   TRY(weft_operator_apply(run->op, 0, run->u, run->b));
   TRY(weft_dot(run->context, run->u, run->b, &run->energy));
+  if (!isfinite(run->energy)) return FAIL(WEFT_ERROR_ARGUMENT, "the energy overflows; rescale the data");
+  TRY(allow_compiling(run, false));
   TRY(weft_domain_measure(run->fine.cells, &run->volume));
-  return run->equation.exact ? measure_error(run) : WEFT_OK;
+  if (run->equation.exact) TRY(measure_error(run));
+  if (!isfinite(run->l2_error)) return FAIL(WEFT_ERROR_ARGUMENT, "the L2 error overflows; rescale the data");
+  return allow_compiling(run, true);
 }
 
 static weft_status write_with_stress(const solve_run *run, weft_space **space, weft_span *stress) {
