@@ -311,10 +311,12 @@ WEFT_API weft_status weft_geometry_create_from_jacobians(weft_basis *basis, int6
                                                          weft_span jacobians, weft_geometry **geometry);
 /* Replaces the coordinates or the Jacobians. Operators follow at their next weft_operator_update. */
 WEFT_API weft_status weft_geometry_update(weft_geometry *geometry, weft_span values);
-/* The one option, "factors", holds for operators created afterwards. "stored" keeps geometric factors at every point.
- * "recomputed" derives them from the corners of straight-sided tensor cells, or keeps one set for each affine cell of
- * another shape. "auto", the default, takes the fastest of these that all cells allow. Cells of any order count as
- * straight or affine if their coordinates are so to rounding. Curved cells and given Jacobians are always stored. */
+/* Options hold for operators created afterwards.
+ *   factors  "stored" keeps geometric factors at every point. "recomputed" derives them from the corners of multilinear
+ *            tensor cells, or keeps one set for each affine cell of another shape. "auto", the default, takes the
+ *            fastest of these that all cells allow. Curved cells and given Jacobians are always stored.
+ *   fixed    With 0, the default, cells count as affine or multilinear only if their basis has order 1 and makes them
+ *            so. With 1, for cells that will keep their shape, they also do if their coordinates are so to rounding. */
 WEFT_API weft_status weft_geometry_set_option(weft_geometry *geometry, const char *key, const char *value);
 /* Any of the results may be NULL. */
 WEFT_API weft_status weft_geometry_get_sizes(const weft_geometry *geometry, int64_t *elements, int *points,
@@ -358,9 +360,8 @@ WEFT_API weft_status weft_operator_create_divergence(weft_geometry *geometry, we
                                                      weft_basis *test_basis, const weft_coefficient *c,
                                                      weft_operator **op);
 /* Repeats the set-up after the geometry or the coefficient has changed. The coefficient keeps its components, and stays
- * constant or per point. Unless the factors are stored, new coordinates may make it wait for the device. It allocates
- * nothing, unless the cells have stopped being affine or straight: then the operator changes its kind of factors, and
- * must be prepared and captured again. */
+ * constant or per point. This allocates nothing, unless the geometry is "fixed" and its cells have nevertheless stopped
+ * being affine or straight: then the operator changes its kind of factors, and must be prepared and captured again. */
 WEFT_API weft_status weft_operator_update(weft_operator *op, const weft_coefficient *coefficient);
 /* Lends the factors at every point, for as long as the operator lives. Those of the gradient and the divergence are
  * w c adj(J): exported WEFT_BY_ELEMENT, they are MFEM's column-major NQ x d x d x NE array. An operator that does not

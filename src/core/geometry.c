@@ -95,7 +95,12 @@ weft_status weft_geometry_set_option(weft_geometry *geometry, const char *key, c
   WEFT_REQUIRE_GIVEN(geometry);
   WEFT_REQUIRE_GIVEN(key);
   WEFT_REQUIRE_GIVEN(value);
-  WEFT_REQUIRE(strcmp(key, "factors") == 0, "a geometry has no option '%s'; it has factors", key);
+  if (strcmp(key, "fixed") == 0) {
+    WEFT_REQUIRE(strcmp(value, "0") == 0 || strcmp(value, "1") == 0, "option fixed is 0 or 1, not '%s'", value);
+    geometry->fixed = value[0] == '1';
+    return WEFT_OK;
+  }
+  WEFT_REQUIRE(strcmp(key, "factors") == 0, "a geometry has no option '%s'; it has factors and fixed", key);
   if (strcmp(value, "auto") == 0) geometry->factors = WEFT_FACTORS_AUTO;
   else if (strcmp(value, "stored") == 0) geometry->factors = WEFT_FACTORS_STORED;
   else if (strcmp(value, "recomputed") == 0) geometry->factors = WEFT_FACTORS_RECOMPUTED;

@@ -17,6 +17,7 @@ struct weft_geometry {
   bool from_jacobians;
   weft_span values; // its own copy of the coordinates, or the caller's Jacobians
   weft_factors factors;
+  bool fixed;
   weft_operator *positions, *measures; // made on first use
 
   bool fit_prepared, cells_known;

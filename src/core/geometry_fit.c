@@ -65,7 +65,8 @@ weft_status weft_geometry_has_cells(weft_geometry *geometry, weft_cells wanted, 
   WEFT_TRY(prepare(geometry));
   if (!geometry->fit.tables) return WEFT_OK;
   *has = cells_of_basis(geometry->basis) <= wanted;
-  if (*has) return WEFT_OK;
+  // Cells that may move get only what their basis guarantees, so that an update never has to allocate.
+  if (*has || !geometry->fixed) return WEFT_OK;
   if (!geometry->cells_known) WEFT_TRY(find_cells(geometry));
   *has = geometry->cells <= wanted;
   return WEFT_OK;

@@ -59,6 +59,33 @@ static void check_steady_state(weft_context *context, problem p) {
   end_case();
 }
 
+// Unless a geometry is fixed, an operator created on affine cells is ready for them to bend.
+static void check_bending(weft_context *context, problem p) {
+  const ref_form form = ref_form_create(p);
+  const int64_t n = form.trial.length;
+  const weft_span straight = geometry_values(&form), x = weft_host_span(ref_random(n, -1, 1), n);
+  double *const bent = copy_of(straight.length, straight.data), *const y = filled(2 * n, NAN);
+  for (int64_t i = 0; i < straight.length; i++) bent[i] += 0.01 * sin((double)i);
+  weft_basis *const basis = make_basis(context, &form.trial.basis);
+  weft_restriction *const restriction = make_restriction(context, &form.trial);
+  weft_geometry *geometry = NULL;
+  weft_operator *updated = NULL, *fresh = NULL;
+  TAP_MUST(weft_geometry_create(make_restriction(context, &form.geometry), make_basis(context, &form.geometry.basis),
+                                straight, &geometry));
+  TAP_MUST(weft_operator_create_diffusion(keep(geometry), restriction, basis, NULL, &updated));
+  TAP_MUST(weft_operator_apply(keep(updated), 0, x, weft_host_span(y, n)));
+  const long before = (long)allocations;
+  TAP_MUST(weft_geometry_update(geometry, weft_host_span(bent, straight.length)));
+  TAP_MUST(weft_operator_update(updated, NULL));
+  TAP_MUST(weft_operator_apply(updated, 0, x, weft_host_span(y, n)));
+  bool is_right = (long)allocations == before;
+  TAP_MUST(weft_operator_create_diffusion(geometry, restriction, basis, NULL, &fresh));
+  TAP_MUST(weft_operator_apply(keep(fresh), 0, x, weft_host_span(y + n, n)));
+  for (int64_t i = 0; i < n; i++) is_right &= fabs(y[i] - y[n + i]) < TOLERANCE;
+  tap_ok(is_right, "%s follows its cells as they bend, with no allocation", describe(p));
+  end_case();
+}
+
 // A call that ran out of memory must work when it is made again.
 #define TWICE(call) TAP_MUST((status = (call)) == WEFT_ERROR_MEMORY ? (call) : status)
 
@@ -79,6 +106,7 @@ static void use_an_operator(weft_context *context, const ref_form *form, weft_sp
     TWICE(weft_basis_create_lagrange(context, p->shape, s->basis.order, WEFT_UNIFORM, WEFT_GAUSS, p->points, &b[k]));
   }
   TWICE(weft_geometry_create(r[0], b[0], geometry_values(form), &geometry));
+  TAP_MUST(weft_geometry_set_option(geometry, "fixed", "1"));
   TWICE(weft_operator_create_diffusion(geometry, r[1], b[1], &c, &op));
   TWICE(weft_operator_create_sum(1, &op, &sum));
   TWICE(weft_operator_apply(sum, 0, x, y[0]));
@@ -127,6 +155,8 @@ static void run(weft_context *context) {
     check_steady_state(context, (problem){form, WEFT_QUADRILATERAL, {3, 3}, 1, 2, 1, 3, 1, PER_POINT | RECOMPUTED});
   }
   if (!is_wanted(context, 0)) return;
+  for (int order = 1; order <= 2; order++)
+    check_bending(context, (problem){DIFFUSION, WEFT_QUADRILATERAL, {3, 3}, order, 2, 0, 3, 1, AFFINE});
   check_failures(context, (problem){DIFFUSION, WEFT_QUADRILATERAL, {3, 3}, 1, 2, 0, 3, 1, MATRIX});
   check_failures(context, (problem){DIFFUSION, WEFT_TRIANGLE, {2, 2}, 2, 2, 0, 3, 1, 0});
   check_failures(context, (problem){DIFFUSION, WEFT_QUADRILATERAL, {2, 2}, 2, 2, 0, 3, 1, AFFINE});

@@ -155,6 +155,7 @@ weft_geometry *make_geometry(weft_context *context, const ref_form *form) {
                                   &geometry));
   if (traits & (STORED | RECOMPUTED))
     TAP_MUST(weft_geometry_set_option(geometry, "factors", traits & STORED ? "stored" : "recomputed"));
+  TAP_MUST(weft_geometry_set_option(geometry, "fixed", "1"));
   return keep(geometry);
 }
 

@@ -147,6 +147,7 @@ static weft_status create_geometry(weft_context *context, const weft_region *reg
   if (gathered) status = gather_coordinates(mesh, elements, gathered);
   const weft_span coordinates = weft_host_span(region->whole ? mesh->blocks[shape].coordinates : gathered, length);
   if (status == WEFT_OK) status = weft_geometry_create(restriction, basis, coordinates, geometry);
+  if (status == WEFT_OK) status = weft_geometry_set_option(*geometry, "fixed", "1");
   free(gathered);
   weft_release(restriction);
   weft_release(basis);
