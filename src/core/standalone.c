@@ -196,7 +196,7 @@ weft_status weft_function_apply(weft_function *function, int64_t points, int inp
                inputs, outputs);
   if (inputs > 0) WEFT_REQUIRE_GIVEN(in);
   WEFT_REQUIRE_GIVEN(out);
-  weft_span spans[WEFT_MAX_FIELDS];
+  weft_span spans[WEFT_MAX_FIELDS] = {{0}};
   for (int a = 0; a < inputs + outputs; a++) {
     const char *const side = a < inputs ? "input" : "output";
     const int place = a < inputs ? a : a - inputs;

@@ -109,7 +109,7 @@ static weft_mapping choose_for_gpu(const weft_device *device, const weft_pencils
   if (lanes == 0) lanes = weft_preferred_lanes(device, pencils, plan->slots, true);
   const int team = tunable ? weft_tuned(TUNED_TEAM) : 0;
   const bool solo = lanes % SOLO_LANES == 0 && plan->scratch <= SOLO_SCRATCH && !find_kind(plan, WEFT_FIELD_DENSE);
-  if (team ? team == 1 : solo)
+  if (lanes > 0 && (team ? team == 1 : solo))
     return (weft_mapping){
         .lanes = lanes, .team = 1, .min_blocks = plan->scratch > 40 ? 1 : SOLO_BLOCKS * SOLO_LANES / lanes};
   return choose_team(properties, plan, lanes, team ? team : tasks, registers_for(plan, data && !cell));

@@ -11,6 +11,14 @@ enum { MAX_UNROLLED_LINE = 24, MAX_UNROLLED_VALUES = 512 };
 // weft/detail/lanes_cuda.h and lanes_cpu.h say what these change.
 enum { LONG_LINE = 7, MAX_NARROW_VALUES = 32 };
 
+// Set-ups and assembly run too seldom to repay a longer compilation, and a dense basis has loops over all its nodes.
+static bool is_narrow(const weft_plan *plan) {
+  for (int f = 0; f < plan->sources + plan->sinks; f++)
+    if (plan->fields[f].kind == WEFT_FIELD_DENSE) return false;
+  return plan->run == WEFT_RUN_FORWARD && plan->slots * plan->length <= MAX_NARROW_VALUES &&
+         plan->fields[plan->sources].kind != WEFT_FIELD_DATA;
+}
+
 static void append_constants(weft_text *text, const weft_plan *plan, const weft_mapping *mapping) {
   weft_text_append(text, "#define WEFT_LANES %d\n#define WEFT_TEAM %d\n", mapping->lanes, mapping->team);
   weft_text_append(text, "#define WEFT_MIN_BLOCKS %d\n#define WEFT_SPILLED %d\n", mapping->min_blocks,
@@ -22,9 +30,7 @@ static void append_constants(weft_text *text, const weft_plan *plan, const weft_
     weft_text_append(text, "#define WEFT_ROLLED\n");
   if (plan->dimension > 1 && plan->length >= LONG_LINE && plan->slots > 1)
     weft_text_append(text, "#define WEFT_LONG_LINES\n");
-  if (plan->run == WEFT_RUN_FORWARD && plan->slots * plan->length <= MAX_NARROW_VALUES &&
-      plan->fields[plan->sources].kind != WEFT_FIELD_DATA)
-    weft_text_append(text, "#define WEFT_NARROW\n");
+  if (is_narrow(plan)) weft_text_append(text, "#define WEFT_NARROW\n");
   weft_text_append(text, "#include <weft/forall.h>\n#include \"kernels/plan.h\"\n");
 #define APPEND_EXTENT(name) weft_text_append(text, "enum { weft_extent_" #name " = %d };\n", plan->name);
   WEFT_PLAN_EXTENTS(APPEND_EXTENT)
