@@ -134,8 +134,8 @@ WEFT_INLINE void weft_prefetch_batch(const double *data, int lanes, int size, we
  * if they are spread over all of a batch's work. */
 WEFT_INLINE void weft_prefetch_part(const double *data, int size, weft_batch batch, int step, int steps) {
   const int64_t values = (int64_t)size * WEFT_LANES, lines = (values + 7) / 8, each = (lines + steps - 1) / steps;
-  if (2 * lines < steps) return;
-  const double *const part = data + batch.next * values + step * each * 8;
+  const int64_t first_line = step * (lines * 1024 / steps) >> 10;
+  const double *const part = data + batch.next * values + first_line * 8;
   WEFT_FOR (line, each) __builtin_prefetch(part + (int64_t)line * 8, 0, 2);
   /* Without this gcc takes the callers for functions that have no effect, and drops them. */
   __asm__ volatile("");
