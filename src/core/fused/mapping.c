@@ -14,7 +14,8 @@ enum { COPY_ROUNDS = 4 };
 
 enum { TUNED_LANES, TUNED_TEAM, TUNED_BLOCKS };
 
-int weft_tuned(int which) {
+// One of the numbers in WEFT_MAPPING=lanes,team,blocks, or 0 to leave it to the rule.
+static int tuned(int which) {
   const char *text = weft_environment("WEFT_MAPPING");
   long value = 0;
   for (int place = 0; place <= which; place++) {
@@ -52,7 +53,7 @@ static bool suits_one_thread(const weft_pencils *pencils, int components) {
 int weft_preferred_lanes(const weft_device *device, const weft_pencils *pencils, int components, bool streamed) {
   const weft_device_properties *const properties = weft_device_get_properties(device);
   if (!properties->is_gpu) return properties->simd_lanes;
-  if (weft_tuned(TUNED_LANES)) return weft_tuned(TUNED_LANES);
+  if (tuned(TUNED_LANES)) return tuned(TUNED_LANES);
   if (!pencils->tensor) return weft_dense_lanes(pencils);
   const int team = weft_pencils_count(pencils);
   if (suits_one_thread(pencils, components) &&
@@ -79,7 +80,7 @@ static int registers_for(const weft_plan *plan, bool streams) {
 
 static weft_mapping choose_team(const weft_device_properties *properties, const weft_plan *plan, int lanes, int tasks,
                                 int registers) {
-  const int max_threads = weft_tuned(TUNED_LANES) ? 2 * MAX_THREADS : registers > 168 ? MAX_THREADS / 2 : MAX_THREADS;
+  const int max_threads = tuned(TUNED_LANES) ? 2 * MAX_THREADS : registers > 168 ? MAX_THREADS / 2 : MAX_THREADS;
   const int64_t element_bytes = plan->scratch * (int64_t)sizeof(double);
   const int team = tasks > 1 ? team_for(tasks, max_threads) : 2;
   while (lanes > 1 && (lanes * team > max_threads || lanes * element_bytes > properties->shared_bytes / 2))
@@ -107,7 +108,7 @@ static weft_mapping choose_for_gpu(const weft_device *device, const weft_pencils
   if (lanes == 0 && suits_one_thread(pencils, plan->slots) && find_kind(plan, WEFT_FIELD_NODAL))
     lanes = streaming_lanes(tasks, 2 * WARP) - (tasks == 1);
   if (lanes == 0) lanes = weft_preferred_lanes(device, pencils, plan->slots, true);
-  const int team = tunable ? weft_tuned(TUNED_TEAM) : 0;
+  const int team = tunable ? tuned(TUNED_TEAM) : 0;
   const bool solo = lanes % SOLO_LANES == 0 && plan->scratch <= SOLO_SCRATCH && !find_kind(plan, WEFT_FIELD_DENSE);
   if (lanes > 0 && (team ? team == 1 : solo))
     return (weft_mapping){
@@ -121,7 +122,7 @@ weft_mapping weft_choose_mapping(const weft_device *device, const weft_pencils *
   // A set-up has only to write its data in the lanes that the apply wants.
   const bool tunable = plan->fields[plan->sources].kind != WEFT_FIELD_DATA;
   weft_mapping mapping = choose_for_gpu(device, pencils, plan, tunable);
-  if (tunable && weft_tuned(TUNED_BLOCKS)) mapping.min_blocks = weft_tuned(TUNED_BLOCKS);
+  if (tunable && tuned(TUNED_BLOCKS)) mapping.min_blocks = tuned(TUNED_BLOCKS);
   if (mapping.min_blocks < 1) mapping.min_blocks = 1;
   return mapping;
 }

@@ -16,8 +16,6 @@ typedef struct {
 // The batch of point data with this many components. A kernel that reads the data takes the same batch if it can.
 // Data is `streamed` if reading it bounds the kernel, and not if the kernel recomputes its factors.
 int weft_preferred_lanes(const weft_device *device, const weft_pencils *pencils, int components, bool streamed);
-// One of the numbers in WEFT_MAPPING=lanes,team,blocks, or 0 to leave it to the rule.
-int weft_tuned(int which);
 weft_mapping weft_choose_mapping(const weft_device *device, const weft_pencils *pencils, const weft_plan *plan);
 
 #endif
