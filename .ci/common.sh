@@ -1,0 +1,63 @@
+# shellcheck shell=bash
+# What .ci/run and the scripts of its steps share. A script starts with
+#   source "$(dirname "$0")/common.sh"
+# and is then at the top of the source tree. It builds in $build, and exits with 0, 1, or 77 if it skipped.
+set -uo pipefail
+cd "$(dirname "${BASH_SOURCE[0]}")/.." || exit 1
+
+root=$PWD
+build=$root/build-ci-$(basename "$0")
+warnings="-Wall -Wextra -Werror"
+jobs=${WEFT_CI_JOBS:-$(nproc)}
+
+sources() { git -C "$root" ls-files -- "$@"; }
+
+# skip REASON ends the script.
+skip() {
+  echo "skipped: $*"
+  exit 77
+}
+
+# need PACKAGE... installs from Debian whatever is missing. A step whose tool is still missing fails by itself.
+need() {
+  local package missing=() as_root=()
+  command -v apt-get >/dev/null || return 0
+  for package; do
+    command -v "$package" >/dev/null || dpkg -s "$package" >/dev/null 2>&1 || missing+=("$package")
+  done
+  ((${#missing[@]} > 0)) || return 0
+  ((EUID == 0)) || as_root=(sudo -n)
+  "${as_root[@]}" apt-get update -qq
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -qqy --no-install-recommends "${missing[@]}"
+}
+
+# need_conda DIR PACKAGE... makes DIR an environment of conda-forge's packages, unless it is that already.
+need_conda() {
+  [[ $(cat "$1/weft-packages" 2>/dev/null) != "${*:2}" ]] || return 0
+  command -v micromamba >/dev/null || skip "micromamba is needed to install ${*:2}"
+  micromamba create --quiet --yes --prefix "$1" --override-channels --channel conda-forge "${@:2}" &&
+    echo "${*:2}" >"$1/weft-packages"
+}
+
+# configure_build OPTION... configures $build afresh. Warnings are errors, unless the options set the flags.
+configure_build() {
+  [[ -x configure ]] || ./bootstrap || return
+  rm -rf "$build" && mkdir "$build" &&
+    (cd "$build" && ../configure --quiet CFLAGS="-O1 -g $warnings" CXXFLAGS="-O1 -g $warnings" "$@")
+}
+
+# make_build ARGUMENT... runs make in $build.
+make_build() { VERBOSE=1 make -C "$build" --no-print-directory -j "$jobs" "$@"; }
+
+# configured VARIABLE prints its value in $build's Makefile.
+configured() { sed -n "s/^$1 = *//p" "$build/Makefile"; }
+
+# tidy FLAG... runs clang-tidy on the C and C++ files that standard input lists, with FLAGS after the library's own.
+tidy() {
+  local flags
+  read -ra flags <<<"-fopenmp -D_GNU_SOURCE $warnings -Iinclude -Isrc -I."
+  need clang-tidy libomp-dev </dev/null
+  # shellcheck disable=SC2016
+  xargs -P "$jobs" -I {} bash -c '[[ $0 == *.c ]] && std=c11 || std=c++17; clang-tidy --quiet "$0" -- -std=$std "$@"' \
+    {} "${flags[@]}" "$@" 2>&1 | sed '/^[0-9]* warnings* generated\.$/d'
+}
