@@ -117,9 +117,9 @@ WEFT_API weft_status weft_cuda_device_count(int *count);
  *   debug          WEFT_DEBUG          0 or 1: check the bounds of views in compiled kernels
  *   threads        OMP_NUM_THREADS     CPU threads; 0 leaves the number to OpenMP */
 WEFT_API weft_status weft_context_set_option(weft_context *context, const char *key, const char *value);
-/* Reads an option, or "device" ("cpu" or "cuda:N"), "description" (the hardware), "target" (its instruction set) or
- * "toolchain" (what compiles its kernels). "threads" gives the number in use. The text lasts until the next call on
- * the context. */
+/* Reads an option, or "device" ("cpu" or "cuda:N"), "description" (the hardware), "target" (its instruction set),
+ * "toolchain" (what compiles its kernels) or "dry_run" (1 while `weft precompile` stands in for a GPU: kernels then do
+ * nothing, else 0). "threads" gives the number in use. The text lasts until the next call on the context. */
 WEFT_API weft_status weft_context_get_info(weft_context *context, const char *key, const char **value);
 /* Later work runs on this CUDA stream. The default, NULL, is the legacy stream, and is all that a CPU accepts.
  * It is not ordered after earlier work on another stream: synchronize first. */

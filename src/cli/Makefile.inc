@@ -9,6 +9,7 @@ weft_SOURCES = \
   src/cli/info.c \
   src/cli/main.c \
   src/cli/options.c src/cli/options.h \
+  src/cli/precompile.c \
   src/cli/problem.c src/cli/problem.h src/cli/problem_parse.c \
   src/cli/report.c src/cli/report.h \
   src/cli/solve.c

@@ -46,6 +46,7 @@ weft_status read_refined_mesh(const char *path, int refinements, weft_mesh **mes
 weft_status run_solve(int count, char **words);
 weft_status run_apply(int count, char **words);
 weft_status run_bench(int count, char **words);
+weft_status run_precompile(int count, char **words);
 weft_status run_info(int count, char **words);
 
 #endif

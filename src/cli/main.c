@@ -11,12 +11,13 @@ static const struct {
     {"solve", "solve a boundary value problem on a mesh", run_solve},
     {"apply", "evaluate v.Au for one operator on a mesh", run_apply},
     {"bench", "time operators and kernels", run_bench},
+    {"precompile", "fill the kernel cache, for machines without a compiler", run_precompile},
     {"info", "describe this installation, or a mesh", run_info},
 };
 
 static void print_help(void) {
   printf("Usage: weft COMMAND [OPTION]...\n\nMatrix-free high-order finite elements on CPUs and GPUs.\n\nCommands:\n");
-  for (int i = 0; i < COUNT(subcommands); i++) printf("  %-7s%s\n", subcommands[i].name, subcommands[i].summary);
+  for (int i = 0; i < COUNT(subcommands); i++) printf("  %-12s%s\n", subcommands[i].name, subcommands[i].summary);
   printf("\n'weft COMMAND --help' lists a command's options, and 'weft --version' prints the version.\n"
          "Exit codes: 0 success, 1 failure, 2 wrong arguments, 3 no convergence.\n");
 }

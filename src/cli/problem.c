@@ -112,7 +112,9 @@ static weft_status fix_free_mean(const problem *equation, const discretisation *
   if (equation->reaction) TRY(weft_domain_add_load(on->cells, equation->reaction, *load));
   TRY(for_each_condition(&equation->robin, on, add_boundary_load, load));
   TRY(weft_dot(on->context, *load, *load, &square));
-  if (square > 0) return WEFT_OK;
+  const char *dry_run = NULL;
+  TRY(weft_context_get_info(on->context, "dry_run", &dry_run));
+  if (square > 0 || (equation->elasticity && *dry_run == '1')) return WEFT_OK;
   if (equation->elasticity)
     return FAIL(WEFT_ERROR_ARGUMENT, "the problem is singular: nothing holds the body, which is free to move rigidly; "
                                      "add --dirichlet, --robin or --reaction");

@@ -12,7 +12,7 @@ static weft_cells cells_of_basis(const weft_basis *basis) {
   return basis->pencils.tensor && basis->table_nodes == 2 ? WEFT_CELLS_MULTILINEAR : WEFT_CELLS_CURVED;
 }
 
-static weft_status launch(weft_geometry *geometry, weft_point_data *terms) {
+static weft_status launch(weft_geometry *geometry, bool on_host, weft_point_data *terms) {
   weft_context *const context = geometry->context;
   weft_restriction *const r = geometry->restriction;
   const weft_device_properties *const properties = weft_device_get_properties(context->device);
@@ -23,10 +23,11 @@ static weft_status launch(weft_geometry *geometry, weft_point_data *terms) {
     if (offsets) WEFT_TRY(weft_restriction_get_batched(r, 1, &offsets));
   }
   const double *const fit = geometry->device_fit.data;
-  const weft_status status = WEFT_LAUNCH(
-      context, weft_fit_cells, r->elements, r->nodes, r->components, (const double *)geometry->values.data, offsets,
-      r->node_stride, r->element_stride, r->component_stride, fit, fit + size, terms ? terms->pencils.points : 0,
-      terms ? terms->lanes : 1, terms ? terms->values : (double *)NULL, (double *)geometry->device_fit.data + 2 * size);
+  const weft_status status =
+      WEFT_LAUNCH(on_host ? NULL : context, weft_fit_cells, r->elements, r->nodes, r->components,
+                  (const double *)geometry->values.data, offsets, r->node_stride, r->element_stride,
+                  r->component_stride, fit, fit + size, terms ? terms->pencils.points : 0, terms ? terms->lanes : 1,
+                  terms ? terms->values : (double *)NULL, (double *)geometry->device_fit.data + 2 * size);
   return status == WEFT_ERROR_DEVICE && properties->only_compiles ? WEFT_OK : status;
 }
 
@@ -45,10 +46,13 @@ static weft_status prepare(weft_geometry *geometry) {
 }
 
 static weft_status find_cells(weft_geometry *geometry) {
-  WEFT_TRY(launch(geometry, NULL));
-  // A device that only compiles has no coordinates to look at.
+  const weft_device_properties *const properties = weft_device_get_properties(geometry->context->device);
+  WEFT_TRY(launch(geometry, false, NULL));
+  // A device that only compiles has no coordinates to look at. A dry run has, and must choose the kernels of a real
+  // one.
   geometry->cells = cells_of_basis(geometry->basis);
-  if (weft_device_get_properties(geometry->context->device)->only_compiles) return WEFT_OK;
+  if (properties->dry_run) WEFT_TRY(launch(geometry, true, NULL));
+  else if (properties->only_compiles) return WEFT_OK;
   double counts[COUNTS] = {0};
   const double *const result = (const double *)geometry->device_fit.data + geometry->device_fit.length - COUNTS;
   WEFT_TRY(weft_copy(geometry->context, weft_device_span(result, COUNTS), weft_host_span(counts, COUNTS)));
@@ -72,4 +76,6 @@ weft_status weft_geometry_has_cells(weft_geometry *geometry, weft_cells wanted, 
   return WEFT_OK;
 }
 
-weft_status weft_geometry_fit_terms(weft_geometry *geometry, weft_point_data *terms) { return launch(geometry, terms); }
+weft_status weft_geometry_fit_terms(weft_geometry *geometry, weft_point_data *terms) {
+  return launch(geometry, false, terms);
+}

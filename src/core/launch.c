@@ -187,6 +187,7 @@ weft_status weft_launch(weft_context *context, const char *name, int count, cons
     run_on_cpu(context, kernel, call.slots);
     return WEFT_OK;
   }
+  if (weft_device_get_properties(context->device)->dry_run) return WEFT_OK;
   int gpu = 0;
   WEFT_TRY(weft_launch_prepare_(context, name, count, arguments, &gpu, &call.run.workspace));
   return weft_device_launch(context->device, kernel->compiled, &kernel->grid, &call);

@@ -29,6 +29,7 @@ struct weft_compiled {
 typedef struct {
   const weft_program *program;
   const weft_embedded_file *headers;
+  const char *target_flags; // the start of `flags`
   weft_words flags;
 } weft_build;
 
@@ -65,12 +66,14 @@ struct weft_device {
   // Filled in by the back end's open.
   weft_device_properties properties;
   char name[32], description[256], target[32];
-  char flags[512];     // the compiler's
-  char platform[128];  // what else a cached kernel depends on
-  char toolchain[128]; // GPU
+  char flags[512];         // the compiler's
+  char platform[128];      // what else a cached kernel depends on
+  char toolchain[128];     // GPU
+  char foreign_flags[512]; // those of a CPU that is precompiled for, if this one cannot run its kernels
   void *cuda_context;
 
   weft_options options;
+  bool precompiles;
   weft_log_callback log_callback;
   void *log_user;
   void *stream;

@@ -62,12 +62,13 @@ weft_status weft_device_get_info(weft_device *device, const char *key, const cha
   if (strcmp(key, "device") == 0) *value = device->name;
   else if (strcmp(key, "description") == 0) *value = device->description;
   else if (strcmp(key, "target") == 0) *value = device->target;
+  else if (strcmp(key, "dry_run") == 0) *value = device->properties.dry_run ? "1" : "0";
   else if (strcmp(key, "toolchain") == 0 && device->properties.is_gpu) *value = device->toolchain;
   else if (strcmp(key, "toolchain") == 0) weft_cpu_describe_compiler(device, &answer);
   else if (strcmp(key, "threads") == 0) weft_text_append(&answer, "%d", weft_device_threads(device));
   else if (weft_options_find(key, &option) == WEFT_OK) *value = device->options.text[option];
   else
-    return WEFT_FAIL(WEFT_ERROR_ARGUMENT, "%s; device, description, target and toolchain can also be read",
+    return WEFT_FAIL(WEFT_ERROR_ARGUMENT, "%s; device, description, target, toolchain and dry_run can also be read",
                      weft_last_error());
   if (answer.data) {
     weft_text_clear(&device->answer);
@@ -79,7 +80,9 @@ weft_status weft_device_get_info(weft_device *device, const char *key, const cha
 
 weft_status weft_device_allocate(weft_device *device, size_t bytes, void **pointer) {
   *pointer = NULL;
-  return bytes > 0 ? device->backend->allocate(device, bytes, pointer) : WEFT_OK;
+  if (bytes == 0) return WEFT_OK;
+  WEFT_TRY(device->backend->allocate(device, bytes, pointer));
+  return device->properties.dry_run ? weft_device_zero(device, *pointer, bytes) : WEFT_OK;
 }
 
 void weft_device_free(weft_device *device, void *pointer) {
@@ -87,7 +90,7 @@ void weft_device_free(weft_device *device, void *pointer) {
 }
 
 static bool is_on_host(const weft_device *device, weft_memory memory) {
-  return memory == WEFT_MEMORY_HOST || !device->properties.is_gpu;
+  return memory == WEFT_MEMORY_HOST || !device->properties.is_gpu || device->properties.dry_run;
 }
 
 weft_status weft_device_copy(weft_device *device, void *to, weft_memory to_memory, const void *from,
@@ -117,7 +120,7 @@ weft_status weft_device_zero(weft_device *device, void *pointer, size_t bytes) {
 }
 
 weft_status weft_device_synchronize(weft_device *device) {
-  return device->properties.is_gpu ? device->backend->synchronize(device) : WEFT_OK;
+  return is_on_host(device, WEFT_MEMORY_DEVICE) ? WEFT_OK : device->backend->synchronize(device);
 }
 
 bool weft_device_can_reach(weft_device *device, const void *pointer) {

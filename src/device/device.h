@@ -14,12 +14,13 @@ typedef struct weft_compiled weft_compiled; // a loaded kernel; the device owns 
 
 typedef struct {
   bool is_gpu;
-  bool only_compiles;      // "cuda:sm_NN": launches do nothing, and asking for a result is an error
-  int ordinal;             // GPU: the N of "cuda:N"
-  int simd_lanes;          // CPU: 8 with AVX-512, else 4
-  int multiprocessors;     // GPU
-  int shared_bytes;        // GPU: the most that one block may ask for
-  const char *name;        // "cpu", "cuda:N" or "cuda:sm_NN"
+  bool only_compiles;  // "cuda:sm_NN": launches do nothing, and asking for a result is an error
+  bool dry_run;        // the same while precompiling, except that results may be read: copies work, on zeroed memory
+  int ordinal;         // GPU: the N of "cuda:N"
+  int simd_lanes;      // CPU: 8 with AVX-512, else 4
+  int multiprocessors; // GPU
+  int shared_bytes;    // GPU: the most that one block may ask for
+  const char *name;    // "cpu", "cuda:N" or "cuda:sm_NN"
   const char *description; // the hardware
   const char *target;      // the instruction set that kernels are compiled for
 } weft_device_properties;

@@ -61,6 +61,10 @@ static bool lower_case(const char *name, char *lower, size_t capacity) {
 
 typedef enum { UNKNOWN, CPU, GPU, COMPILE_ONLY } device_kind;
 
+static bool parse_architecture(const char *name, int *number) {
+  return weft_starts_with(name, "sm_") && weft_parse_count(name + 3, INT_MAX, number);
+}
+
 static device_kind parse_name(const char *name, int *number) {
   char lower[32];
   if (!lower_case(name, lower, sizeof lower)) return UNKNOWN;
@@ -69,7 +73,7 @@ static device_kind parse_name(const char *name, int *number) {
   if (colon) *colon = '\0';
   if (strcmp(lower, "cuda") != 0 && strcmp(lower, "gpu") != 0) return UNKNOWN;
   if (!colon || weft_parse_count(colon + 1, INT_MAX, number)) return GPU;
-  return weft_starts_with(colon + 1, "sm_") && weft_parse_count(colon + 4, INT_MAX, number) ? COMPILE_ONLY : UNKNOWN;
+  return parse_architecture(colon + 1, number) ? COMPILE_ONLY : UNKNOWN;
 }
 
 static weft_status find_backend(device_kind kind, const weft_backend **backend) {
@@ -96,7 +100,11 @@ static weft_status open_named(weft_device *device, const char *name) {
   if (!name) name = weft_environment("WEFT_DEVICE");
   if (!name) name = "cpu";
   int number = 0;
-  const device_kind kind = parse_name(name, &number);
+  device_kind kind = parse_name(name, &number);
+  const char *const target = weft_environment("WEFT_PRECOMPILE");
+  if (target && kind == GPU && parse_architecture(target, &number)) kind = COMPILE_ONLY;
+  device->precompiles = target != NULL;
+  device->properties.dry_run = target && kind == COMPILE_ONLY;
   const weft_backend *backend = NULL;
   weft_status status = find_backend(kind, &backend);
   if (status == WEFT_OK) status = backend->open(device, number);

@@ -64,8 +64,10 @@ static int64_t batch_size(const weft_cg *cg) {
 
 weft_status weft_cg_finish(weft_cg *cg, weft_monitor monitor, void *user) {
   const bool batched = cg->preconditioner != WEFT_MULTIGRID && weft_is_gpu(cg->solver->work.context);
+  const bool dry_run = weft_is_dry_run(cg->solver->work.context);
   while (cg->seen[WEFT_CG_OUTCOME] == WEFT_CG_RUNNING) {
     WEFT_TRY(weft_cg_iterate(cg, batched ? batch_size(cg) : 1));
+    if (dry_run) cg->seen[WEFT_CG_OUTCOME] = WEFT_CG_CONVERGED;
     if (monitor) monitor(user, (int64_t)cg->seen[WEFT_CG_ITERATIONS], weft_cg_relative_residual(cg));
   }
   return WEFT_OK;

@@ -128,7 +128,8 @@ weft_status weft_solver_fix_mean(weft_solver *solver, weft_span weights) {
   WEFT_TRY(need_vector(solver, n, &copy));
   WEFT_TRY(weft_copy(solver->work.context, weights, weft_device_span(copy, n)));
   WEFT_TRY(weft_work_sum(&solver->work, n, copy, sums));
-  WEFT_REQUIRE(sums[0] > 0 && isfinite(sums[0]), "the weights of a mean must have a positive sum");
+  WEFT_REQUIRE((sums[0] > 0 && isfinite(sums[0])) || weft_is_dry_run(solver->work.context),
+               "the weights of a mean must have a positive sum");
   WEFT_TRY(weft_work_combine(&solver->work, n, (weft_combination){.a = 1 / sums[0], .x = copy}, copy));
   solver->mean_weights = copy;
   solver->prepared = false;

@@ -15,6 +15,11 @@ bool weft_is_gpu(weft_context *context) {
   return weft_context_get_info(context, "device", &device) == WEFT_OK && strcmp(device, "cpu") != 0;
 }
 
+bool weft_is_dry_run(weft_context *context) {
+  const char *dry = NULL;
+  return weft_context_get_info(context, "dry_run", &dry) == WEFT_OK && *dry == '1';
+}
+
 weft_status weft_work_begin(weft_work *work) {
   // One text for all, because a context prepares its kernels again whenever it is given a different one.
   static const char source[] = "#include \"kernels/sample.h\"\n#include \"kernels/vector.h\"\n";

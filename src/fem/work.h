@@ -39,6 +39,8 @@ weft_status weft_work_return(weft_work *work, const double *vector, weft_span sp
 weft_status weft_work_read(const weft_work *work, const double *device, int64_t count, double *host);
 
 bool weft_is_gpu(weft_context *context);
+// Whether kernels are only being precompiled, so that their results are all 0.
+bool weft_is_dry_run(weft_context *context);
 
 // out = a x + b y + c w (f - g) + shift, and 0 wherever w is 0. Vectors that are left out are 0, and weights are 1.
 typedef struct {

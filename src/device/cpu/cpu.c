@@ -42,17 +42,26 @@ static int best_target(void) {
   return BASELINE;
 }
 
-static weft_status choose_target(int *target) {
-  const int best = *target = best_target();
-  const char *const wanted = weft_environment("WEFT_CPU_TARGET");
-  if (!wanted) return WEFT_OK;
-  for (*target = 0; *target < TARGETS; ++*target) {
-    if (strcmp(wanted, targets[*target].name) != 0) continue;
-    if (*target <= best) return WEFT_OK;
-    return WEFT_FAIL(WEFT_ERROR_DEVICE, "WEFT_CPU_TARGET is %s, but this CPU goes only up to %s", wanted,
-                     targets[best].name);
+static bool find_target(const char *name, int *target) {
+  for (*target = 0; *target < TARGETS; ++*target)
+    if (strcmp(name, targets[*target].name) == 0) return true;
+  return false;
+}
+
+static weft_status choose_target(int best, int *target) {
+  const char *const precompiled = weft_environment("WEFT_PRECOMPILE");
+  if (precompiled && strcmp(precompiled, "native") != 0 && !weft_starts_with(precompiled, "sm_")) {
+    WEFT_REQUIRE(find_target(precompiled, target),
+                 "WEFT_PRECOMPILE is \"%s\": expected native, baseline, avx2, avx512 or sm_NN", precompiled);
+    return WEFT_OK;
   }
-  return WEFT_FAIL(WEFT_ERROR_ARGUMENT, "WEFT_CPU_TARGET is \"%s\": expected baseline, avx2 or avx512", wanted);
+  const char *const wanted = weft_environment("WEFT_CPU_TARGET");
+  *target = best;
+  WEFT_REQUIRE(!wanted || find_target(wanted, target), "WEFT_CPU_TARGET is \"%s\": expected baseline, avx2 or avx512",
+               wanted);
+  if (*target <= best) return WEFT_OK;
+  return WEFT_FAIL(WEFT_ERROR_DEVICE, "WEFT_CPU_TARGET is %s, but this CPU goes only up to %s", wanted,
+                   targets[best].name);
 }
 
 static void describe_processor(weft_device *device) {
@@ -71,14 +80,18 @@ static void describe_processor(weft_device *device) {
 
 static weft_status open_cpu(weft_device *device, int number) {
   (void)number;
+  const int best = best_target();
   int target = BASELINE;
-  WEFT_TRY(choose_target(&target));
+  WEFT_TRY(choose_target(best, &target));
   struct utsname system = {0};
   uname(&system);
   device->properties.simd_lanes = targets[target].simd_lanes;
   (void)snprintf(device->name, sizeof device->name, "cpu");
   (void)snprintf(device->target, sizeof device->target, "%s", targets[target].name);
-  (void)snprintf(device->flags, sizeof device->flags, "%s %s", common_flags, targets[target].flags);
+  (void)snprintf(device->flags, sizeof device->flags, "%s %s", common_flags,
+                 targets[target > best ? best : target].flags);
+  if (target > best)
+    (void)snprintf(device->foreign_flags, sizeof device->foreign_flags, "%s %s", common_flags, targets[target].flags);
   (void)snprintf(device->platform, sizeof device->platform, "%s", system.machine);
   describe_processor(device);
   return WEFT_OK;

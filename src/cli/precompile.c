@@ -1,0 +1,161 @@
+// `weft precompile`: runs a job once for each target with WEFT_PRECOMPILE set, and the library fills the cache.
+#include "options.h"
+#include "report.h"
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <spawn.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+typedef struct {
+  char **words;       // the whole command line, ended by NULL
+  bool is_subcommand; // and not a user's program
+} job;
+
+static bool is_among(const char *word, const char *const *list) {
+  while (*list && strcmp(word, *list) != 0) list++;
+  return *list != NULL;
+}
+
+// The words before the job are the options of precompile itself.
+static int find_job(int count, char **words) {
+  static const char *const starts[] = {"--", "solve", "apply", NULL};
+  static const char *const with_value[] = {"--target", "--cache", "--device", NULL};
+  int i = 0;
+  while (i < count && !is_among(words[i], starts)) i += 1 + is_among(words[i], with_value);
+  return i < count ? i : count;
+}
+
+static weft_status make_job(int count, char **words, bool verbose, job *out) {
+  out->is_subcommand = count > 0 && strcmp(words[0], "--") != 0;
+  if (count < 2 && !out->is_subcommand)
+    return FAIL(WEFT_ERROR_ARGUMENT, "what to compile is missing: end with 'solve ...', 'apply ...' or '-- PROGRAM'");
+  TRY(NEW(out->words, count + 3));
+  char **next = out->words;
+  if (out->is_subcommand) *next++ = "/proc/self/exe";
+  for (int i = !out->is_subcommand; i < count; i++) {
+    *next = words[i];
+    // The output has kernels of its own, but must not replace a real result.
+    if (out->is_subcommand && i > 0 && !strcmp(words[i - 1], "--output")) *next = "/dev/null";
+    if (out->is_subcommand && !strncmp(words[i], "--output=", strlen("--output="))) *next = "--output=/dev/null";
+    next++;
+  }
+  if (out->is_subcommand && verbose) *next = "--verbose";
+  return WEFT_OK;
+}
+
+// Standard output is kept for the report. A subcommand's results are of no use, and a program's go with its errors.
+static int start(const job *work, pid_t *child) {
+  posix_spawn_file_actions_t files;
+  int error = posix_spawn_file_actions_init(&files);
+  if (error) return error;
+  error = work->is_subcommand ? posix_spawn_file_actions_addopen(&files, STDOUT_FILENO, "/dev/null", O_WRONLY, 0)
+                              : posix_spawn_file_actions_adddup2(&files, STDERR_FILENO, STDOUT_FILENO);
+  if (!error) error = posix_spawnp(child, work->words[0], &files, NULL, work->words, environ);
+  posix_spawn_file_actions_destroy(&files);
+  return error;
+}
+
+static weft_status run_job(const job *work) {
+  const char *const name = work->words[work->is_subcommand];
+  pid_t child = 0;
+  int result = 0, error = start(work, &child);
+  if (!error && waitpid(child, &result, 0) < 0) error = errno;
+  if (error) return FAIL(WEFT_ERROR_FILE, "cannot run %s: %s", name, strerror(error));
+  if (result == 0) return WEFT_OK;
+  const bool killed = WIFSIGNALED(result);
+  const int code = killed ? WTERMSIG(result) : WEXITSTATUS(result);
+  return FAIL(work->is_subcommand && !killed && code == 2 ? WEFT_ERROR_ARGUMENT : WEFT_ERROR_COMPILE,
+              "%s ended with %s %d, so the cache may lack kernels", name, killed ? "signal" : "status", code);
+}
+
+static int64_t count_kernels(const char *cache) {
+  DIR *const listing = opendir(cache);
+  int64_t count = 0;
+  if (!listing) return 0;
+  for (const struct dirent *file = NULL; (file = readdir(listing));) {
+    const char *const suffix = strrchr(file->d_name, '.');
+    count += suffix && !strcmp(suffix, ".kernel");
+  }
+  closedir(listing);
+  return count;
+}
+
+static weft_status set_variable(const char *name, const char *value) {
+  return setenv(name, value, 1) ? FAIL(WEFT_ERROR_MEMORY, "cannot set %s: %s", name, strerror(errno)) : WEFT_OK;
+}
+
+// Sets up the job's environment, and opens a context as the job will.
+static weft_status open_target(const char *target, const common_options *common, weft_context **context) {
+  static const char *const cpus[] = {"baseline", "avx2", "avx512", NULL};
+  if (!strncmp(target, "cuda:sm_", strlen("cuda:sm_"))) target += strlen("cuda:");
+  const bool cpu = is_among(target, cpus);
+  const bool gpu = !strncmp(target, "sm_", 3) && target[3] && !target[3 + strspn(target + 3, "0123456789")];
+  if (!cpu && !gpu && strcmp(target, "native") != 0)
+    return FAIL(WEFT_ERROR_ARGUMENT, "--target takes native, baseline, avx2, avx512 or cuda:sm_NN, not '%s'", target);
+  TRY(set_variable("WEFT_PRECOMPILE", target));
+  TRY(set_variable("WEFT_DEVICE", cpu ? "cpu" : gpu ? "cuda" : common->device));
+  return weft_context_create(NULL, context);
+}
+
+static weft_status precompile(weft_context *context, const job *work, bool json) {
+  const char *cache = NULL, *target = NULL;
+  TRY(weft_context_get_info(context, "cache_dir", &cache));
+  const int64_t before = count_kernels(cache);
+  TRY(run_job(work));
+  const int64_t after = count_kernels(cache);
+  if (after == 0) return FAIL(WEFT_ERROR_COMPILE, "%s put no kernel into %s", work->words[work->is_subcommand], cache);
+  report out = report_begin(json ? REPORT_JSON : REPORT_ROW);
+  report_text(&out, "cache_dir", cache);
+  TRY(weft_context_get_info(context, "target", &target));
+  report_text(&out, "target", target);
+  report_integer(&out, "added", after - before);
+  report_integer(&out, "kernels", after);
+  report_end(&out);
+  return WEFT_OK;
+}
+
+static weft_status precompile_each(const text_list *targets, common_options common, const job *work) {
+  char device[64];
+  const char *const chosen = common.device ? common.device : getenv("WEFT_DEVICE");
+  (void)snprintf(device, sizeof device, "%s", chosen ? chosen : "cpu");
+  common.device = device;
+  for (int i = 0; i < targets->count; i++) {
+    weft_context *context = NULL;
+    weft_status status = open_target(targets->items[i], &common, &context);
+    if (!status) status = precompile(context, work, common.json);
+    weft_release(context);
+    TRY(status);
+  }
+  return WEFT_OK;
+}
+
+weft_status run_precompile(int count, char **words) {
+  common_options common = {0};
+  text_list targets = {0};
+  const char *cache = NULL;
+  const option table[] = {
+      {"target", "NAME", "baseline, avx2, avx512, cuda:sm_NN, or native (the default) for --device; may be repeated",
+       .texts = &targets},
+      {"cache", "DIR", "the cache to fill (default: WEFT_CACHE_DIR, or else your own)", .text = &cache},
+  };
+  const syntax command = {"precompile", "[OPTION]... {solve ... | apply ... | -- PROGRAM [ARGUMENT]...}",
+                          "Runs a solve, or any program that uses Weft, and keeps all its kernels in the cache.\n"
+                          "The target need not be this machine. Give the job a small mesh of the real one's kind.",
+                          .options = table, .option_count = COUNT(table)};
+  const int own = find_job(count, words);
+  TRY(parse_options(&command, own, words, &common));
+  if (common.help) return WEFT_OK;
+  if (!targets.count) targets.items[targets.count++] = "native";
+  if (cache) TRY(set_variable("WEFT_CACHE_DIR", cache));
+  if (common.deterministic) TRY(set_variable("WEFT_DETERMINISTIC", "1"));
+
+  job work = {0};
+  weft_status status = make_job(count - own, words + own, common.verbose, &work);
+  if (!status) status = precompile_each(&targets, common, &work);
+  free((void *)work.words);
+  return status;
+}
