@@ -24,7 +24,7 @@ weftinclude_HEADERS =
 weftdetail_HEADERS =
 
 pkgconfigdir = $(libdir)/pkgconfig
-pkgconfig_DATA = weft.pc
+pkgconfig_DATA =
 
 # Files that kernels include at run time. Each is embedded in the library and distributed.
 kernel_sources =
@@ -48,9 +48,11 @@ include src/core/shape.inc
 include src/fem/mesh/Makefile.inc
 include src/fem/Makefile.inc
 include src/cli/Makefile.inc
+include packaging/Makefile.inc
 include examples/Makefile.inc
 include bench/Makefile.inc
 include tests/device/Makefile.inc
+include tests/install/Makefile.inc
 include tests/kernel/Makefile.inc
 include tests/operator/Makefile.inc
 include tests/mesh/Makefile.inc

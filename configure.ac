@@ -28,7 +28,12 @@ WEFT_CFLAGS_ACCEPTED([BASE_CFLAGS], [-std=c11 -fvisibility=hidden -fno-math-errn
 
 WEFT_WITH_CUDA
 
-AC_CONFIG_FILES([Makefile weft.pc])
+WEFT_RELATIVE_PATH([BINDIR_TO_LIBDIR], [$bindir], [$libdir])
+WEFT_RELATIVE_PATH([LIBDIR_TO_PREFIX], [$libdir], [$prefix])
+WEFT_RELATIVE_PATH([LIBDIR_TO_INCLUDEDIR], [$libdir], [$includedir])
+AM_CONDITIONAL([CAN_RUN_PROGRAMS], [test "x$cross_compiling" != xyes])
+
+AC_CONFIG_FILES([Makefile packaging/weft.pc packaging/weft-config.cmake packaging/weft-config-version.cmake])
 AC_OUTPUT
 
 AC_MSG_NOTICE([Weft $PACKAGE_VERSION

@@ -31,7 +31,9 @@ weft_cuda_la_SOURCES = \
   src/device/cuda/nvrtc.c
 weft_cuda_la_CPPFLAGS = $(AM_CPPFLAGS) $(CUDA_CPPFLAGS)
 weft_cuda_la_CFLAGS = $(BASE_CFLAGS)
-weft_cuda_la_LDFLAGS = -module -avoid-version -shared -no-undefined -R$(CUDA_LIBDIR)
+weft_cuda_la_LDFLAGS = -module -avoid-version -shared -no-undefined -R$(CUDA_LIBDIR) \
+  -Wl,--version-script=$(srcdir)/packaging/weft-cuda.map
+EXTRA_weft_cuda_la_DEPENDENCIES = packaging/weft-cuda.map
 weft_cuda_la_LIBADD = -L$(CUDA_LIBDIR) -lnvrtc $(WEFT_SYSTEM_LIBS)
 endif
 

@@ -1,8 +1,6 @@
 device_tests = tests/device/cache tests/device/compile tests/device/context tests/device/exhaustion tests/device/memory
-device_scripts = tests/device/configure.test tests/device/install.test
 check_PROGRAMS += $(device_tests)
-TESTS += $(device_tests) $(device_scripts)
-EXTRA_DIST += $(device_scripts) tests/device/client.c
+TESTS += $(device_tests)
 
 device_support = tests/device/support.c tests/device/support.h
 tests_device_cache_SOURCES = tests/device/cache.c $(device_support)

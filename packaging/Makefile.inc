@@ -1,0 +1,26 @@
+pkgconfig_DATA += packaging/weft.pc
+cmakedir = $(libdir)/cmake/weft
+cmake_DATA = packaging/weft-config.cmake packaging/weft-config-version.cmake
+
+libweft_la_LDFLAGS += -Wl,--version-script=$(srcdir)/packaging/libweft.map
+EXTRA_libweft_la_DEPENDENCIES = packaging/libweft.map
+EXTRA_DIST += packaging/libweft.map packaging/weft-cuda.map packaging/weft.1.in packaging/manual.awk
+
+# The command finds the library wherever the tree is moved.
+weft_LDFLAGS += -Wl,-rpath,'$$ORIGIN/$(BINDIR_TO_LIBDIR)'
+
+if CAN_RUN_PROGRAMS
+man1_MANS = packaging/weft.1
+CLEANFILES += packaging/weft.1
+
+packaging/weft.1: packaging/weft.1.in packaging/manual.awk weft$(EXEEXT)
+	$(AM_V_GEN)LC_ALL=C $(AWK) -v weft=./weft -v version='$(VERSION)' -v docdir='$(docdir)' \
+	  -f $(srcdir)/packaging/manual.awk $(srcdir)/packaging/weft.1.in >$@.tmp && mv $@.tmp $@
+endif
+
+install-data-local:
+	$(MKDIR_P) '$(DESTDIR)$(docdir)'
+	$(INSTALL_DATA) $(srcdir)/LICENSE $(srcdir)/docs/*.* '$(DESTDIR)$(docdir)'
+
+uninstall-local:
+	for file in LICENSE $(srcdir)/docs/*.*; do rm -f '$(DESTDIR)$(docdir)'/"$${file##*/}"; done
