@@ -324,6 +324,8 @@ static weft_status run_words(int count, char **words) {
   return WEFT_OK;
 }
 
+const program this_program = {.name = "libceed_bench"};
+
 int main(int argc, char **argv) {
   const weft_status status = run_words(argc - 1, argv + 1);
   if (status) print_diagnostic("error", failure());

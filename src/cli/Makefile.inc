@@ -1,15 +1,21 @@
+# What weft-petsc shares with weft.
+command_sources = \
+  src/cli/command.c src/cli/command.h \
+  src/cli/dispatch.c \
+  src/cli/options.c src/cli/options.h \
+  src/cli/problem.c src/cli/problem.h src/cli/problem_parse.c \
+  src/cli/report.c src/cli/report.h \
+  src/cli/solve.h src/cli/solve_options.c src/cli/solve_result.c
+
 bin_PROGRAMS += weft
 weft_LDADD = libweft.la $(WEFT_SYSTEM_LIBS)
 weft_LDFLAGS =
 weft_SOURCES = \
+  $(command_sources) \
   src/cli/apply.c \
   src/cli/bench.c src/cli/bench.h src/cli/bench_kernel.c src/cli/bench_mesh.c src/cli/bench_operator.c \
   src/cli/bench_parts.c src/cli/bench_user.c \
-  src/cli/command.c src/cli/command.h \
   src/cli/info.c \
   src/cli/main.c \
-  src/cli/options.c src/cli/options.h \
   src/cli/precompile.c \
-  src/cli/problem.c src/cli/problem.h src/cli/problem_parse.c \
-  src/cli/report.c src/cli/report.h \
   src/cli/solve.c

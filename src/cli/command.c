@@ -47,8 +47,12 @@ static void log_warnings(void *user, weft_log_level level, const char *text) {
 
 weft_status open_context(const common_options *options, weft_context **context) {
   TRY(weft_context_create(options->device, context));
-  TRY(weft_context_set_log(*context, options->verbose ? log_all : log_warnings, NULL));
-  return options->deterministic ? weft_context_set_option(*context, "deterministic", "1") : WEFT_OK;
+  return configure_context(options, *context);
+}
+
+weft_status configure_context(const common_options *options, weft_context *context) {
+  TRY(weft_context_set_log(context, options->verbose ? log_all : log_warnings, NULL));
+  return options->deterministic ? weft_context_set_option(context, "deterministic", "1") : WEFT_OK;
 }
 
 bool is_gpu(weft_context *context) {

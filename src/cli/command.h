@@ -17,7 +17,25 @@
 // Points `pointer` at `count` zeroed entries for free(), and is a status.
 #define NEW(pointer, count) (((pointer) = allocate((count), sizeof *(pointer))) ? WEFT_OK : WEFT_ERROR_MEMORY)
 
-enum { MAX_ORDER = 31, MAX_POINTS = 40, MAX_REFINEMENTS = 15 };
+enum { MAX_ORDER = 31, MAX_POINTS = 40, MAX_REFINEMENTS = 15, MAX_LIST = 256 };
+
+typedef struct {
+  const char *name, *summary;
+  weft_status (*run)(int count, char **words); // takes the words after the name
+} subcommand;
+
+typedef struct {
+  const char *name, *summary;
+  const subcommand *subcommands;
+  int count;
+  bool takes_foreign_options; // those of another library, which start with one dash
+} program;
+
+// Defined beside main().
+extern const program this_program;
+
+weft_status run_subcommand(int count, char **words);
+int exit_code(weft_status status);
 
 // The arguments may include failure(), to add to it.
 void set_failure(const char *format, ...) __attribute__((format(printf, 1, 2)));
@@ -29,20 +47,28 @@ void *allocate(int64_t count, size_t size);
 
 double wall_seconds(void);
 
+typedef struct {
+  int count;
+  const char *items[MAX_LIST];
+} text_list;
+
 // The options that every subcommand takes.
 typedef struct {
   const char *device;
   bool help, json, deterministic, verbose;
+  text_list foreign; // with their values
 } common_options;
 
 weft_status open_context(const common_options *options, weft_context **context);
+// The part of that which follows the creation.
+weft_status configure_context(const common_options *options, weft_context *context);
 bool is_gpu(weft_context *context);
 weft_status copy_to_device(weft_context *context, const double *values, int64_t length, weft_span *span);
 // Refuses at once what would only run out of memory later.
 weft_status check_refinements(const weft_mesh *mesh, int refinements);
 weft_status read_refined_mesh(const char *path, int refinements, weft_mesh **mesh);
 
-// Each takes the words after its name.
+// The subcommands of `weft`.
 weft_status run_solve(int count, char **words);
 weft_status run_apply(int count, char **words);
 weft_status run_bench(int count, char **words);

@@ -48,7 +48,7 @@ static void print_wrapped(int column, const char *text) {
 }
 
 static void print_help(const syntax *command, const option *table, int count) {
-  printf("Usage: weft %s %s\n\n%s\n\nOptions:\n", command->name, command->usage, command->description);
+  printf("Usage: %s %s %s\n\n%s\n\nOptions:\n", this_program.name, command->name, command->usage, command->description);
   for (const option *entry = table; entry < table + count; entry++) {
     char choices[512] = "", text[1024];
     if (entry->choices) join_choices(entry, choices, sizeof choices);
@@ -144,23 +144,40 @@ static int find_option(const option *table, int count, const char *word) {
   return -1;
 }
 
-static weft_status read_words(const syntax *command, const option *table, int count, char **words, char **end) {
+static bool is_foreign_option(const char *word) {
+  return this_program.takes_foreign_options && word[0] == '-' && isalpha((unsigned char)word[1]);
+}
+
+// The next word is its value, unless that is an option too.
+static weft_status read_foreign_option(text_list *foreign, char ***words, char **end) {
+  if (foreign->count + 2 > MAX_LIST) return FAIL(WEFT_ERROR_ARGUMENT, "there are too many options with one dash");
+  foreign->items[foreign->count++] = *(*words)++;
+  if (*words < end && !is_foreign_option(**words) && strncmp(**words, "--", 2) != 0)
+    foreign->items[foreign->count++] = *(*words)++;
+  return WEFT_OK;
+}
+
+static weft_status read_words(const syntax *command, const option *table, int count, char **words, char **end,
+                              text_list *foreign) {
   bool seen[MAX_OPTIONS] = {false};
   while (words < end) {
     const int i = find_option(table, count, *words);
     if (i >= 0) {
       TRY(read_option(&table[i], seen[i], &words, end));
       seen[i] = true;
-    } else if (**words != '-' && command->mesh && !*command->mesh) *command->mesh = *words++;
+    } else if (is_foreign_option(*words)) TRY(read_foreign_option(foreign, &words, end));
+    else if (**words != '-' && command->mesh && !*command->mesh) *command->mesh = *words++;
     else
-      return FAIL(WEFT_ERROR_ARGUMENT, "%s '%s'; see 'weft %s --help'",
-                  **words == '-' ? "unknown option" : "unexpected argument", *words, command->name);
+      return FAIL(WEFT_ERROR_ARGUMENT, "%s '%s'; see '%s %s --help'",
+                  **words == '-' ? "unknown option" : "unexpected argument", *words, this_program.name, command->name);
   }
   if (command->mesh_required && !*command->mesh)
-    return FAIL(WEFT_ERROR_ARGUMENT, "the mesh file is missing: weft %s %s", command->name, command->usage);
+    return FAIL(WEFT_ERROR_ARGUMENT, "the mesh file is missing: %s %s %s", this_program.name, command->name,
+                command->usage);
   for (int i = 0; i < count; i++)
     if (table[i].required && !seen[i])
-      return FAIL(WEFT_ERROR_ARGUMENT, "--%s is missing: weft %s %s", table[i].name, command->name, command->usage);
+      return FAIL(WEFT_ERROR_ARGUMENT, "--%s is missing: %s %s %s", table[i].name, this_program.name, command->name,
+                  command->usage);
   return WEFT_OK;
 }
 
@@ -180,7 +197,7 @@ weft_status parse_options(const syntax *command, int count, char **words, common
   for (int i = 0; i < COUNT(shared); i++) table[total++] = shared[i];
 
   for (int i = 0; i < count; i++) common->help |= !strcmp(words[i], "--help") || !strcmp(words[i], "-h");
-  if (!common->help) return read_words(command, table, total, words, words + count);
+  if (!common->help) return read_words(command, table, total, words, words + count, &common->foreign);
   print_help(command, table, total);
   return WEFT_OK;
 }

@@ -4,16 +4,9 @@
 
 #include "command.h"
 
-enum { MAX_LIST = 256 };
-
 typedef struct {
   int count, items[MAX_LIST];
 } integer_list;
-
-typedef struct {
-  int count;
-  const char *items[MAX_LIST];
-} text_list;
 
 // One of the destinations is set, and gives the option its kind. It keeps its value if the option is absent.
 typedef struct {

@@ -6,6 +6,12 @@ weft_rules choose_rules(int points, int order) {
   return (weft_rules){points ? points : order + 2, others, others};
 }
 
+// On a simplex, stiffness needs one point fewer than mass does.
+weft_rules choose_coarse_rules(const problem *equation, int order) {
+  const bool has_mass = equation->reaction || equation->robin.count;
+  return (weft_rules){order + 1, order + has_mass, order + 1};
+}
+
 weft_status discretise(weft_context *context, weft_mesh *mesh, weft_continuity continuity, int order, weft_rules rules,
                        int components, discretisation *out) {
   *out = (discretisation){context, mesh, .rules = rules, .components = components};
@@ -104,13 +110,25 @@ static weft_status fix_values(const discretisation *on, weft_region *region, con
   return weft_solver_fix_region(fixed->solver, on->space, region);
 }
 
+weft_status problem_add_absorption(const problem *equation, const discretisation *on, weft_span load) {
+  if (equation->reaction) TRY(weft_domain_add_load(on->cells, equation->reaction, load));
+  return for_each_condition(&equation->robin, on, add_boundary_load, &load);
+}
+
+weft_status add_mean_weights(const discretisation *on, weft_span weights) {
+  weft_formula *one = NULL;
+  TRY(weft_formula_create("1", &one));
+  const weft_status status = weft_domain_add_load(on->cells, one, weights);
+  weft_release(one);
+  return status;
+}
+
 // Constants cost no energy if the reaction and Robin terms take them to 0, as their load vectors show.
 static weft_status fix_free_mean(const problem *equation, const discretisation *on, weft_solver *solver,
-                                 weft_span *load, weft_formula **one, bool *zero_mean) {
+                                 weft_span *load, bool *zero_mean) {
   double square = 0;
   TRY(create_vector(on, load));
-  if (equation->reaction) TRY(weft_domain_add_load(on->cells, equation->reaction, *load));
-  TRY(for_each_condition(&equation->robin, on, add_boundary_load, load));
+  TRY(problem_add_absorption(equation, on, *load));
   TRY(weft_dot(on->context, *load, *load, &square));
   const char *dry_run = NULL;
   TRY(weft_context_get_info(on->context, "dry_run", &dry_run));
@@ -119,8 +137,7 @@ static weft_status fix_free_mean(const problem *equation, const discretisation *
     return FAIL(WEFT_ERROR_ARGUMENT, "the problem is singular: nothing holds the body, which is free to move rigidly; "
                                      "add --dirichlet, --robin or --reaction");
   *zero_mean = true;
-  TRY(weft_formula_create("1", one));
-  TRY(weft_domain_add_load(on->cells, *one, *load));
+  TRY(add_mean_weights(on, *load));
   return weft_solver_fix_mean(solver, *load);
 }
 
@@ -130,9 +147,7 @@ weft_status problem_constrain(const problem *equation, const discretisation *on,
   TRY(for_each_condition(&equation->dirichlet, on, fix_values, &fixed));
   if (fixed.any) return WEFT_OK;
   weft_span load = {0};
-  weft_formula *one = NULL;
-  const weft_status status = fix_free_mean(equation, on, solver, &load, &one, zero_mean);
-  weft_release(one);
+  const weft_status status = fix_free_mean(equation, on, solver, &load, zero_mean);
   weft_free(on->context, &load);
   return status;
 }

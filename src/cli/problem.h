@@ -50,6 +50,8 @@ typedef struct {
 
 // `points` is that of --points, or 0. Shapes other than tensor cells are always exact to degree 2 * order + 1.
 weft_rules choose_rules(int points, int order);
+// Just enough points for straight cells, on a coarser level of multigrid.
+weft_rules choose_coarse_rules(const problem *equation, int order);
 weft_status discretise(weft_context *context, weft_mesh *mesh, weft_continuity continuity, int order, weft_rules rules,
                        int components, discretisation *out);
 void discretisation_clear(discretisation *on);
@@ -58,6 +60,10 @@ weft_status create_vector(const discretisation *on, weft_span *vector);
 
 weft_status problem_create_operator(const problem *equation, const discretisation *on, weft_operator **op);
 weft_status problem_add_load(const problem *equation, const discretisation *on, weft_span b);
+// Adds what the reaction and Robin terms make of u = 1.
+weft_status problem_add_absorption(const problem *equation, const discretisation *on, weft_span load);
+// Adds the load of f = 1.
+weft_status add_mean_weights(const discretisation *on, weft_span weights);
 // Puts the Dirichlet values into u and fixes them. A problem that leaves the mean free gets a mean of 0.
 weft_status problem_constrain(const problem *equation, const discretisation *on, weft_solver *solver, weft_span u,
                               bool *zero_mean);

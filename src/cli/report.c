@@ -1,5 +1,6 @@
 #include "report.h"
 
+#include "command.h"
 #include <math.h>
 
 enum { KEY_WIDTH = 17 };
@@ -38,7 +39,7 @@ static void print_escaped(FILE *stream, const char *string, escaping mode) {
 }
 
 void print_diagnostic(const char *kind, const char *text) {
-  (void)fprintf(stderr, "weft: %s: ", kind);
+  (void)fprintf(stderr, "%s: %s: ", this_program.name, kind);
   print_escaped(stderr, text, AS_LINES);
   (void)fputc('\n', stderr);
 }

@@ -34,7 +34,7 @@ void report_open_object(report *out, const char *key);
 void report_open_list(report *out, const char *key);
 void report_close(report *out);
 
-// Prints "weft: kind: text" to standard error.
+// Prints "program: kind: text" to standard error.
 void print_diagnostic(const char *kind, const char *text);
 
 #endif

@@ -1,0 +1,90 @@
+// Reads and checks the options of a solve.
+#include "solve.h"
+
+#include "report.h"
+#include <errno.h>
+#include <libgen.h>
+#include <string.h>
+#include <unistd.h>
+
+static const char *const physics[] = {"poisson", "elasticity", NULL};
+const char *const preconditioners[] = {
+    [MULTIGRID] = "multigrid", [JACOBI] = "jacobi", [UNPRECONDITIONED] = "none", NULL};
+
+weft_status parse_solve_options(const char *summary, bool elasticity, int count, char **words, solve_options *o) {
+  enum { ELASTICITY_OPTIONS = 5 };
+  *o = (solve_options){.tolerance = 1e-8, .max_iterations = 10000};
+  problem_options *p = &o->problem;
+  const option table[] = {
+      order_option(&o->order),
+      points_option(&o->points),
+      refine_option(&o->refine),
+      {"diffusion", "[TAG=]F", "k (default: 1)", .texts = &p->diffusion},
+      {"reaction", "[TAG=]F", "c (default: 0)", .texts = &p->reaction},
+      {"rhs", "[TAG=]F", "f (default: 0)", .texts = &p->rhs},
+      {"dirichlet", "[TAG=]F", "fix u on a group, or on the whole boundary", .texts = &p->dirichlet},
+      {"neumann", "[TAG=]F",
+       elasticity ? "g in k du/dn + r u = g; in elasticity, the traction" : "g in k du/dn + r u = g",
+       .texts = &p->neumann},
+      {"robin", "[TAG=]F", "r in the same condition", .texts = &p->robin},
+      {"exact", "[TAG=]F", "the true solution, to report the L2 error", .texts = &p->exact},
+      {"preconditioner", "NAME", "of conjugate gradients (default: multigrid)", .integer = &o->preconditioner,
+       .choices = preconditioners},
+      {"tol", "T", "the residual to reach, relative to the first (default: 1e-8)", .real = &o->tolerance, .low = 1e-30,
+       .high = 1},
+      {"max-iterations", "N", "fail after this many (default: 10000)", .integer = &o->max_iterations,
+       .high = INT32_MAX},
+      {"output", "FILE.vtu", "write the solution for ParaView", .text = &o->output},
+      // Those of elasticity come last.
+      {"physics", "NAME", "the equation (default: poisson)", .integer = &p->elasticity, .choices = physics},
+      {"lambda", "[TAG=]F", "Lame's first parameter", .texts = &p->lambda},
+      {"mu", "[TAG=]F", "the shear modulus", .texts = &p->mu},
+      {"young", "[TAG=]F", "Young's modulus, which with --poisson replaces those two", .texts = &p->young},
+      {"poisson", "[TAG=]F", "Poisson's ratio", .texts = &p->poisson},
+  };
+  char description[1024];
+  (void)snprintf(description, sizeof description,
+                 "%s\nF is a formula in x, y and z, with commas between the components of a vector.\n"
+                 "TAG is a group's number or name, and options that take one may be repeated.",
+                 summary);
+  const syntax command = {"solve",
+                          "MESH --order P [OPTION]...",
+                          description,
+                          .options = table,
+                          .option_count = COUNT(table) - (elasticity ? 0 : ELASTICITY_OPTIONS),
+                          .mesh = &o->mesh,
+                          .mesh_required = true};
+  return parse_options(&command, count, words, &o->common);
+}
+
+// Better now than after a long solve.
+weft_status check_output(const char *path) {
+  char copy[4096];
+  (void)snprintf(copy, sizeof copy, "%s", path);
+  if (!access(path, F_OK) || !access(dirname(copy), W_OK)) return WEFT_OK;
+  return FAIL(WEFT_ERROR_FILE, "cannot write %s: %s", path, strerror(errno));
+}
+
+weft_status warn_of_few_points(const solve_options *o, weft_mesh *mesh) {
+  if (!o->points || o->points >= o->order) return WEFT_OK;
+  weft_region *cells = NULL;
+  weft_shape shape = WEFT_PRISM;
+  int blocks = 0;
+  weft_status status = weft_region_create(mesh, WEFT_CELLS, NULL, &cells);
+  if (!status) status = weft_region_get_sizes(cells, &blocks, NULL);
+  for (int i = 0; i < blocks && !status && shape > WEFT_HEXAHEDRON; i++)
+    status = weft_region_get_block(cells, i, &shape, NULL);
+  if (shape <= WEFT_HEXAHEDRON)
+    print_diagnostic("warning", "with fewer --points than --order, expect a singular matrix");
+  weft_release(cells);
+  return status;
+}
+
+// On a small problem the fallback does the whole set-up in less time than one compilation takes. The choice depends on
+// the size alone, which keeps a deterministic solve so.
+bool should_compile_sparingly(weft_context *context, int64_t unknowns) {
+  const int64_t most_unknowns = 30000;
+  const char *jit = NULL;
+  const bool automatic = weft_context_get_info(context, "jit", &jit) == WEFT_OK && !strcmp(jit, "auto");
+  return automatic && !is_gpu(context) && unknowns <= most_unknowns;
+}
