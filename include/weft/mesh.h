@@ -39,6 +39,51 @@ WEFT_API weft_status weft_mesh_get_worst_jacobian(const weft_mesh *mesh, double 
 WEFT_API weft_status weft_mesh_get_group(const weft_mesh *mesh, int index, int *dimension, int64_t *number,
                                          const char **name, int64_t *elements);
 
+/* ---- Meshes as arrays ---- */
+
+/* Cells of one shape. Corners and nodes are in the order of weft_shape_nodes, the corners being the nodes of order 1.
+ */
+typedef struct {
+  weft_shape shape;
+  int64_t count;
+  const int64_t *vertices;   /* [cell][corner]: any numbers, equal where cells meet */
+  const double *coordinates; /* [cell][node][coordinate] */
+} weft_cell_list;
+
+/* A cell, or one of its faces, edges or corners. Cells are counted through the shapes, in the order of weft_shape. */
+typedef struct {
+  int64_t cell;
+  unsigned corners; /* bit c is set if the part has the cell's corner c */
+} weft_cell_part;
+
+/* A group. It may be empty, as on one piece of a distributed mesh. List a shared part under one of its cells only. */
+typedef struct {
+  int dimension;
+  int64_t number;
+  const char *name; /* or NULL */
+  int64_t count;
+  const weft_cell_part *parts;
+} weft_part_list;
+
+typedef struct {
+  int space_dimension;
+  int order;          /* of the geometry */
+  weft_family family; /* of its nodes: WEFT_UNIFORM or WEFT_LOBATTO */
+  int blocks;
+  const weft_cell_list *block; /* in the order of weft_shape */
+  int groups;
+  const weft_part_list *group;    /* in falling dimension */
+  const weft_part_list *boundary; /* its count and parts; NULL for the faces that belong to one cell only */
+} weft_mesh_arrays;
+
+/* Copies the arrays, and keeps the order of the cells. Unlike a file's, they are trusted to be sound and to conform. */
+WEFT_API weft_status weft_mesh_create(const weft_mesh_arrays *arrays, weft_mesh **mesh);
+/* The cells of one shape, as in a weft_cell_list, with vertices numbered from 0. Call it first for the count alone. */
+WEFT_API weft_status weft_mesh_get_cells(const weft_mesh *mesh, weft_shape shape, weft_family *family, int64_t *count,
+                                         int64_t *vertices, double *coordinates);
+/* The parts in the group at an index, or with -1 those of the whole boundary. */
+WEFT_API weft_status weft_mesh_get_parts(const weft_mesh *mesh, int group, int64_t *count, weft_cell_part *parts);
+
 /* ---- Regions ---- */
 
 typedef enum {
@@ -80,6 +125,9 @@ WEFT_API weft_status weft_space_create_block(weft_space *space, const weft_regio
  * is the whole mesh. Call it first for the count alone. */
 WEFT_API weft_status weft_space_get_nodes(const weft_space *space, const weft_region *region, int64_t *count,
                                           int64_t *nodes, double *positions);
+/* The nodes of an H1 space that lie inside a part, and so on none of its lower parts, are `count` from `first` on.
+ * Meshes that weft_mesh_create made with the same vertex numbers list those of a common face or edge in one order. */
+WEFT_API weft_status weft_space_get_part(const weft_space *space, weft_cell_part part, int64_t *first, int *count);
 /* The operator that interpolates a vector of `from` at the nodes of `to`; multigrid restricts with its transpose. The
  * spaces have the same context and components, and the mesh of `to` is that of `from` or was refined from it once. */
 WEFT_API weft_status weft_space_create_transfer(weft_space *from, weft_space *to, weft_operator **op);

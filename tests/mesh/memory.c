@@ -37,6 +37,10 @@ typedef struct {
 static weft_status work(const char *input, const char *output, handles *h) {
   static double values[3000], gradient[3000];
   int width = 0;
+  const weft_cell_list segment = {WEFT_SEGMENT, 1, (int64_t[]){0, 1}, (double[]){0, 1}};
+  const weft_part_list end = {0, 1, "end", 1, &(weft_cell_part){0, 0x2}};
+  STEP(weft_mesh_create(&(weft_mesh_arrays){1, 1, WEFT_UNIFORM, 1, &segment, 1, &end, NULL}, &h->mesh));
+  weft_release(h->mesh);
   STEP(weft_mesh_read(input, &h->mesh));
   STEP(weft_mesh_get_sizes(h->mesh, NULL, &width, NULL, NULL, NULL, NULL));
   STEP(weft_mesh_get_worst_jacobian(h->mesh, NULL, NULL));

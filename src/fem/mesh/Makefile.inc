@@ -2,6 +2,7 @@ weftinclude_HEADERS += include/weft/mesh.h
 
 libweft_la_SOURCES += \
   src/fem/mesh/array.c src/fem/mesh/array.h \
+  src/fem/mesh/arrays.c \
   src/fem/mesh/build.c \
   src/fem/mesh/cell.c src/fem/mesh/cell.h \
   src/fem/mesh/check.h \

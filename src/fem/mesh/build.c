@@ -196,44 +196,6 @@ static weft_status place_cells(builder *b) {
   return WEFT_OK;
 }
 
-static int compare_elements(const void *left, const void *right) {
-  const weft_element *const a = left, *const b = right;
-  return a->cell != b->cell ? weft_compare(a->cell, b->cell) : weft_compare(a->part, b->part);
-}
-
-static void sort_without_repeats(weft_elements *elements) {
-  weft_sort(elements->at, elements->count, sizeof *elements->at, compare_elements);
-  int64_t kept = 0;
-  for (int64_t e = 0; e < elements->count; e++)
-    if (kept == 0 || compare_elements(&elements->at[kept - 1], &elements->at[e]) != 0)
-      elements->at[kept++] = elements->at[e];
-  elements->count = kept;
-}
-
-// Finds each entity's first cell, and the faces that have no other.
-static weft_status find_boundary(builder *b) {
-  weft_mesh *const mesh = b->mesh;
-  uint8_t *cells = NULL; // of each entity, counted up to 2
-  WEFT_TRY(WEFT_NEW(b->owners, mesh->entities));
-  WEFT_TRY(WEFT_NEW(cells, mesh->entities));
-  WEFT_EACH_SHAPE(shape, mesh) {
-    WEFT_EACH_CELL(cell, mesh, shape) {
-      const int32_t *const entities = weft_cell_entities(mesh, shape, cell);
-      for (int p = 0; p < weft_cells[shape].parts - 1; p++) {
-        if (cells[entities[p]] == 0) b->owners[entities[p]] = (weft_element){cell, (uint8_t)shape, (uint8_t)p};
-        cells[entities[p]] += cells[entities[p]] < 2;
-      }
-    }
-  }
-  weft_status status = WEFT_OK;
-  for (int32_t e = 0; e < mesh->entities && status == WEFT_OK; e++)
-    if (cells[e] == 1 && weft_cells[weft_element_part(b->owners[e]).shape].dimension == mesh->dimension - 1)
-      status = WEFT_APPEND(mesh->boundary, b->owners[e]);
-  free(cells);
-  sort_without_repeats(&mesh->boundary);
-  return status;
-}
-
 // Finds the part of a cell that one of the file's elements is.
 static bool locate(const builder *b, int64_t index, weft_element *found) {
   const weft_draft_element *const element = &b->draft->elements.at[index];
@@ -282,7 +244,7 @@ static weft_status find_groups(builder *b) {
       WEFT_TRY(WEFT_APPEND(mesh->groups, (weft_group){.dimension = runs[r].dimension, .number = runs[r].number}));
     WEFT_TRY(add_to_group(b, &runs[r], &mesh->groups.at[mesh->groups.count - 1]));
   }
-  for (int64_t g = 0; g < mesh->groups.count; g++) sort_without_repeats(&mesh->groups.at[g].elements);
+  for (int64_t g = 0; g < mesh->groups.count; g++) weft_elements_sort(&mesh->groups.at[g].elements);
   return WEFT_OK;
 }
 
@@ -292,7 +254,7 @@ static weft_status build(builder *b) {
   WEFT_TRY(place_cells(b));
   WEFT_TRY(weft_mesh_connect(b->mesh, &b->table));
   WEFT_TRY(weft_check_cells(b->mesh));
-  WEFT_TRY(find_boundary(b));
+  WEFT_TRY(weft_mesh_find_boundary(b->mesh, &b->owners));
   WEFT_TRY(weft_check_conformity(b->mesh, &b->table, b->owners));
   return find_groups(b);
 }

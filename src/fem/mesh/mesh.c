@@ -62,6 +62,42 @@ weft_status weft_mesh_connect(weft_mesh *mesh, weft_table *table) {
   return WEFT_OK;
 }
 
+static int compare_elements(const void *left, const void *right) {
+  const weft_element *const a = left, *const b = right;
+  return a->cell != b->cell ? weft_compare(a->cell, b->cell) : weft_compare(a->part, b->part);
+}
+
+void weft_elements_sort(weft_elements *elements) {
+  weft_sort(elements->at, elements->count, sizeof *elements->at, compare_elements);
+  int64_t kept = 0;
+  for (int64_t e = 0; e < elements->count; e++)
+    if (kept == 0 || compare_elements(&elements->at[kept - 1], &elements->at[e]) != 0)
+      elements->at[kept++] = elements->at[e];
+  elements->count = kept;
+}
+
+weft_status weft_mesh_find_boundary(weft_mesh *mesh, weft_element **owners) {
+  uint8_t *cells = NULL; // of each entity, counted up to 2
+  WEFT_TRY(WEFT_NEW(*owners, mesh->entities));
+  WEFT_TRY(WEFT_NEW(cells, mesh->entities));
+  WEFT_EACH_SHAPE(shape, mesh) {
+    WEFT_EACH_CELL(cell, mesh, shape) {
+      const int32_t *const entities = weft_cell_entities(mesh, shape, cell);
+      for (int p = 0; p < weft_cells[shape].parts - 1; p++) {
+        if (cells[entities[p]] == 0) (*owners)[entities[p]] = (weft_element){cell, (uint8_t)shape, (uint8_t)p};
+        cells[entities[p]] += cells[entities[p]] < 2;
+      }
+    }
+  }
+  weft_status status = WEFT_OK;
+  for (int32_t e = 0; e < mesh->entities && status == WEFT_OK; e++)
+    if (cells[e] == 1 && weft_cells[weft_element_part((*owners)[e]).shape].dimension == mesh->dimension - 1)
+      status = WEFT_APPEND(mesh->boundary, (*owners)[e]);
+  free(cells);
+  weft_elements_sort(&mesh->boundary);
+  return status;
+}
+
 int64_t weft_mesh_tag(const weft_mesh *mesh, int32_t cell) {
   for (; mesh->parent; mesh = mesh->parent) cell >>= mesh->dimension;
   return mesh->tags[cell];

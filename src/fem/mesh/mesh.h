@@ -33,6 +33,7 @@ typedef struct {
   char *name;
   weft_elements elements;
   int64_t strays, stray_tag; // the file's elements that are no part of any cell, and the first of them
+  bool may_be_empty;         // the mesh may be a piece of a larger one
 } weft_group;
 
 struct weft_mesh {
@@ -64,6 +65,11 @@ weft_status weft_mesh_allocate(int space_dimension, weft_node_set geometry, cons
                                weft_mesh **mesh);
 // Numbers the edges and faces, once the cells have their vertices. Entity e is the table's set e - mesh->vertices.
 weft_status weft_mesh_connect(weft_mesh *mesh, weft_table *table);
+// Finds each entity's first cell, in `*owners` for free(), and the faces that have no other.
+weft_status weft_mesh_find_boundary(weft_mesh *mesh, weft_element **owners);
+weft_status weft_mesh_find_part(const weft_mesh *mesh, weft_cell_part part, weft_element *element);
+// Also drops repeats.
+void weft_elements_sort(weft_elements *elements);
 int64_t weft_mesh_tag(const weft_mesh *mesh, int32_t cell);
 weft_status weft_region_check_block(const weft_region *region, int block);
 

@@ -98,7 +98,8 @@ static weft_status split_groups(const weft_numbering *halves, weft_mesh *fine) {
     WEFT_TRY(WEFT_APPEND(fine->groups, (weft_group){.dimension = group->dimension,
                                                     .number = group->number,
                                                     .strays = group->strays,
-                                                    .stray_tag = group->stray_tag}));
+                                                    .stray_tag = group->stray_tag,
+                                                    .may_be_empty = group->may_be_empty}));
     WEFT_TRY(weft_string_copy(group->name, &fine->groups.at[g].name));
     WEFT_TRY(split_elements(&split, &group->elements, &fine->groups.at[g].elements));
   }

@@ -85,8 +85,8 @@ static weft_status fill_region(weft_region *region, weft_region_kind kind, const
   if (!group) return refuse_group(mesh, kind, wanted);
   WEFT_REQUIRE(group->strays == 0, "group %" PRId64 " cannot be used: its element %" PRId64 " is no part of any cell",
                group->number, group->stray_tag);
-  WEFT_REQUIRE(group->elements.count > 0, "group %" PRId64 " has a name in the mesh file, but no elements",
-               group->number);
+  WEFT_REQUIRE(group->elements.count > 0 || group->may_be_empty,
+               "group %" PRId64 " has a name in the mesh file, but no elements", group->number);
   region->dimension = group->dimension;
   return add_elements(region, &group->elements);
 }

@@ -58,6 +58,20 @@ weft_status weft_space_get_mesh(const weft_space *space, weft_context **context,
   return WEFT_OK;
 }
 
+weft_status weft_space_get_part(const weft_space *space, weft_cell_part part, int64_t *first, int *count) {
+  WEFT_REQUIRE_GIVEN(space);
+  WEFT_REQUIRE(space->continuity == WEFT_H1, "the nodes of an L2 space are not divided among the parts of its cells");
+  const weft_numbering *const numbering = &space->numbering;
+  weft_element element;
+  WEFT_TRY(weft_mesh_find_part(space->mesh, part, &element));
+  const int shape = weft_element_part(element).shape, inside = numbering->inside[shape];
+  if (count) *count = inside;
+  if (first && (shape == element.shape || inside == 0)) *first = numbering->cell_first[element.cell + 1] - inside;
+  else if (first)
+    *first = numbering->entity_first[weft_cell_entities(space->mesh, element.shape, element.cell)[element.part]];
+  return WEFT_OK;
+}
+
 weft_status weft_space_check_region(const weft_space *space, const weft_region *region) {
   WEFT_REQUIRE(region->mesh == space->mesh, "the region and the space are on different meshes");
   WEFT_REQUIRE(space->continuity == WEFT_H1 || region->dimension == space->mesh->dimension,
