@@ -8,6 +8,7 @@ AM_INIT_AUTOMAKE([1.14 foreign subdir-objects tar-ustar -Wall -Werror])
 AM_SILENT_RULES([yes])
 
 AC_PROG_CC
+AC_PROG_CXX
 AC_PROG_AWK
 AM_PROG_AR
 LT_INIT([dlopen disable-static])
@@ -27,6 +28,7 @@ AC_SUBST([WEFT_SYSTEM_LIBS])
 WEFT_CFLAGS_ACCEPTED([BASE_CFLAGS], [-std=c11 -fvisibility=hidden -fno-math-errno -fno-trapping-math -Wno-psabi])
 
 WEFT_WITH_CUDA
+WEFT_WITH_MFEM
 
 WEFT_RELATIVE_PATH([BINDIR_TO_LIBDIR], [$bindir], [$libdir])
 WEFT_RELATIVE_PATH([LIBDIR_TO_PREFIX], [$libdir], [$prefix])
@@ -40,4 +42,5 @@ AC_MSG_NOTICE([Weft $PACKAGE_VERSION
   prefix:   $prefix
   compiler: $CC $CFLAGS
   OpenMP:   ${OPENMP_CFLAGS:-no flag needed}
+  MFEM:     $weft_mfem_summary
   CUDA:     $weft_cuda_summary])

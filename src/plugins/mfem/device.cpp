@@ -1,0 +1,55 @@
+// Errors, the context that follows MFEM's device, and MFEM's vectors as spans.
+#include "plugins/mfem/plugin.hpp"
+
+#include <cstdlib>
+#include <mutex>
+#include <type_traits>
+
+static_assert(std::is_same_v<mfem::real_t, double>, "Weft needs an MFEM in double precision");
+
+namespace weft::detail {
+
+void Check(weft_status status) {
+  if (status != WEFT_OK) throw Error(status, weft_last_error());
+}
+
+void Unsupported(const std::string &message) { throw Error(WEFT_ERROR_UNSUPPORTED, message); }
+
+void Invalid(const std::string &message) { throw Error(WEFT_ERROR_ARGUMENT, message); }
+
+// MFEM's "debug" device keeps a guarded second copy of each vector in host memory, which the CPU context can use.
+bool UsesDeviceMemory() { return mfem::Device::Allows(mfem::Backend::CUDA_MASK | mfem::Backend::DEBUG_DEVICE); }
+
+weft_span Input(const mfem::Vector &vector, bool on_device) {
+  return (on_device ? weft_device_span : weft_host_span)(vector.Read(on_device), vector.Size());
+}
+
+weft_span Output(mfem::Vector &vector, bool on_device, bool keep_values) {
+  if (on_device) vector.UseDevice(true);
+  const double *const data = keep_values ? vector.ReadWrite(on_device) : vector.Write(on_device);
+  return (on_device ? weft_device_span : weft_host_span)(data, vector.Size());
+}
+
+} // namespace weft::detail
+
+weft_context *weft::GetContext() {
+  using mfem::Backend, mfem::Device;
+  static std::mutex mutex;
+  static detail::Handle<weft_context> context;
+  static unsigned long opened_for = 0;
+
+  const std::lock_guard<std::mutex> lock(mutex);
+  // A program may configure its device after a first use of Weft.
+  const unsigned long backends = Device::Allows(Backend::CUDA_MASK)  ? Backend::CUDA
+                                 : Device::Allows(Backend::OMP_MASK) ? Backend::OMP
+                                                                     : Backend::CPU;
+  if (backends == opened_for) return context.get();
+  const std::string name = backends == Backend::CUDA ? "cuda:" + std::to_string(Device::GetId()) : "cpu";
+  const auto opened = detail::Create<weft_context>(weft_context_create, name.c_str());
+  // MFEM's "cpu" is one thread, and its programs usually have a rank on every core.
+  if (backends == Backend::CPU && !std::getenv("OMP_NUM_THREADS"))
+    detail::Check(weft_context_set_option(opened.get(), "threads", "1"));
+  context = opened;
+  opened_for = backends;
+  return context.get();
+}

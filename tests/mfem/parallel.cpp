@@ -1,0 +1,94 @@
+// Parallel spaces against hypre's assembled matrices, on however many ranks the program has.
+#include "tests/mfem/support.hpp"
+
+#ifdef MFEM_USE_MPI
+using namespace mfem;
+
+namespace {
+
+void CompareSolutions(ParBilinearForm &got, const HypreParMatrix &matrix, const Array<int> &boundary,
+                      const std::string &name) {
+  ParFiniteElementSpace &space = *got.ParFESpace();
+  Vector expected = Random(space.GetTrueVSize(), 1 + Mpi::WorldRank()), product(expected.Size());
+  matrix.Mult(expected, product);
+  ParGridFunction u(&space);
+  u.SetFromTrueDofs(expected);
+  Vector b(space.GetVSize()), X, B;
+  space.GetRestrictionMatrix()->MultTranspose(product, b);
+
+  OperatorPtr A;
+  got.FormLinearSystem(boundary, u, b, A, X, B);
+  OperatorJacobiSmoother jacobi(got, boundary);
+  CGSolver cg(MPI_COMM_WORLD);
+  cg.SetRelTol(1e-15);
+  cg.SetMaxIter(1000);
+  cg.SetOperator(*A);
+  cg.SetPreconditioner(jacobi);
+  cg.Mult(B, X);
+  got.RecoverFEMSolution(X, b, u);
+  tap_ok(cg.GetConverged() && cg.GetNumIterations() > 2, "%s: CG with Jacobi converges", name.c_str());
+  u.GetTrueDofs(X);
+  CompareVectors(X, expected, name + ": solution");
+}
+
+void CompareSystems(ParBilinearForm &got, const HypreParMatrix &matrix, const std::string &name) {
+  Array<int> none, boundary;
+  OperatorPtr A;
+  got.FormSystemMatrix(none, A);
+  CompareProducts(*A, matrix, name);
+  Vector diagonal(matrix.Height()), expected(matrix.Height());
+  got.AssembleDiagonal(diagonal);
+  matrix.GetDiag(expected);
+  CompareVectors(diagonal, expected, name + ": diagonal");
+  got.ParFESpace()->GetBoundaryTrueDofs(boundary);
+  CompareSolutions(got, matrix, boundary, name);
+}
+
+// With `empty`, the last of several ranks has no elements.
+void OnRanks(Mesh whole, bool empty) {
+  const int dimension = whole.Dimension(), ranks = Mpi::WorldSize(), owners = std::max(1, ranks - empty);
+  std::vector<int> partition(whole.GetNE());
+  for (int e = 0; e < whole.GetNE(); e++) partition[e] = e * owners / whole.GetNE();
+  ParMesh mesh(MPI_COMM_WORLD, whole, partition.data());
+  tap_ok((mesh.GetNE() == 0) == (Mpi::WorldRank() >= owners), "rank %d of %d has %d elements", Mpi::WorldRank(), ranks,
+         mesh.GetNE());
+  H1_FECollection h1(3, dimension);
+  ParFiniteElementSpace space(&mesh, &h1), vectors(&mesh, &h1, dimension, Ordering::byVDIM);
+  FunctionCoefficient c(Smooth);
+
+  ParBilinearForm full(&space), partial(&space);
+  weft::ParBilinearForm fused(&space);
+  ParMixedBilinearForm full_gradient(&space, &vectors), partial_gradient(&space, &vectors);
+  weft::ParMixedBilinearForm gradient(&space, &vectors);
+  const std::unique_ptr<HypreParMatrix> matrix(
+      Assemble(full, {new MassIntegrator(c), new DiffusionIntegrator}).ParallelAssemble());
+  const std::unique_ptr<HypreParMatrix> gradient_matrix(
+      Assemble(full_gradient, {new GradientIntegrator(c)}).ParallelAssemble());
+  const Array<int> none;
+  OperatorPtr G;
+
+  CompareSystems(Assemble(fused, {new MassIntegrator(c), new DiffusionIntegrator}), *matrix, "form");
+  Assemble(gradient, {new GradientIntegrator(c)}).FormRectangularSystemMatrix(none, none, G);
+  CompareProducts(*G, *gradient_matrix, "gradient, form");
+  if (whole.GetNumGeometries(dimension) > 1) return;
+
+  partial.SetAssemblyLevel(AssemblyLevel::PARTIAL);
+  partial_gradient.SetAssemblyLevel(AssemblyLevel::PARTIAL);
+  CompareSystems(Assemble(partial, {new weft::MassIntegrator(c), new weft::DiffusionIntegrator}), *matrix,
+                 "integrators");
+  Assemble(partial_gradient, {new weft::GradientIntegrator(c)}).FormRectangularSystemMatrix(none, none, G);
+  CompareProducts(*G, *gradient_matrix, "gradient, integrator");
+}
+
+} // namespace
+#endif
+
+void AddParallelCases([[maybe_unused]] Cases &cases) {
+#ifdef MFEM_USE_MPI
+  cases.insert({
+      {"parallel", [] { OnRanks(MakeMesh(Element::HEXAHEDRON, 2), false); }},
+      {"parallel-mixed", [] { OnRanks(MakeMixedMesh(2, 2), false); }},
+      {"parallel-empty", [] { OnRanks(MakeMesh(Element::HEXAHEDRON, 2), true); }},
+  });
+#endif
+}

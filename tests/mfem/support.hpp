@@ -1,0 +1,39 @@
+// The cases of the MFEM plug-in compare it with matrices that MFEM assembles in full.
+#ifndef WEFT_TESTS_MFEM_SUPPORT_HPP
+#define WEFT_TESTS_MFEM_SUPPORT_HPP
+
+#include "tests/tap.h"
+
+#include <functional>
+#include <map>
+#include <weft/mfem.hpp>
+
+using Cases = std::map<std::string, std::function<void()>>;
+void AddMatrixCases(Cases &cases);
+void AddBehaviourCases(Cases &cases);
+void AddParallelCases(Cases &cases);
+
+constexpr double kTolerance = 1e-12;
+
+// A few distorted cells, of attributes 1 and 2. With `curvature` 0 the mesh has no nodes.
+mfem::Mesh MakeMesh(mfem::Element::Type type, int curvature);
+// Quadrilaterals and triangles; or hexahedra, prisms, tetrahedra and pyramids.
+mfem::Mesh MakeMixedMesh(int dimension, int curvature);
+void Bend(const mfem::Vector &x, mfem::Vector &y);
+double Smooth(const mfem::Vector &x);
+mfem::Vector Random(int size, int seed);
+
+void CompareVectors(const mfem::Vector &got, const mfem::Vector &expected, const std::string &name,
+                    double tolerance = kTolerance);
+// Compares the products of two operators, and those of their transposes.
+void CompareProducts(const mfem::Operator &got, const mfem::Operator &expected, const std::string &name);
+
+// Assembles a form with these integrators, and returns it.
+template <class Form> Form &Assemble(Form &form, std::initializer_list<mfem::BilinearFormIntegrator *> integrators) {
+  for (mfem::BilinearFormIntegrator *const integrator : integrators) form.AddDomainIntegrator(integrator);
+  form.Assemble();
+  form.Finalize();
+  return form;
+}
+
+#endif
