@@ -224,7 +224,7 @@ WEFT_API weft_status weft_basis_apply(weft_basis *basis, weft_mode mode, int fla
 /* ---- Pointwise functions ---- */
 
 /* libCEED's convention: derivative d of component c of field f, at point j of n, is in[f][(d * components + c) * n +
- * j]. It must set every output, must not write to its parameters, and returns 0 for success. */
+ * j]. It must set every output, must not write to copied parameters, and returns 0 for success. */
 typedef int (*weft_pointwise)(void *parameters, int n, const double *const *in, double *const *out);
 
 /* `source` defines the function `name`, in what C11 and CUDA C++ share. `compiled` is the same function in the caller's
@@ -236,6 +236,10 @@ WEFT_API weft_status weft_function_create_builtin(weft_context *context, const c
                                                   int space_dimension, weft_function **function);
 /* Copies the bytes that the function gets as `parameters`. New values need no recompilation. */
 WEFT_API weft_status weft_function_set_parameters(weft_function *function, const void *parameters, size_t bytes);
+/* Gives the function this address as `parameters` instead, until either call is made again. The memory is on the
+ * context's device, and must outlive the applies. The function may write to it, but it runs on many threads at once,
+ * and more than once at some points. */
+WEFT_API weft_status weft_function_bind_parameters(weft_function *function, void *parameters);
 /* Runs the function on arrays of [component][point]; each array's length gives its number of components. */
 WEFT_API weft_status weft_function_apply(weft_function *function, int64_t points, int inputs, const weft_span *in,
                                          int outputs, const weft_span *out);

@@ -8,7 +8,7 @@
 static void clear_function(void *handle) {
   weft_function *const function = handle;
   weft_fused_cache_clear(&function->kernels);
-  weft_device_free(function->context->device, function->parameters);
+  weft_device_free(function->context->device, function->copy);
   free(function->name);
   free(function->source);
   weft_release(function->context);
@@ -54,18 +54,30 @@ weft_status weft_function_create_builtin(weft_context *context, const char *name
   return WEFT_OK;
 }
 
-weft_status weft_function_set_parameters(weft_function *function, const void *parameters, size_t bytes) {
+static weft_status check_takes_parameters(const weft_function *function) {
   WEFT_REQUIRE_GIVEN(function);
-  if (bytes > 0) WEFT_REQUIRE_GIVEN(parameters);
   WEFT_REQUIRE(!function->code.builtin, "the built-in function '%s' takes no parameters", function->code.name);
+  return WEFT_OK;
+}
+
+weft_status weft_function_set_parameters(weft_function *function, const void *parameters, size_t bytes) {
+  WEFT_TRY(check_takes_parameters(function));
+  if (bytes > 0) WEFT_REQUIRE_GIVEN(parameters);
   weft_device *const device = function->context->device;
   // Keeping the address lets a captured graph see new values.
-  if (bytes > function->parameter_bytes) {
+  if (bytes > function->copy_bytes) {
     void *grown = NULL;
     WEFT_TRY(weft_device_allocate(device, bytes, &grown));
-    weft_device_free(device, function->parameters);
-    function->parameters = grown;
-    function->parameter_bytes = bytes;
+    weft_device_free(device, function->copy);
+    function->copy = grown;
+    function->copy_bytes = bytes;
   }
-  return weft_device_copy(device, function->parameters, WEFT_MEMORY_DEVICE, parameters, WEFT_MEMORY_HOST, bytes);
+  function->parameters = function->copy;
+  return weft_device_copy(device, function->copy, WEFT_MEMORY_DEVICE, parameters, WEFT_MEMORY_HOST, bytes);
+}
+
+weft_status weft_function_bind_parameters(weft_function *function, void *parameters) {
+  WEFT_TRY(check_takes_parameters(function));
+  function->parameters = parameters;
+  return WEFT_OK;
 }

@@ -11,8 +11,9 @@ struct weft_function {
   weft_context *context;
   weft_code code;
   char *name, *source; // what `code` points at, for a user's function
-  void *parameters;    // on the device
-  size_t parameter_bytes;
+  void *parameters;    // on the device: `copy`, or the caller's memory
+  void *copy;
+  size_t copy_bytes;
   weft_fused_cache kernels;
 };
 

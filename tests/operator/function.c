@@ -43,6 +43,30 @@ static void check_parameters(weft_context *context) {
   end_case();
 }
 
+// With one input and one output of width 1, `mix` multiplies by factor / 8.
+static void check_bound_parameters(weft_context *context) {
+  union {
+    mix_parameters p;
+    double words[16];
+  } host = {.p = {1, 1, {1}, {1}, {0}, 0}};
+  const double one = 1;
+  double result = NAN;
+  const weft_span in = weft_host_span(&one, 1), out = weft_host_span(&result, 1);
+  weft_function *const function = make_function(context, "mix", mix);
+  weft_span bound = {0};
+  TAP_MUST(weft_allocate(context, WEFT_FLOAT64, COUNT(host.words), &bound));
+  TAP_MUST(weft_function_bind_parameters(function, bound.data));
+  for (int k = 1; k <= 3; k++) {
+    host.p.factor = 8 * k;
+    TAP_MUST(k < 3 ? weft_copy(context, weft_host_span(host.words, bound.length), bound)
+                   : weft_function_set_parameters(function, &host.p, sizeof host.p));
+    TAP_MUST(weft_function_apply(function, 1, 1, &in, 1, &out));
+    tap_near(result, k, 1e-15, k < 3 ? "bound parameters are read in place" : "until they are set again");
+  }
+  TAP_MUST(weft_free(context, &bound));
+  end_case();
+}
+
 static weft_operator *make_pointwise_operator(weft_context *context, weft_function *function, int length) {
   weft_restriction *restriction = NULL;
   weft_operator *op = NULL;
@@ -139,6 +163,7 @@ static void check_builtin(weft_context *context) {
 
 static void run(weft_context *context) {
   check_parameters(context);
+  check_bound_parameters(context);
   check_failure(context);
   check_sources(context);
   check_builtin(context);
