@@ -49,6 +49,7 @@ include src/fem/mesh/Makefile.inc
 include src/fem/Makefile.inc
 include src/cli/Makefile.inc
 include packaging/Makefile.inc
+include src/plugins/libceed/Makefile.inc
 include examples/Makefile.inc
 include bench/Makefile.inc
 include tests/device/Makefile.inc

@@ -1,0 +1,121 @@
+#include "plugins/libceed/qfunction.h"
+
+#include "plugins/libceed/source.h"
+
+#include <omp.h>
+#include <stdlib.h>
+#include <string.h>
+
+int qfunction_translate(ceed_operator *self, bool from_source) {
+  weft_context *const context = self->backend->context;
+  CeedCall(CeedQFunctionIsIdentity(self->qfunction, &self->is_identity));
+  if (self->is_identity)
+    return decline_on_failure(self, weft_function_create_builtin(context, "identity", 1, 1, &self->function));
+
+  Ceed ceed = NULL;
+  CeedInt multiple = 1;
+  CeedQFunctionUser compiled = NULL;
+  CeedCall(CeedQFunctionGetCeed(self->qfunction, &ceed));
+  BORROW(Ceed, ceed);
+  CeedCall(CeedQFunctionGetVectorLength(self->qfunction, &multiple));
+  CeedCall(CeedQFunctionGetUserFunction(self->qfunction, &compiled));
+  if (multiple > 1) return decline(self, "the QFunction takes its points %d at a time", multiple);
+  if (!from_source)
+    return decline_on_failure(self, weft_function_create(context, "qfunction", NULL, compiled, &self->function));
+  if (backend_of(ceed) != self->backend) return decline(self, "the QFunction belongs to another Ceed");
+
+  char *source = NULL;
+  int result = source_create(self, &source);
+  if (!result)
+    result = decline_on_failure(self, weft_function_create(context, self->name, source, compiled, &self->function));
+  free(source);
+  return result;
+}
+
+typedef struct {
+  int flags;
+  weft_span x, y;
+  void *context; // in libCEED's memory
+  size_t bytes;
+  bool is_writable;
+} call;
+
+static weft_status apply(const ceed_operator *self, const call *c, void *parameters) {
+  const weft_status status = self->is_identity ? WEFT_OK : weft_function_bind_parameters(self->function, parameters);
+  return status != WEFT_OK ? status : weft_operator_apply(self->twin, c->flags, c->x, c->y);
+}
+
+static weft_status apply_on_one_thread(const ceed_operator *self, const call *c) {
+  const int threads = omp_get_max_threads();
+  omp_set_num_threads(1);
+  const weft_status status = apply(self, c, c->context);
+  omp_set_num_threads(threads);
+  return status;
+}
+
+// Contexts are writable by default, and few are written. One apply on one thread tells, and those keep to it.
+static int apply_and_watch(ceed_operator *self, const call *c) {
+  void *const before = malloc(c->bytes);
+  CHECK_MEMORY(self->backend->ceed, before);
+  memcpy(before, c->context, c->bytes);
+  const weft_status status = apply_on_one_thread(self, c);
+  if (status == WEFT_OK) self->writes = memcmp(before, c->context, c->bytes) == 0 ? WRITES_NOTHING : WRITES_CONTEXT;
+  free(before);
+  return decline_on_failure(self, status);
+}
+
+// Takes a context on the host to the GPU and back, in whole doubles.
+static int apply_with_copy(ceed_operator *self, const call *c) {
+  weft_context *const context = self->backend->context;
+  const int64_t length = (int64_t)((c->bytes + sizeof(double) - 1) / sizeof(double));
+  if (self->context_copy.length != length) {
+    CALL_WEFT(self->backend, weft_free(context, &self->context_copy));
+    CALL_WEFT(self->backend, weft_allocate(context, WEFT_FLOAT64, length, &self->context_copy));
+  }
+  const weft_span padded = weft_host_span(calloc((size_t)length, sizeof(double)), length);
+  CHECK_MEMORY(self->backend->ceed, padded.data);
+  memcpy(padded.data, c->context, c->bytes);
+  weft_status status = weft_copy(context, padded, self->context_copy);
+  if (status == WEFT_OK) status = apply(self, c, self->context_copy.data);
+  if (status == WEFT_OK && c->is_writable) status = weft_copy(context, self->context_copy, padded);
+  if (status == WEFT_OK && c->is_writable) memcpy(c->context, padded.data, c->bytes);
+  free(padded.data);
+  return decline_on_failure(self, status);
+}
+
+static int apply_with_context(ceed_operator *self, const call *c) {
+  if (self->backend->is_gpu) {
+    if (c->bytes > 0 && self->backend->memory == CEED_MEM_HOST) return apply_with_copy(self, c);
+    return decline_on_failure(self, apply(self, c, c->context));
+  }
+  const bool may_write = c->bytes > 0 && c->is_writable;
+  // A pointer may lead to Fortran or to an interpreter, and libCEED never calls it from two threads.
+  if (self->calls_program || (may_write && self->writes == WRITES_CONTEXT))
+    return decline_on_failure(self, apply_on_one_thread(self, c));
+  if (may_write && self->writes == WRITES_UNKNOWN) return apply_and_watch(self, c);
+  return decline_on_failure(self, apply(self, c, c->context));
+}
+
+// Fortran's pointer is a stub, whose context wraps the one that the source takes.
+static int find_context(const ceed_operator *self, CeedQFunctionContext *context) {
+  if (self->is_identity) return CEED_ERROR_SUCCESS;
+  if (!self->calls_program) return CeedQFunctionGetInnerContext(self->qfunction, context);
+  CeedCall(CeedQFunctionGetContext(self->qfunction, context));
+  BORROW(CeedQFunctionContext, *context);
+  return CEED_ERROR_SUCCESS;
+}
+
+int qfunction_apply_twin(ceed_operator *self, int flags, weft_span x, weft_span y) {
+  call c = {.flags = flags, .x = x, .y = y};
+  CeedQFunctionContext context = NULL;
+  CeedCall(find_context(self, &context));
+  if (!context) return apply_with_context(self, &c);
+  CeedCall(CeedQFunctionIsContextWritable(self->qfunction, &c.is_writable));
+  CeedCall(CeedQFunctionContextGetContextSize(context, &c.bytes));
+  CeedCall((c.is_writable ? CeedQFunctionContextGetData
+                          : CeedQFunctionContextGetDataRead)(context, self->backend->memory, (void *)&c.context));
+  const int result = apply_with_context(self, &c);
+  CeedCall((c.is_writable ? CeedQFunctionContextRestoreData : CeedQFunctionContextRestoreDataRead)(context,
+                                                                                                   (void *)&c.context));
+  return result;
+}
