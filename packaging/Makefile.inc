@@ -4,7 +4,7 @@ cmake_DATA = packaging/weft-config.cmake packaging/weft-config-version.cmake
 
 libweft_la_LDFLAGS += -Wl,--version-script=$(srcdir)/packaging/libweft.map
 EXTRA_libweft_la_DEPENDENCIES = packaging/libweft.map
-EXTRA_DIST += packaging/libweft.abi packaging/libweft.abignore packaging/libweft.map packaging/weft-cuda.map \
+EXTRA_DIST += packaging/libweft.abi packaging/libweft.map packaging/weft-cuda.map \
   packaging/weft.1.in packaging/manual.awk
 
 # The command finds the library wherever the tree is moved.

@@ -103,6 +103,27 @@ static void check_mesh(void) {
   check_form("a block of a domain", op, &f, &f, 2.0 / 3);
 }
 
+static void check_arrays(void) {
+  int64_t count = 0, first = 0, vertices[4][4];
+  double coordinates[4][4][2];
+  int inside = 0;
+  weft_family family = WEFT_GAUSS;
+  weft_cell_part parts[2];
+  TAP_MUST(weft_mesh_get_cells(mesh, WEFT_QUADRILATERAL, &family, &count, *vertices, **coordinates));
+  const weft_cell_list cells = {WEFT_QUADRILATERAL, count, *vertices, **coordinates};
+  TAP_MUST(weft_mesh_get_parts(mesh, 1, &count, parts));
+  const weft_part_list left = {1, 5, "side", count, parts};
+  const weft_mesh_arrays arrays = {2, 1, family, 1, &cells, 1, &left, NULL};
+  weft_mesh *copy = NULL;
+  weft_space *space = NULL;
+  MAKE(copy, weft_mesh_create(&arrays, &copy));
+  MAKE(space, weft_space_create(context, copy, WEFT_H1, 4, 1, &space));
+  TAP_MUST(weft_space_get_sizes(space, NULL, NULL, &count));
+  TAP_MUST(
+      weft_space_get_part(space, (weft_cell_part){.cell = parts->cell, .corners = parts->corners}, &first, &inside));
+  tap_ok(count == 81 && inside == 3 && first + inside <= count, "a mesh from arrays");
+}
+
 static void check_forms(const char *path) {
   const field scalar = make_field(WEFT_H1, 1, 1, "x"), vector = make_field(WEFT_H1, 1, 2, "x, 0");
   const field gradient = make_field(WEFT_L2, 0, 2, "0"), stress = make_field(WEFT_L2, 0, 1, "0");
@@ -176,6 +197,7 @@ int main(void) {
   MAKE(coarse, weft_mesh_read(path, &coarse));
   MAKE(mesh, weft_mesh_refine(coarse, &mesh));
   check_mesh();
+  check_arrays();
   check_forms(path);
   check_solver();
   (void)remove(path);

@@ -180,7 +180,7 @@ static void check_assembly(weft_operator *op) {
 // Six times the mass operator, from a built-in set-up and a function of our own.
 static void check_functions(void) {
   const double six = 6;
-  double y[3];
+  double y[3], bound = 0;
   int64_t elements = 0;
   int points = 0, components = 0;
   weft_function *set_up = NULL, *function = NULL;
@@ -190,6 +190,8 @@ static void check_functions(void) {
   TAP_MUST(weft_function_set_parameters(function, &six, sizeof six));
   TAP_MUST(weft_function_apply(function, 3, 2, (const weft_span[]){SPAN(x), SPAN(x)}, 1, (const weft_span[]){SPAN(y)}));
   EXPECT("a function on its own", y, 0, 6, 54);
+  TAP_MUST(weft_function_bind_parameters(function, &bound));
+  bound = 6;
 
   TAP_MUST(weft_point_data_create(basis, 2, 1, &coefficient));
   TAP_MUST(weft_point_data_import(coefficient, WEFT_BY_COMPONENT, weft_host_span((const double[]){1, 1, 1, 1}, 4)));
