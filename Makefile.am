@@ -59,6 +59,7 @@ include tests/operator/Makefile.inc
 include tests/mesh/Makefile.inc
 include tests/command/Makefile.inc
 include src/plugins/mfem/Makefile.inc
+include tests/docs/Makefile.inc
 include tests/release-0.1/Makefile.inc
 
 LOG_DRIVER = env AM_TAP_AWK='$(AWK)' $(SHELL) $(top_srcdir)/build-aux/tap-driver.sh

@@ -1,0 +1,56 @@
+// The blocks of docs/operators.md, on the unit cube as one cell.
+#include "expect.h"
+
+enum { NODES = 125 };
+
+static double u[NODES], v[NODES], ones[NODES], entries[NODES * NODES];
+static int64_t row[NODES * NODES], column[NODES * NODES];
+
+// The function of the page has only its text, so it needs the compiler.
+static void check_cubic(weft_context *context, weft_restriction *restriction, weft_basis *basis, weft_operator *mass) {
+  weft_operator *op = NULL;
+#include "function"
+#include "general"
+  weft_context_set_option(context, "jit", "auto");
+  weft_operator_apply(op, 0, weft_host_span(u, NODES), weft_host_span(v, NODES));
+  expect("the integral of x^3 on the doubled cube", dot(NODES, ones, v), 8.0 / 4);
+  weft_release(op);
+  weft_release(cubic);
+}
+
+static void check_matrix(weft_operator *op, double energy) {
+  const weft_span rows = {row, NODES * NODES, WEFT_INT64, WEFT_MEMORY_HOST};
+  const weft_span columns = {column, NODES * NODES, WEFT_INT64, WEFT_MEMORY_HOST};
+  const weft_span values = weft_host_span(entries, NODES * NODES);
+#include "coo"
+  double sum = 0;
+  for (int64_t k = 0; k < count; k++) sum += u[row[k]] * entries[k] * u[column[k]];
+  expect("the energy by the matrix", sum, energy);
+}
+
+int main(void) {
+  double cube[8][3], doubled[8][3], positions[NODES][3];
+  int nodes = 0;
+  weft_shape_nodes(WEFT_HEXAHEDRON, 1, WEFT_LOBATTO, &nodes, *cube);
+  weft_shape_nodes(WEFT_HEXAHEDRON, 4, WEFT_LOBATTO, &nodes, *positions);
+  for (int i = 0; i < 24; i++) doubled[i / 3][i % 3] = 2 * cube[i / 3][i % 3];
+  for (int i = 0; i < NODES; i++) u[i] = positions[i][0], ones[i] = 1;
+  const weft_span coordinates = weft_host_span(*cube, 24), moved = weft_host_span(*doubled, 24);
+  const weft_span x = weft_host_span(u, NODES), y = weft_host_span(v, NODES);
+  weft_context *context = NULL;
+  weft_restriction *vertices = NULL, *restriction = NULL;
+  weft_operator *mass = NULL;
+  weft_context_create("cpu", &context);
+  weft_restriction_create_strided(context, 1, 8, 3, 3, 1, 24, 24, &vertices);
+  weft_restriction_create_strided(context, 1, NODES, 1, 1, NODES, NODES, NODES, &restriction);
+
+#include "bases"
+#include "one-call"
+  expect("the energy of u = x", dot(NODES, u, v), 2.5);
+  check_matrix(op, 2 * 2.5);
+  weft_operator_create_mass(geometry, restriction, basis, NULL, &mass);
+  check_cubic(context, restriction, basis, mass);
+  void *const handles[] = {mass, op, geometry, basis, corners, restriction, vertices, context};
+  for (size_t i = 0; i < sizeof handles / sizeof *handles; i++) weft_release(handles[i]);
+  return 0;
+}
