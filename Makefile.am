@@ -61,6 +61,8 @@ include tests/command/Makefile.inc
 include src/plugins/mfem/Makefile.inc
 include tests/docs/Makefile.inc
 include tests/release-0.1/Makefile.inc
+include src/plugins/petsc/Makefile.inc
+include tests/petsc/Makefile.inc
 
 LOG_DRIVER = env AM_TAP_AWK='$(AWK)' $(SHELL) $(top_srcdir)/build-aux/tap-driver.sh
 TEST_LOG_DRIVER = $(LOG_DRIVER)

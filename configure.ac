@@ -30,6 +30,7 @@ WEFT_CFLAGS_ACCEPTED([BASE_CFLAGS], [-std=c11 -fvisibility=hidden -fno-math-errn
 WEFT_WITH_CUDA
 WEFT_WITH_MFEM
 WEFT_WITH_LIBCEED
+WEFT_WITH_PETSC
 
 WEFT_RELATIVE_PATH([BINDIR_TO_LIBDIR], [$bindir], [$libdir])
 WEFT_RELATIVE_PATH([LIBDIR_TO_PREFIX], [$libdir], [$prefix])
@@ -45,4 +46,5 @@ AC_MSG_NOTICE([Weft $PACKAGE_VERSION
   OpenMP:   ${OPENMP_CFLAGS:-no flag needed}
   MFEM:     $weft_mfem_summary
   libCEED:  $weft_libceed_summary
+  PETSc:    $weft_petsc_summary
   CUDA:     $weft_cuda_summary])

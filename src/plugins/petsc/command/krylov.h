@@ -1,0 +1,21 @@
+// PETSc's solver for a level. What is set here are defaults, which PETSc's options override.
+#ifndef WEFT_PLUGINS_PETSC_KRYLOV_H
+#define WEFT_PLUGINS_PETSC_KRYLOV_H
+
+#include "level.h"
+
+#include <petscksp.h>
+
+typedef struct {
+  const solve_options *options;
+  const problem *equation;
+  const mesh_share *share;
+  bool singular; // constants are in the null space
+  KSP ksp;
+} krylov;
+
+// Both are collective. They fill in the result's levels, and its iterations and residual.
+weft_status krylov_prepare(krylov *solver, const level *fine, solve_result *result);
+weft_status krylov_solve(const krylov *solver, Vec b, Vec x, solve_result *result);
+
+#endif

@@ -1,0 +1,141 @@
+// Finds a level's fixed nodes, and numbers the free ones across the ranks.
+#include "level.h"
+
+#include <stdlib.h>
+
+typedef struct {
+  const mesh_share *share;
+  level *at;
+  PetscInt *of_point; // what is being agreed on, for each of PETSc's points
+} numberer;
+
+static weft_status mark_condition(level *at, const char *tag, int mark, weft_region **region, int64_t **nodes) {
+  int64_t count = 0;
+  TRY(weft_region_create(at->on[OUTER].mesh, WEFT_BOUNDARY, tag, region));
+  TRY(weft_space_get_nodes(at->on[OUTER].space, *region, &count, NULL, NULL));
+  TRY(NEW(*nodes, count));
+  TRY(weft_space_get_nodes(at->on[OUTER].space, *region, NULL, *nodes, NULL));
+  for (int64_t i = 0; i < count; i++) at->condition[(*nodes)[i]] = mark;
+  return WEFT_OK;
+}
+
+static weft_status mark_conditions(const conditions *dirichlet, level *at) {
+  for (int i = 0; i < dirichlet->count && at->on[OUTER].space; i++) {
+    weft_region *region = NULL;
+    int64_t *nodes = NULL;
+    const weft_status status = mark_condition(at, dirichlet->items[i].tag, i + 1, &region, &nodes);
+    weft_release(region);
+    free(nodes);
+    TRY(status);
+  }
+  return WEFT_OK;
+}
+
+typedef struct {
+  int64_t first;
+  int count;
+} node_range;
+
+static node_range nodes_of(const level *at, const outer_point *point, int piece) {
+  node_range range = {0, 0};
+  if (point->part[piece].corners)
+    weft_space_get_part(at->on[piece].space, point->part[piece], &range.first, &range.count);
+  return range;
+}
+
+static weft_status tell_ghosts(const numberer *n) {
+  TRY_PETSC(PetscSFBcastBegin(n->share->ghosts, MPIU_INT, n->of_point, n->of_point, MPI_REPLACE));
+  TRY_PETSC(PetscSFBcastEnd(n->share->ghosts, MPIU_INT, n->of_point, n->of_point, MPI_REPLACE));
+  return WEFT_OK;
+}
+
+#define EACH_POINT(point, share)                                                                                       \
+  for (const outer_point *point = (share)->outer; point != (share)->outer + (share)->outer_count; point++)
+
+// A rank may have an edge or a vertex of a fixed face without having the face.
+static weft_status agree_on_conditions(const numberer *n) {
+  EACH_POINT(point, n->share) {
+    const node_range nodes = nodes_of(n->at, point, OUTER);
+    n->of_point[point->point] = nodes.count ? n->at->condition[nodes.first] : 0;
+  }
+  TRY_PETSC(PetscSFReduceBegin(n->share->ghosts, MPIU_INT, n->of_point, n->of_point, MPI_MAX));
+  TRY_PETSC(PetscSFReduceEnd(n->share->ghosts, MPIU_INT, n->of_point, n->of_point, MPI_MAX));
+  TRY(tell_ghosts(n));
+  EACH_POINT(point, n->share) {
+    const node_range nodes = nodes_of(n->at, point, OUTER);
+    for (int k = 0; k < nodes.count; k++) n->at->condition[nodes.first + k] = (int)n->of_point[point->point];
+  }
+  return WEFT_OK;
+}
+
+// Gives each point that the rank owns its first unknown, or -1 if it is fixed.
+static weft_status number_own_points(const numberer *n) {
+  level *at = n->at;
+  int64_t owned = at->on[INNER].length, first = 0;
+  EACH_POINT(point, n->share) {
+    const node_range nodes = nodes_of(at, point, OUTER);
+    const bool fixed = nodes.count && at->condition[nodes.first], inner = point->part[INNER].corners;
+    n->of_point[point->point] = fixed ? -1 : (PetscInt)(inner ? nodes_of(at, point, INNER).first : owned);
+    if (point->ghost) at->ghosts += fixed ? 0 : nodes.count;
+    else if (fixed) at->fixed += nodes.count;
+    else if (!inner) owned += nodes.count;
+  }
+  at->fixed = count_over_ranks(at->fixed, MPI_SUM);
+  at->unknowns = count_over_ranks(owned, MPI_SUM);
+  if (at->unknowns > PETSC_MAX_INT)
+    return FAIL(WEFT_ERROR_UNSUPPORTED, "%lld unknowns need a PETSc with 64-bit indices", (long long)at->unknowns);
+  MPI_Scan(&owned, &first, 1, MPI_INT64_T, MPI_SUM, MPI_COMM_WORLD);
+  at->first = (PetscInt)(first - owned);
+  at->owned = (PetscInt)owned;
+  EACH_POINT(point, n->share) {
+    if (!point->ghost && n->of_point[point->point] >= 0) n->of_point[point->point] += at->first;
+  }
+  return WEFT_OK;
+}
+
+static weft_status number(const numberer *n) {
+  if (n->share->ghosts) TRY(agree_on_conditions(n));
+  TRY(number_own_points(n));
+  if (n->share->ghosts) TRY(tell_ghosts(n));
+  EACH_POINT(point, n->share) {
+    const node_range nodes = nodes_of(n->at, point, OUTER);
+    const PetscInt first = n->of_point[point->point];
+    for (int k = 0; k < nodes.count; k++) n->at->global[nodes.first + k] = first < 0 ? -1 : first + k;
+  }
+  return WEFT_OK;
+}
+
+static weft_status connect(level *at) {
+  const PetscInt length = (PetscInt)at->on[OUTER].length;
+  PetscInt count = 0, *nodes = NULL, *unknowns = NULL;
+  PetscLayout layout = NULL;
+  TRY_PETSC(ISLocalToGlobalMappingCreate(PETSC_COMM_WORLD, 1, length, at->global, PETSC_COPY_VALUES, &at->map));
+  TRY_PETSC(PetscMalloc2(length, &nodes, length, &unknowns));
+  for (PetscInt i = 0; i < length; i++) {
+    if (at->global[i] < 0) continue;
+    nodes[count] = i;
+    unknowns[count++] = at->global[i];
+  }
+  TRY_PETSC(PetscLayoutCreateFromSizes(PETSC_COMM_WORLD, at->owned, PETSC_DECIDE, 1, &layout));
+  TRY_PETSC(PetscSFCreate(PETSC_COMM_WORLD, &at->outer));
+  TRY_PETSC(PetscSFSetGraphLayout(at->outer, layout, count, nodes, PETSC_COPY_VALUES, unknowns));
+  TRY_PETSC(PetscLayoutDestroy(&layout));
+  TRY_PETSC(PetscFree2(nodes, unknowns));
+  return WEFT_OK;
+}
+
+weft_status level_number(weft_context *context, const mesh_share *share, const problem *equation, int order,
+                         weft_rules rules, level *at) {
+  numberer n = {share, at, NULL};
+  at->context = context;
+  for (int piece = 0; piece < PIECES; piece++)
+    if (share->piece[piece]) TRY(discretise(context, share->piece[piece], WEFT_H1, order, rules, 1, &at->on[piece]));
+  TRY(NEW(at->condition, at->on[OUTER].length));
+  TRY(NEW(at->global, at->on[OUTER].length));
+  TRY(mark_conditions(&equation->dirichlet, at));
+  TRY(NEW(n.of_point, share->points));
+  weft_status status = checkpoint();
+  if (!status) status = number(&n);
+  free(n.of_point);
+  return status ? status : connect(at);
+}

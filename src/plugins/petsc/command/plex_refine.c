@@ -1,0 +1,108 @@
+// PETSc splits the cells, and each child's geometry is its parent's polynomial.
+#include "plex.h"
+
+#include <petscdmplextransform.h>
+#include <stdlib.h>
+
+enum { MAX_CHILDREN = 8 };
+
+// Takes a parent's nodes to those of the child that has these corners.
+typedef struct {
+  unsigned between[MAX_CORNERS]; // each corner of the child is the middle of these corners of the parent
+  double *matrix;                // [child's node][parent's node]
+} child_map;
+
+static void find_middle(const double *corners, int dimension, unsigned between, double middle[3]) {
+  int count = 0;
+  middle[0] = middle[1] = middle[2] = 0;
+  for (int c = 0; c < MAX_CORNERS; c++) {
+    if (!(between >> c & 1)) continue;
+    for (int d = 0; d < dimension; d++) middle[d] += corners[c * dimension + d];
+    count++;
+  }
+  for (int d = 0; d < dimension; d++) middle[d] /= count;
+}
+
+static weft_status tabulate_child(const plex_sizes *sizes, weft_shape shape, double *nodes, child_map *map) {
+  const int dimension = sizes->dimension, count = sizes->nodes[shape];
+  const int unit_corner[3] = {1, 2, shape == WEFT_HEXAHEDRON ? 4 : 3};
+  double corners[MAX_CORNERS * 3], origin[3], ends[3][3];
+  int listed = 0;
+  TRY(weft_shape_nodes(shape, 1, sizes->family, &listed, corners));
+  TRY(weft_shape_nodes(shape, sizes->order, sizes->family, &listed, nodes));
+  find_middle(corners, dimension, map->between[0], origin);
+  for (int a = 0; a < 3; a++)
+    find_middle(corners, dimension, map->between[a < dimension ? unit_corner[a] : 0], ends[a]);
+  for (double *node = nodes; node < nodes + count * dimension; node += dimension) {
+    double own[3] = {0};
+    memcpy(own, node, (size_t)dimension * sizeof *own);
+    for (int d = 0; d < 3 && d < dimension; d++) {
+      node[d] = origin[d];
+      for (int a = 0; a < 3; a++) node[d] += own[a] * (ends[a][d] - origin[d]);
+    }
+  }
+  return weft_shape_tabulate(shape, sizes->order, sizes->family, count, nodes, map->matrix, NULL);
+}
+
+static weft_status update_map(const plex_sizes *sizes, weft_shape shape, const unsigned *between, child_map *map) {
+  if (map->matrix && !memcmp(map->between, between, sizeof map->between)) return WEFT_OK;
+  const int64_t count = sizes->nodes[shape];
+  double *nodes = NULL;
+  memcpy(map->between, between, sizeof map->between);
+  if (!map->matrix) TRY(NEW(map->matrix, count * count));
+  TRY(NEW(nodes, count * sizes->dimension));
+  const weft_status status = tabulate_child(sizes, shape, nodes, map);
+  free(nodes);
+  return status;
+}
+
+static weft_status place_children(const plex_mesh *mesh, DMPlexTransform transform, DM fine,
+                                  child_map maps[SHAPES][MAX_CHILDREN], double **coordinates) {
+  const int64_t width = mesh->sizes.space_dimension, stride = mesh->sizes.stride;
+  closure parent = {.point = {-1}}, child;
+  PetscInt cells = 0;
+  TRY_PETSC(DMPlexGetHeightStratum(fine, 0, NULL, &cells));
+  TRY(NEW(*coordinates, cells * stride));
+  for (PetscInt cell = 0; cell < cells; cell++) {
+    PetscInt source = 0, index = 0;
+    unsigned between[MAX_CORNERS] = {0};
+    TRY_PETSC(DMPlexTransformGetSourcePoint(transform, cell, NULL, NULL, &source, &index));
+    if (source != parent.point[0]) TRY(find_closure(mesh->dm, source, &parent));
+    TRY(find_closure(fine, cell, &child));
+    for (int c = 0; c < cell_kinds[child.shape].corners; c++) {
+      TRY_PETSC(DMPlexTransformGetSourcePoint(transform, child.vertex[c], NULL, NULL, &source, NULL));
+      between[c] = corners_of(&parent, source);
+    }
+    child_map *map = &maps[child.shape][index % MAX_CHILDREN];
+    TRY(update_map(&mesh->sizes, child.shape, between, map));
+
+    const int count = mesh->sizes.nodes[child.shape];
+    const double *from = mesh->coordinates + parent.point[0] * stride;
+    double *to = *coordinates + cell * stride;
+    for (int i = 0; i < count; i++)
+      for (int j = 0; j < count; j++)
+        for (int d = 0; d < width; d++) to[i * width + d] += map->matrix[i * count + j] * from[j * width + d];
+  }
+  return WEFT_OK;
+}
+
+weft_status plex_refine(plex_mesh *mesh) {
+  DMPlexTransform transform = NULL;
+  DM fine = NULL;
+  TRY_PETSC(DMPlexTransformCreate(PETSC_COMM_WORLD, &transform));
+  TRY_PETSC(DMPlexTransformSetDM(transform, mesh->dm));
+  TRY_PETSC(DMPlexTransformSetType(transform, DMPLEXREFINEREGULAR));
+  TRY_PETSC(DMPlexTransformSetUp(transform));
+  TRY_PETSC(DMPlexTransformApply(transform, mesh->dm, &fine));
+
+  child_map maps[SHAPES][MAX_CHILDREN] = {0};
+  double *coordinates = NULL;
+  const weft_status status = place_children(mesh, transform, fine, maps, &coordinates);
+  for (int shape = 0; shape < SHAPES; shape++)
+    for (int child = 0; child < MAX_CHILDREN; child++) free(maps[shape][child].matrix);
+  TRY(plex_replace(mesh, fine, coordinates));
+  TRY(status);
+  TRY(checkpoint());
+  TRY_PETSC(DMPlexTransformDestroy(&transform));
+  return WEFT_OK;
+}

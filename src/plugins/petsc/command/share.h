@@ -1,0 +1,36 @@
+// A rank's share of the mesh, as two of Weft's meshes.
+//
+// The outer piece has the cells that touch another rank, the boundary, or a group of faces, edges or points. The inner
+// piece has the rest. So the inner nodes are all free and all this rank's own, and need no exchange.
+#ifndef WEFT_PLUGINS_PETSC_SHARE_H
+#define WEFT_PLUGINS_PETSC_SHARE_H
+
+#include "plex.h"
+
+#include "cli/solve.h"
+
+enum { INNER, OUTER, PIECES };
+
+// A cell, face, edge or vertex of the outer piece.
+typedef struct {
+  PetscInt point;
+  bool ghost;                  // another rank owns it
+  weft_cell_part part[PIECES]; // without corners where the piece lacks it
+} outer_point;
+
+typedef struct {
+  weft_mesh *piece[PIECES]; // NULL without cells
+  int64_t cells;
+  PetscInt points; // all of PETSc's on this rank
+  PetscSF ghosts;  // joins the points to their owners; NULL if one rank has all cells
+  PetscInt outer_count;
+  outer_point *outer;
+} mesh_share;
+
+// Both are collective. Clear the share after a failure too.
+weft_status share_create(const plex_mesh *mesh, mesh_share *share);
+// Reads the mesh on rank 0, checks the problem's boundary groups against it, and distributes and refines it.
+weft_status share_read(const solve_options *o, const problem *equation, mesh_share *share);
+void share_clear(mesh_share *share);
+
+#endif

@@ -1,0 +1,54 @@
+// From a mesh file to each rank's share of its refinement.
+#include "share.h"
+
+// Only the whole mesh knows of groups that cannot be used.
+static weft_status check_groups(const conditions *list, weft_mesh *whole) {
+  for (int i = 0; i < list->count; i++) {
+    weft_region *region = NULL;
+    TRY(blame(list->option, weft_region_create(whole, WEFT_BOUNDARY, list->items[i].tag, &region)));
+    weft_release(region);
+  }
+  return WEFT_OK;
+}
+
+// Refuses at once what would only overflow later.
+static weft_status check_size(const weft_mesh *whole, int refinements) {
+  const double cone_entries = 32; // for a cell with its faces and edges, which one rank must be able to count
+  int dimension = 0;
+  int64_t cells = 0;
+  TRY(weft_mesh_get_sizes(whole, &dimension, NULL, NULL, &cells, NULL, NULL));
+  const double refined = ldexp((double)cells, dimension * refinements);
+  if (refined <= (double)PETSC_MAX_INT && refined * cone_entries / rank_count() <= INT32_MAX) return WEFT_OK;
+  return FAIL(WEFT_ERROR_ARGUMENT, "--refine %d gives %.3g cells, too many for %d ranks and PETSc's %d-bit indices",
+              refinements, refined, rank_count(), (int)(8 * sizeof(PetscInt)));
+}
+
+static weft_status read_whole(const solve_options *o, const problem *equation, weft_mesh **whole) {
+  TRY(weft_mesh_read(o->mesh, whole));
+  TRY(check_size(*whole, o->refine));
+  TRY(check_groups(&equation->dirichlet, *whole));
+  TRY(check_groups(&equation->neumann, *whole));
+  TRY(check_groups(&equation->robin, *whole));
+  return warn_of_few_points(o, *whole);
+}
+
+static weft_status spread(plex_mesh *mesh, int refinements, mesh_share *share) {
+  TRY(plex_balance(mesh));
+  for (int i = 0; i < refinements; i++) {
+    TRY(plex_refine(mesh));
+    TRY(plex_balance(mesh));
+  }
+  TRY_PETSC(DMViewFromOptions(mesh->dm, NULL, "-dm_view"));
+  return share_create(mesh, share);
+}
+
+weft_status share_read(const solve_options *o, const problem *equation, mesh_share *share) {
+  weft_mesh *whole = NULL;
+  plex_mesh mesh = {.dm = NULL};
+  weft_status status = this_rank() == 0 ? read_whole(o, equation, &whole) : WEFT_OK;
+  if (!status) status = plex_create(whole, &mesh);
+  weft_release(whole);
+  if (!status) status = spread(&mesh, o->refine, share);
+  plex_clear(&mesh);
+  return status;
+}

@@ -1,0 +1,11 @@
+petsc_scripts = tests/petsc/library.test tests/petsc/solve.test tests/petsc/usage.test
+TESTS += $(petsc_scripts)
+# library.test builds the example itself, from an installed tree.
+EXTRA_DIST += $(petsc_scripts) tests/petsc/support.sh examples/petsc/dmda.c
+
+if HAVE_PETSC
+check_PROGRAMS += tests/petsc/mat
+tests_petsc_mat_SOURCES = tests/petsc/mat.c
+tests_petsc_mat_CPPFLAGS = $(petsc_cppflags)
+tests_petsc_mat_LDADD = tests/libtap.la $(petsc_ldadd)
+endif
