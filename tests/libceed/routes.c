@@ -32,16 +32,16 @@ static void check_apply(const client *c, CeedOperator op, const char *route) {
   check_route(c, op, route);
 }
 
-// A libCEED with CUDA has no way to run a QFunction without its source.
-static bool needs_source(const client *c, const char *name) {
+// Skips a scenario if the delegate is libCEED's CUDA back end, and that cannot run it.
+static bool cuda_lacks(const client *c, bool lacks, const char *feature) {
   CeedMemType memory = CEED_MEM_HOST;
   CeedGetPreferredMemType(c->ceed, &memory);
-  if (memory == CEED_MEM_DEVICE) tap_skip("libCEED's CUDA back end needs the source", "%s", name);
-  return memory == CEED_MEM_DEVICE;
+  if (lacks && memory == CEED_MEM_DEVICE) tap_skip("libCEED's CUDA back end lacks them", "%s", feature);
+  return lacks && memory == CEED_MEM_DEVICE;
 }
 
 static void without_source(const client *c) {
-  if (needs_source(c, "QFunctions without source")) return;
+  if (cuda_lacks(c, true, "QFunctions without source")) return;
   check_apply(c, make_simple(c, make_scaled(c, "", 2, NULL), NULL),
               c->is_gpu ? "libCEED: the QFunction names no source" : "weft (fallback): the QFunction names no source");
   check_apply(c, make_simple(c, make_scaled(c, "no/such/file.h:scaled", 3, NULL), NULL),
@@ -63,6 +63,7 @@ static void with_defines(const client *c) {
 }
 
 static void oriented(const client *c) {
+  if (cuda_lacks(c, !CEED_VERSION_GE(0, 13, 0), "oriented restrictions")) return;
   const CeedInt offsets[] = {0, 1, 2, 2, 3, 4};
   const bool flipped[] = {false, true, false, true, false, false};
   CeedElemRestriction restriction = NULL;
@@ -74,6 +75,7 @@ static void oriented(const client *c) {
 }
 
 static void divergence(const client *c) {
+  if (cuda_lacks(c, !CEED_VERSION_GE(0, 13, 0), "H(div) bases")) return;
   const CeedScalar values[2][3] = {{1, 2, 3}, {4, 5, 6}}, divergences[] = {1, -2, 4}, place[] = {0.3, 0.3}, weight = 1;
   CeedBasis basis = NULL;
   CeedBasisCreateHdiv(c->ceed, CEED_TOPOLOGY_TRIANGLE, 1, 3, 1, values[0], divergences, place, &weight, &basis);
@@ -102,6 +104,12 @@ static void no_elements(const client *c) {
                             &restriction);
   check_apply(c, make_simple(c, make_scaled(c, scaled_loc, 2, NULL), restriction), "libCEED: it has no elements");
   CeedElemRestrictionDestroy(&restriction);
+}
+
+static void basis_alone(const client *c) {
+  CeedVector values = make_vector(c, 8, 1);
+  CeedBasisApply(make_basis(c, line, 1, 8, true), 1, CEED_NOTRANSPOSE, CEED_EVAL_INTERP, make_vector(c, 3, 2), values);
+  compare(c, values, "the delegate interpolates");
 }
 
 static int runs_of(CeedQFunctionContext context) {
@@ -169,6 +177,7 @@ int main(void) {
       {"no elements", no_elements},
       {"written context", written_context},
       {"errors", errors},
+      {"a basis alone", basis_alone},
   };
   int failures = 0;
   for (int i = 0; i < 40; i++) failures += weft_ceed_register() != 0;

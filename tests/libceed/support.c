@@ -40,8 +40,10 @@ void compare(const client *c, CeedVector vector, const char *name) {
   CeedVectorGetArrayRead(vector, CEED_MEM_HOST, &values);
   if (c->is_weft) {
     tap_near_array(length, values, expected[results], 1e-12, "%s: %s", current->name, name);
+  } else {
     free(expected[results]);
-  } else expected[results] = memcpy(allocate(length, sizeof *values), values, length * sizeof *values);
+    expected[results] = memcpy(allocate(length, sizeof *values), values, length * sizeof *values);
+  }
   results++;
   CeedVectorRestoreArrayRead(vector, &values);
 }

@@ -149,6 +149,10 @@ static int open_context(backend *self, int device) {
 
 static int open_delegate(backend *self, int device) {
   char resource[64] = "/cpu/self";
+#if !AFTER_0_12
+  // In PyPI's build that would be the AVX back end, which has instructions that only AVX-512 machines know.
+  (void)snprintf(resource, sizeof resource, "/cpu/self/opt/blocked");
+#endif
   if (self->memory == CEED_MEM_DEVICE) (void)snprintf(resource, sizeof resource, "/gpu/cuda/ref:device_id=%d", device);
   CeedCall(CeedInit(resource, &self->delegate));
   CeedCall(CeedSetDelegate(self->ceed, self->delegate));
