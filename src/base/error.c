@@ -1,10 +1,12 @@
 #include "base/error.h"
 
+#include "base/unicode.h"
+
 #include <inttypes.h>
+#include <locale.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 
 // Room for the start of a compiler's log. Fixed, so that running out of memory can be reported too.
 enum { MESSAGE_BYTES = 8192 };
@@ -15,11 +17,15 @@ const char *weft_last_error(void) { return message; }
 
 void weft_set_error(const char *format, ...) {
   char text[MESSAGE_BYTES];
+  // Decimal commas would garble a list of numbers. This changes the calling thread's locale alone.
+  const locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0), previous = uselocale(plain);
   va_list arguments;
   va_start(arguments, format);
   (void)vsnprintf(text, sizeof text, format, arguments);
   va_end(arguments);
-  memcpy(message, text, strlen(text) + 1);
+  uselocale(previous);
+  if (plain) freelocale(plain);
+  weft_copy_printable(message, sizeof message, text);
 }
 
 void *weft_host_allocate(int64_t count, size_t size) {

@@ -5,7 +5,8 @@
 #include <stddef.h>
 #include <weft.h>
 
-// Sets this thread's message. The arguments may include weft_last_error(), to add to it.
+// Sets this thread's message. The arguments may include weft_last_error(), to add to it. They may quote a file
+// or a formula as it is: the message is made printable.
 void weft_set_error(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
 // A macro, so that compilers and analysers see which status comes back.

@@ -23,6 +23,11 @@ static int decode(const unsigned char *text, unsigned *code) {
 
 typedef enum { AS_JSON, AS_LINE, AS_LINES } escaping;
 
+static void print_code(FILE *stream, escaping mode, unsigned code, const unsigned char *bytes, int length) {
+  if (mode == AS_JSON) (void)fprintf(stream, "\\u%04x", code);
+  for (int i = 0; mode != AS_JSON && i < length; i++) (void)fprintf(stream, "\\x%02x", bytes[i]);
+}
+
 // Names from a mesh file must neither break the JSON nor steer a terminal. Bytes that are not UTF-8 count as Latin-1.
 static void print_escaped(FILE *stream, const char *string, escaping mode) {
   for (const unsigned char *text = (const unsigned char *)string; *text;) {
@@ -31,7 +36,8 @@ static void print_escaped(FILE *stream, const char *string, escaping mode) {
     if (!length) code = *text;
     const bool layout = mode == AS_LINES && (code == '\n' || code == '\t');
     const bool control = (code < 0x20 && !layout) || (code >= 0x7f && code < 0xa0);
-    if (control || !length) (void)fprintf(stream, mode == AS_JSON ? "\\u%04x" : "\\x%02x", code);
+    const bool reorders = (code >= 0x2028 && code <= 0x202e) || (code >= 0x2066 && code <= 0x2069);
+    if (control || reorders || !length) print_code(stream, mode, code, text, length ? length : 1);
     else if (mode == AS_JSON && (code == '"' || code == '\\')) (void)fprintf(stream, "\\%c", *text);
     else (void)fwrite(text, 1, (size_t)length, stream);
     text += length ? length : 1;

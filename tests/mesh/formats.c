@@ -203,7 +203,7 @@ static void test_names(void) {
   tap_near(integrate(mesh, WEFT_CELLS, name, 1), 1.0 / 3, 1e-14, "and selects its group");
   tap_near(integrate(mesh, WEFT_CELLS, "5", 1), 1.0 / 6, 1e-14, "a name wins over a number");
   weft_region *region = NULL;
-  tap_fails(weft_region_create(mesh, WEFT_BOUNDARY, "x", &region), WEFT_ERROR_ARGUMENT, "5 (?[31m)",
+  tap_fails(weft_region_create(mesh, WEFT_BOUNDARY, "x", &region), WEFT_ERROR_ARGUMENT, "5 (\\x1b[31m)",
             "a message holds no control characters");
   weft_release(mesh);
 }

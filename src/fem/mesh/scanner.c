@@ -19,7 +19,7 @@ weft_short_text weft_excerpt(const char *text, size_t length) {
   }
   memcpy(excerpt.text, text, kept);
   for (size_t i = 0; i < kept; i++)
-    if ((unsigned char)text[i] < ' ' || text[i] == '\x7F') excerpt.text[i] = '?';
+    if (text[i] == '\0' || text[i] == '\n') excerpt.text[i] = '?';
   return excerpt;
 }
 

@@ -15,7 +15,7 @@ typedef struct {
   bool has_bytes; // the file is not all text, so places are offsets and not lines
 } weft_scanner;
 
-// Some of a file's text, cut short and with control characters replaced, fit for a message.
+// Some of a file's text, cut short and kept to one line, for a message.
 typedef struct {
   char text[64];
 } weft_short_text;

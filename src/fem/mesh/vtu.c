@@ -1,6 +1,7 @@
 // Writes VTK's XML format, with the arrays appended as raw bytes. Points are numbered as a space's nodes are, so each
 // array streams out cell by cell.
 #include "base/error.h"
+#include "base/unicode.h"
 #include "fem/mesh/jacobian.h"
 #include "fem/mesh/node_order.h"
 #include "fem/mesh/output.h"
@@ -202,25 +203,15 @@ static weft_status write_file(writer *w, const char *path) {
   return weft_output_write(&w->output, footer, sizeof footer - 1);
 }
 
-// XML has no way to write control characters, or bytes that are not UTF-8.
-static bool is_xml_text(const char *text) {
-  for (const unsigned char *c = (const unsigned char *)text; *c;) {
-    const unsigned lead = *c++;
-    if (lead < ' ' || (lead >= 0x80 && lead < 0xC2) || lead > 0xF4) return false;
-    for (int more = (lead >= 0xC2) + (lead >= 0xE0) + (lead >= 0xF0); more > 0; more--)
-      if ((*c++ & 0xC0) != 0x80) return false;
-  }
-  return true;
-}
-
 weft_status weft_mesh_write_vtu(const weft_mesh *mesh, const char *path, int count, const weft_named_field *fields) {
   WEFT_REQUIRE_GIVEN(mesh);
   WEFT_REQUIRE_GIVEN(path);
   WEFT_REQUIRE(count == 0 || (count > 0 && fields), "%s: %d fields are not given", __func__, count);
   for (int f = 0; f < count; f++) {
     const char *const name = fields[f].name;
-    WEFT_REQUIRE(name && *name && is_xml_text(name), "field %d needs a name, in UTF-8 and without control characters",
-                 f);
+    // XML has no way to write the others.
+    WEFT_REQUIRE(name && *name && weft_is_printable(name),
+                 "field %d needs a name, in UTF-8 and without control characters", f);
     for (int earlier = 0; earlier < f; earlier++)
       WEFT_REQUIRE(strcmp(name, fields[earlier].name) != 0, "two fields are named %s", name);
     WEFT_REQUIRE(fields[f].space && fields[f].space->mesh == mesh, "the field %s has no space on this mesh", name);
