@@ -2,12 +2,14 @@
 #include "tests/mesh/support.h"
 
 #include <dirent.h>
+#include <fcntl.h>
 #include <math.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 // Four times the parametric coordinates that VTK 9 gives the points of its Lagrange cells of order 4, from type 68 on.
@@ -145,6 +147,62 @@ static int count_scratch_files(void) {
   return count;
 }
 
+static void kill_self(int number) {
+  (void)number;
+  (void)raise(SIGKILL);
+}
+
+// The signal comes when the file reaches that size, so the process dies in the middle of it.
+static bool is_killed_while_writing(const weft_mesh *mesh, const char *file) {
+  const pid_t child = fork();
+  if (child == 0) {
+    (void)signal(SIGXFSZ, kill_self);
+    setrlimit(RLIMIT_FSIZE, &(struct rlimit){10000, 10000});
+    _exit(weft_mesh_write_vtu(mesh, file, 0, NULL));
+  }
+  int result = 0;
+  return waitpid(child, &result, 0) == child && WIFSIGNALED(result) && WTERMSIG(result) == SIGKILL;
+}
+
+static void test_kill(void) {
+  weft_mesh *const mesh = read_sample("bend-hex2.msh");
+  const path output = scratch_path("u.vtu");
+  save(output.text, "good", 4);
+  const bool killed = is_killed_while_writing(mesh, output.text);
+  const bytes kept = load(output.text);
+  tap_ok(killed && strcmp(kept.data, "good") == 0, "a kill while writing leaves the old file alone");
+  const int nameless = open(scratch_path("").text, O_TMPFILE | O_WRONLY, 0600);
+  if (nameless < 0) tap_skip("the file system has no nameless files", "and no other");
+  else tap_ok(close(nameless) == 0 && count_scratch_files() == 1, "and no other");
+  free(kept.data);
+  unlink(output.text);
+  weft_release(mesh);
+}
+
+// Programs name fields after groups, whose names are a file's own bytes.
+static void test_names(void) {
+  static const char *const refused[] = {"a\x1B[2J",     "a\tb",         "caf\xE9",      "\xC0\xAF",        "\xC2\x9B",
+                                        "\xE0\x80\xBC", "\xED\xA0\x80", "\xEF\xBF\xBF", "\xF4\x90\x80\x80"};
+  weft_mesh *const mesh = read_sample("plane-v22.msh");
+  weft_space *const space = make_space(plain_context(), mesh, WEFT_L2, 0, 1);
+  const path output = scratch_path("u.vtu");
+  const double values[8] = {0};
+  weft_named_field field = {"\"/><b c='&amp;\xC3\xA9", space, weft_host_span(values, count_nodes(space))};
+  TAP_MUST(weft_mesh_write_vtu(mesh, output.text, 1, &field));
+  const bytes file = load(output.text);
+  tap_ok(strstr(file.data, " Name=\"&#34;/&#62;&#60;b c=&#39;&#38;amp;\xC3\xA9\" ") && !strstr(file.data, "<b"),
+         "quotes and markup in a name stay text");
+  free(file.data);
+  unlink(output.text);
+  for (int n = 0; n < COUNT(refused); n++) {
+    field.name = refused[n];
+    tap_fails(weft_mesh_write_vtu(mesh, output.text, 1, &field), WEFT_ERROR_ARGUMENT, "UTF-8",
+              "name %d, which is not printable, is refused", n);
+  }
+  weft_release(space);
+  weft_release(mesh);
+}
+
 static void test_failures(void) {
   weft_mesh *const mesh = read_sample("bend-hex2.msh");
   const path output = scratch_path("kept 'as is'.vtu"), alias = scratch_path("link.vtu");
@@ -170,15 +228,14 @@ static void test_failures(void) {
   unlink(alias.text);
   unlink(output.text);
 
+  if (access("/dev/full", W_OK) == 0)
+    tap_fails(weft_mesh_write_vtu(mesh, "/dev/full", 0, NULL), WEFT_ERROR_FILE, "No space", "a full device");
   tap_fails(weft_mesh_write_vtu(mesh, scratch_path("absent/u.vtu").text, 0, NULL), WEFT_ERROR_FILE, "absent/u.vtu",
             "a missing directory");
   weft_space *const space = make_space(plain_context(), mesh, WEFT_L2, 0, 1);
   const double values[144] = {0};
-  weft_named_field given = {"u", space, weft_host_span(values, 143)};
+  const weft_named_field given = {"u", space, weft_host_span(values, 143)};
   tap_fails(weft_mesh_write_vtu(mesh, output.text, 1, &given), WEFT_ERROR_ARGUMENT, "143 entries", "a wrong length");
-  given = (weft_named_field){"caf\xE9", space, weft_host_span(values, 144)};
-  tap_fails(weft_mesh_write_vtu(mesh, output.text, 1, &given), WEFT_ERROR_ARGUMENT, "UTF-8",
-            "a name that XML cannot hold");
   weft_release(space);
   weft_release(mesh);
 }
@@ -192,5 +249,7 @@ int main(int argc, char **argv) {
   }
   tap_each_context(test_shapes);
   test_failures();
+  test_kill();
+  test_names();
   return tap_done();
 }

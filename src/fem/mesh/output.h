@@ -9,7 +9,8 @@
 typedef struct {
   const char *path;
   char *resolved;      // what the path leads to, where it exists
-  weft_text temporary; // empty for a device or a pipe, which is written directly
+  weft_text temporary; // empty while the file has no name
+  bool is_direct;      // a device or a pipe, which is written as it is
   FILE *file;
 } weft_output;
 
