@@ -64,9 +64,9 @@ weft_status open_context(const common_options *options, weft_context **context);
 weft_status configure_context(const common_options *options, weft_context *context);
 bool is_gpu(weft_context *context);
 weft_status copy_to_device(weft_context *context, const double *values, int64_t length, weft_span *span);
-// Refuses at once what would only run out of memory later.
-weft_status check_refinements(const weft_mesh *mesh, int refinements);
-weft_status read_refined_mesh(const char *path, int refinements, weft_mesh **mesh);
+// Refuses at once what would only run out of memory later. `order` is that of the space to come, or 0.
+weft_status check_sizes(weft_mesh *mesh, int refinements, int order);
+weft_status read_refined_mesh(const char *path, int refinements, int order, weft_mesh **mesh);
 
 // The subcommands of `weft`.
 weft_status run_solve(int count, char **words);

@@ -112,7 +112,7 @@ static weft_status report_mesh(report_style style, const weft_mesh *mesh, const 
 static weft_status describe_mesh(report_style style, const char *path, int refinements) {
   weft_mesh *mesh = NULL;
   weft_region *cells = NULL, *boundary = NULL;
-  weft_status status = read_refined_mesh(path, refinements, &mesh);
+  weft_status status = read_refined_mesh(path, refinements, 0, &mesh);
   if (!status) status = weft_region_create(mesh, WEFT_CELLS, NULL, &cells);
   if (!status) status = weft_region_create(mesh, WEFT_BOUNDARY, NULL, &boundary);
   if (!status) status = report_mesh(style, mesh, cells, boundary);

@@ -21,7 +21,7 @@ typedef struct {
 
 static weft_status read_meshes(solve_run *run) {
   TRY(weft_mesh_read(run->options->mesh, &run->meshes[0]));
-  TRY(check_refinements(run->meshes[0], run->options->refine));
+  TRY(check_sizes(run->meshes[0], run->options->refine, run->options->order));
   for (int i = 0; i < run->options->refine; i++) TRY(weft_mesh_refine(run->meshes[i], &run->meshes[i + 1]));
   return WEFT_OK;
 }

@@ -2,6 +2,7 @@
 #include "fem/mesh/space.h"
 
 #include "base/error.h"
+#include "base/sizes.h"
 
 #include <stdlib.h>
 
@@ -22,7 +23,7 @@ weft_status weft_space_create(weft_context *context, weft_mesh *mesh, weft_conti
   WEFT_REQUIRE(continuity == WEFT_H1 || continuity == WEFT_L2, "%d is no kind of space", (int)continuity);
   const bool h1 = continuity == WEFT_H1;
   WEFT_REQUIRE(order >= h1, "the order of an %s space must be at least %d, not %d", h1 ? "H1" : "L2", h1, order);
-  WEFT_REQUIRE(components >= 1, "a space must have at least 1 component, not %d", components);
+  WEFT_TRY(weft_check_components(components));
   const weft_node_set nodes = {order, h1 ? WEFT_LOBATTO : WEFT_GAUSS};
   WEFT_EACH_SHAPE(shape, mesh) {
     int count = 0; // asked for only to have too high an order refused
