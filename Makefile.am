@@ -63,6 +63,8 @@ include tests/docs/Makefile.inc
 include tests/release-0.1/Makefile.inc
 include src/plugins/petsc/Makefile.inc
 include tests/petsc/Makefile.inc
+include tests/fault/Makefile.inc
+include tests/fuzz/Makefile.inc
 
 LOG_DRIVER = env AM_TAP_AWK='$(AWK)' $(SHELL) $(top_srcdir)/build-aux/tap-driver.sh
 TEST_LOG_DRIVER = $(LOG_DRIVER)

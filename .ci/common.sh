@@ -8,6 +8,9 @@ cd "$(dirname "${BASH_SOURCE[0]}")/.." || exit 1
 root=$PWD
 build=$root/build-ci-$(basename "$0")
 warnings="-Wall -Wextra -Werror"
+# Every report is fatal. Kernels take minutes to compile with these checks, unless their inlining is left to the compiler.
+# shellcheck disable=SC2034
+sanitizers="-fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all -Dalways_inline=unused"
 jobs=${WEFT_CI_JOBS:-$(nproc)}
 
 sources() { git -C "$root" ls-files -- "$@"; }

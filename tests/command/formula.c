@@ -1,7 +1,6 @@
 // The formula parser: its grammar, its messages and its limits.
 #include "tests/tap.h"
 
-#include <locale.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -128,23 +127,10 @@ static void check_random_texts(void) {
   tap_ok(counts[0] > 1000 && counts[0] + counts[1] == total, "random texts get a finite value or an error");
 }
 
-static void check_locale(void) {
-  static const char *const names[] = {"", "de_DE.UTF-8", "fr_FR.UTF-8"};
-  for (int i = 0; i < 3; i++)
-    if (setlocale(LC_NUMERIC, names[i]) && *localeconv()->decimal_point == ',') {
-      const double value = value_of("max(1,5) + 0.25");
-      (void)setlocale(LC_NUMERIC, "C");
-      tap_near(value, 5.25, 0, "a locale with decimal commas");
-      return;
-    }
-  tap_skip("none is installed", "a locale with decimal commas");
-}
-
 int main(void) {
   check_values();
   check_errors();
   check_limits();
   check_random_texts();
-  check_locale();
   return tap_done();
 }

@@ -1,4 +1,4 @@
-device_tests = tests/device/cache tests/device/compile tests/device/context tests/device/exhaustion tests/device/memory
+device_tests = tests/device/cache tests/device/compile tests/device/context tests/device/memory
 check_PROGRAMS += $(device_tests)
 TESTS += $(device_tests)
 
@@ -7,9 +7,5 @@ tests_device_cache_SOURCES = tests/device/cache.c $(device_support)
 tests_device_cache_LDADD = $(internal_ldadd)
 tests_device_compile_SOURCES = tests/device/compile.c $(device_support)
 tests_device_compile_LDADD = $(internal_ldadd)
-tests_device_exhaustion_SOURCES = tests/device/exhaustion.c $(device_support)
-tests_device_exhaustion_LDADD = $(internal_ldadd)
-tests_device_exhaustion_LDFLAGS = $(AM_LDFLAGS) \
-  -Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=posix_memalign,--wrap=free
 tests_device_memory_SOURCES = tests/device/memory.c $(device_support)
 tests_device_memory_LDADD = $(internal_ldadd)

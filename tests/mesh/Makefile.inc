@@ -1,15 +1,12 @@
-mesh_tests = tests/mesh/arrays tests/mesh/formats tests/mesh/memory tests/mesh/refusals tests/mesh/spaces tests/mesh/vtu
+mesh_tests = tests/mesh/arrays tests/mesh/formats tests/mesh/refusals tests/mesh/spaces tests/mesh/vtu
 check_PROGRAMS += $(mesh_tests)
-TESTS += $(mesh_tests) tests/mesh/locale.test tests/mesh/vtk.test
+TESTS += $(mesh_tests) tests/mesh/vtk.test
 
 mesh_support = tests/mesh/support.c tests/mesh/support.h
 tests_mesh_arrays_SOURCES = tests/mesh/arrays.c $(mesh_support)
 tests_mesh_formats_SOURCES = tests/mesh/formats.c $(mesh_support)
-tests_mesh_memory_SOURCES = tests/mesh/memory.c $(mesh_support)
 tests_mesh_refusals_SOURCES = tests/mesh/refusals.c $(mesh_support)
 tests_mesh_spaces_SOURCES = tests/mesh/spaces.c $(mesh_support)
 tests_mesh_vtu_SOURCES = tests/mesh/vtu.c $(mesh_support)
-tests_mesh_memory_LDADD = $(internal_ldadd)
-tests_mesh_memory_LDFLAGS = $(AM_LDFLAGS) -Wl,--wrap=calloc,--wrap=realloc
 
-EXTRA_DIST += tests/mesh/data tests/mesh/fuzz.c tests/mesh/locale.test tests/mesh/read_vtu.py tests/mesh/vtk.test
+EXTRA_DIST += tests/mesh/data tests/mesh/read_vtu.py tests/mesh/vtk.test

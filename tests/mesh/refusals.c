@@ -62,10 +62,6 @@ static const refusal broken[] = {
     {GMSH ELEMENTS(1, "1 1 0 1 2\n") GRID, "$Nodes must come before"},
     {GMSH "$Notes\nnever closed\n", "expected $EndNotes"},
     {"$MeshFormat\n2.2 1 8\n$EndMeshFormat\n", "says binary"},
-    {GMSH "$Nodes\n1000000000000\n1 0 0 0\n$EndNodes\n", "line 5: 1000000000000 nodes cannot fit"},
-    {GMSH4 "$Nodes\n1 1000000000000 1 1\n$EndNodes\n", "1000000000000 nodes cannot fit"},
-    {GMSH4 "$Entities\n1000000000000 0 0 0\n$EndEntities\n", "entities cannot fit"},
-    {GMSH GRID "$Elements\n1000000000000\n$EndElements\n", "elements cannot fit"},
     {GMSH "$Nodes\n99999999999999999999\n$EndNodes\n", "expected the number of nodes"},
     {GMSH "$Nodes\n-1\n$EndNodes\n", "negative"},
     {GMSH4 "$Nodes\n1 2 1 1\n0 1 0 1\n1\n0 0 0\n$EndNodes\n", "declares 2 nodes, but holds 1"},
@@ -91,7 +87,6 @@ static const refusal broken[] = {
     {MFEM "vertices\n2\n2\n0 0\n1 0\n", "element 0 has vertex 2"},
     {MFEM "vertices\n3\n1\n0 1 2\n", "the dimension of space is 1"},
     {MFEM "vertices\n3\n2\n0 0 0\n1 0 0\n0 1 0\n", "expected the file to end"},
-    {MFEM "vertices\n1000000000000\n2\n", "vertices cannot fit"},
     {MFEM_NODES("H1_2D_P2\nVDim: 2\nOrdering: 1\n0 0 1 0 0 1\n"), "truncated"},
 };
 

@@ -1,0 +1,18 @@
+# Built only on request, in a tree configured for libFuzzer as .ci/fuzz does.
+EXTRA_PROGRAMS += tests/fuzz/formula tests/fuzz/gmsh tests/fuzz/mfem
+CLEANFILES += tests/fuzz/formula tests/fuzz/gmsh tests/fuzz/mfem
+EXTRA_DIST += tests/fuzz/guides.txt tests/fuzz/seeds
+
+fuzz_ldadd = $(libweft_la_OBJECTS) $(WEFT_SYSTEM_LIBS)
+fuzz_ldflags = $(AM_LDFLAGS) -XCClinker -fsanitize=fuzzer
+fuzz_mesh = tests/fuzz/fuzz.h tests/fuzz/mesh.c tests/fuzz/mesh.h tests/fuzz/words.c
+
+tests_fuzz_formula_SOURCES = tests/fuzz/formula.c tests/fuzz/fuzz.h
+tests_fuzz_formula_LDADD = $(fuzz_ldadd)
+tests_fuzz_formula_LDFLAGS = $(fuzz_ldflags)
+tests_fuzz_gmsh_SOURCES = tests/fuzz/gmsh.c $(fuzz_mesh)
+tests_fuzz_gmsh_LDADD = $(fuzz_ldadd)
+tests_fuzz_gmsh_LDFLAGS = $(fuzz_ldflags)
+tests_fuzz_mfem_SOURCES = tests/fuzz/mfem.c $(fuzz_mesh)
+tests_fuzz_mfem_LDADD = $(fuzz_ldadd)
+tests_fuzz_mfem_LDFLAGS = $(fuzz_ldflags)

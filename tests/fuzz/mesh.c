@@ -1,0 +1,100 @@
+// Whatever a reader accepts must serve for regions, spaces, refinement and output.
+#include "tests/fuzz/mesh.h"
+
+#include "fem/mesh/draft.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+// Larger meshes are only read, or the fuzzer would spend its time on arithmetic.
+enum { MOST_NODES_USED = 1500, MOST_NODES_REFINED = 300, MOST_GROUPS_USED = 8 };
+
+static weft_context *context(void) {
+  static weft_context *made;
+  if (!made) {
+    EXPECT(weft_context_create("cpu", &made) == WEFT_OK);
+    EXPECT(weft_context_set_option(made, "jit", "off") == WEFT_OK);
+    EXPECT(weft_context_set_option(made, "threads", "1") == WEFT_OK);
+  }
+  return made;
+}
+
+static void use_nodes(const weft_space *space, const weft_region *region) {
+  int64_t count = 0;
+  EXPECT(weft_space_get_nodes(space, region, &count, NULL, NULL) == WEFT_OK);
+  double *const positions = calloc(3 * (size_t)count + 1, sizeof *positions);
+  EXPECT(positions && weft_space_get_nodes(space, region, NULL, NULL, positions) == WEFT_OK);
+  for (int64_t i = 0; i < 3 * count; i++) EXPECT(isfinite(positions[i]));
+  free(positions);
+}
+
+static void use_region(weft_mesh *mesh, weft_space *space, weft_region_kind kind, const char *group) {
+  weft_region *region = NULL;
+  if (weft_region_create(mesh, kind, group, &region) != WEFT_OK) {
+    EXPECT(group && is_plain(weft_last_error()));
+    return;
+  }
+  int blocks = 0;
+  EXPECT(weft_region_get_sizes(region, &blocks, NULL) == WEFT_OK);
+  for (int b = 0; b < blocks; b++) {
+    weft_restriction *restriction = NULL;
+    weft_geometry *geometry = NULL;
+    EXPECT(weft_space_create_block(space, region, b, 1, &restriction, NULL, group ? NULL : &geometry) == WEFT_OK);
+    weft_release(restriction);
+    weft_release(geometry);
+  }
+  use_nodes(space, region);
+  weft_release(region);
+}
+
+static void use_mesh(weft_mesh *mesh, int order) {
+  weft_space *space = NULL;
+  EXPECT(weft_space_create(context(), mesh, WEFT_H1, order, 1, &space) == WEFT_OK);
+  use_region(mesh, space, WEFT_CELLS, NULL);
+  use_region(mesh, space, WEFT_BOUNDARY, NULL);
+  use_region(mesh, space, WEFT_BOUNDARY, "a name that the error follows with all others");
+  for (int g = 0; g < mesh->groups.count && g < MOST_GROUPS_USED; g++) {
+    const weft_group *const group = &mesh->groups.at[g];
+    char number[24];
+    (void)snprintf(number, sizeof number, "%" PRId64, group->number);
+    use_region(mesh, space, group->dimension == mesh->dimension ? WEFT_CELLS : WEFT_BOUNDARY,
+               *group->name ? group->name : number);
+  }
+  weft_release(space);
+}
+
+static void use_refined(weft_mesh *mesh) {
+  weft_mesh *fine = NULL;
+  weft_space *from = NULL, *to = NULL;
+  weft_operator *transfer = NULL;
+  EXPECT(weft_mesh_refine(mesh, &fine) == WEFT_OK);
+  EXPECT(fine->cells == mesh->cells << mesh->dimension);
+  EXPECT(fine->boundary.count == mesh->boundary.count << (mesh->dimension - 1));
+  use_mesh(fine, 1);
+  EXPECT(weft_space_create(context(), mesh, WEFT_H1, 1, 1, &from) == WEFT_OK);
+  EXPECT(weft_space_create(context(), fine, WEFT_H1, 1, 1, &to) == WEFT_OK);
+  EXPECT(weft_space_create_transfer(from, to, &transfer) == WEFT_OK);
+  void *const handles[] = {transfer, to, from, fine};
+  for (size_t h = 0; h < sizeof handles / sizeof *handles; h++) weft_release(handles[h]);
+}
+
+static void try_accepted(weft_mesh *mesh, size_t size) {
+  int64_t nodes = 0;
+  WEFT_EACH_SHAPE(shape, mesh) { nodes += (int64_t)mesh->blocks[shape].count * mesh->blocks[shape].nodes; }
+  if (nodes > MOST_NODES_USED) return;
+  double ratio = 0;
+  EXPECT(weft_mesh_get_worst_jacobian(mesh, &ratio, NULL) == WEFT_OK && ratio >= -1 && ratio <= 1);
+  use_mesh(mesh, 1 + (int)(size % 4));
+  EXPECT(weft_mesh_write_vtu(mesh, "/dev/null", 0, NULL) == WEFT_OK);
+  if (nodes <= MOST_NODES_REFINED) use_refined(mesh);
+}
+
+void try_mesh(const uint8_t *data, size_t size) {
+  char *const bytes = terminated_copy(data, size);
+  weft_mesh *mesh = NULL;
+  const weft_status status = weft_mesh_parse(bytes, size, &mesh);
+  free(bytes);
+  if (status == WEFT_OK) try_accepted(mesh, size);
+  else EXPECT((status == WEFT_ERROR_FILE || status == WEFT_ERROR_UNSUPPORTED) && !mesh && is_plain(weft_last_error()));
+  weft_release(mesh);
+}

@@ -1,0 +1,10 @@
+// What the targets of the two mesh readers share.
+#ifndef WEFT_TESTS_FUZZ_MESH_H
+#define WEFT_TESTS_FUZZ_MESH_H
+
+#include "tests/fuzz/fuzz.h"
+
+// Reads a file's bytes, and puts a mesh that is accepted to its usual uses.
+void try_mesh(const uint8_t *data, size_t size);
+
+#endif
