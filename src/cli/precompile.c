@@ -29,21 +29,33 @@ static int find_job(int count, char **words) {
   return i < count ? i : count;
 }
 
-static weft_status make_job(int count, char **words, bool verbose, job *out) {
+// The value of the option `name` if it starts at words[*i], which then moves to its last word. Otherwise NULL.
+static const char *take_value(const char *name, int count, char **words, int *i) {
+  const size_t length = strlen(name);
+  if (strncmp(words[*i], name, length) != 0) return NULL;
+  if (words[*i][length] == '=') return words[*i] + length + 1;
+  return !words[*i][length] && *i + 1 < count ? words[++*i] : NULL;
+}
+
+// A subcommand's device counts as that of precompile, so that a target overrides it. Its output has kernels of its own,
+// but must not replace a real result.
+static void copy_subcommand(int count, char **words, common_options *common, char **next) {
+  *next++ = "/proc/self/exe";
+  for (int i = 0; i < count; i++) {
+    const char *const device = take_value("--device", count, words, &i);
+    if (device) common->device = device;
+    else *next++ = take_value("--output", count, words, &i) ? "--output=/dev/null" : words[i];
+  }
+  if (common->verbose) *next = "--verbose";
+}
+
+static weft_status make_job(int count, char **words, common_options *common, job *out) {
   out->is_subcommand = count > 0 && strcmp(words[0], "--") != 0;
   if (count < 2 && !out->is_subcommand)
     return FAIL(WEFT_ERROR_ARGUMENT, "what to compile is missing: end with 'solve ...', 'apply ...' or '-- PROGRAM'");
   TRY(NEW(out->words, count + 3));
-  char **next = out->words;
-  if (out->is_subcommand) *next++ = "/proc/self/exe";
-  for (int i = !out->is_subcommand; i < count; i++) {
-    *next = words[i];
-    // The output has kernels of its own, but must not replace a real result.
-    if (out->is_subcommand && i > 0 && !strcmp(words[i - 1], "--output")) *next = "/dev/null";
-    if (out->is_subcommand && !strncmp(words[i], "--output=", strlen("--output="))) *next = "--output=/dev/null";
-    next++;
-  }
-  if (out->is_subcommand && verbose) *next = "--verbose";
+  if (out->is_subcommand) copy_subcommand(count, words, common, out->words);
+  else memcpy((void *)out->words, (const void *)(words + 1), (size_t)(count - 1) * sizeof *words);
   return WEFT_OK;
 }
 
@@ -154,7 +166,7 @@ weft_status run_precompile(int count, char **words) {
   if (common.deterministic) TRY(set_variable("WEFT_DETERMINISTIC", "1"));
 
   job work = {0};
-  weft_status status = make_job(count - own, words + own, common.verbose, &work);
+  weft_status status = make_job(count - own, words + own, &common, &work);
   if (!status) status = precompile_each(&targets, common, &work);
   free((void *)work.words);
   return status;
