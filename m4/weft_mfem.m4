@@ -11,6 +11,7 @@ AC_DEFUN([WEFT_MFEM_FLAGS], [
   for weft_word in $1; do
     test "x$weft_previous" = x-isystem && weft_word=-I$weft_word
     weft_previous=$weft_word
+    AS_CASE([$weft_word], [-Xlinker=*], [weft_word=-Wl,${weft_word@%:@-Xlinker=}])
     AS_CASE([$weft_word],
       [-I/usr/include], [],
       [-I*], [

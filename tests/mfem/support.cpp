@@ -95,8 +95,7 @@ int main(int argc, char **argv) try {
   if (names.empty())
     for (const auto &entry : cases) names.push_back(entry.first);
   for (const std::string &name : names) {
-    const std::string prefix = name + ": ";
-    tap_set_prefix(prefix.c_str());
+    tap_set_prefix(name.c_str());
     cases.at(name)();
     tap_set_prefix(nullptr);
   }

@@ -14,7 +14,8 @@ libweft_mfem_la_SOURCES = src/plugins/mfem/plugin.hpp src/plugins/mfem/basis.cpp
   src/plugins/mfem/coefficient.cpp src/plugins/mfem/device.cpp src/plugins/mfem/operators.cpp src/plugins/mfem/terms.cpp
 libweft_mfem_la_CPPFLAGS = $(mfem_cppflags)
 libweft_mfem_la_CXXFLAGS = $(mfem_cxxflags)
-libweft_mfem_la_LDFLAGS = -version-info 0:0:0 -Wl,--version-script=$(srcdir)/src/plugins/mfem/exports.map
+libweft_mfem_la_LDFLAGS = -version-info 0:0:0 -Wl,-rpath,'$$ORIGIN' \
+  -Wl,--version-script=$(srcdir)/src/plugins/mfem/exports.map
 libweft_mfem_la_LIBADD = libweft.la
 # A static MFEM is linked into the program alone, which then has one copy of its global state.
 if HAVE_SHARED_MFEM
