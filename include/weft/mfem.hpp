@@ -96,7 +96,7 @@ private:
 // A form that is always partially assembled, by Weft. It has the constructors of Base.
 template <class Base> class Form : public Base {
 public:
-  template <class... Pointers> explicit Form(Pointers *...pointers) : Base(pointers...) {
+  template <class... Arguments> explicit Form(Arguments... arguments) : Base(arguments...) {
     this->assembly = mfem::AssemblyLevel::PARTIAL;
     this->ext = MakeExtension(this);
   }
