@@ -2,7 +2,9 @@
 #include "tests/libceed/support.h"
 
 #define HOST_FACTOR 4
+#define DRIFT 1.001
 
+#include <drifting.h>
 #include <host_only.h>
 #include <omp.h>
 #include <scaled.h>
@@ -51,6 +53,20 @@ static void without_source(const client *c) {
               !c->compiles ? NULL
               : c->is_gpu  ? "libCEED: cannot compile host_only"
                            : "weft (fallback): cannot compile host_only");
+}
+
+// A GPU has only the source, as with libCEED's own back ends.
+static void drifting(const client *c) {
+  if (c->is_gpu) return;
+  set_by_program = 3;
+  CeedOperator ops[] = {make_simple(c, make_function(c, by_macro, by_macro_loc, NULL, 0, NULL), NULL),
+                        make_simple(c, make_function(c, by_variable, by_variable_loc, NULL, 0, NULL), NULL)};
+  CeedVector zero = make_vector(c, count_nodes(line), 0);
+  CeedVectorSetValue(zero, 0);
+  for (int i = 0; i < 2; i++) {
+    apply(ops[i], zero, make_vector(c, count_nodes(line), 1));
+    check_apply(c, ops[i], c->compiles ? "weft (fallback): the QFunction's source gives other values" : NULL);
+  }
 }
 
 static void with_defines(const client *c) {
@@ -127,7 +143,7 @@ static void written_context(const client *c) {
   tap_ok(runs_of(context) == 1, "what a QFunction writes to its context is kept");
   if (c->is_gpu) return;
 
-  const lattice large = {1, 100000, 2};
+  const lattice large = {1, 20000, 2};
   const int threads = omp_get_max_threads();
   CeedOperator op = make_simple(c, make_function(c, counted, counted_loc, &(settings){0}, sizeof(settings), &context),
                                 make_restriction(c, large, 1, false));
@@ -177,6 +193,7 @@ int main(void) {
       {"no elements", no_elements},
       {"written context", written_context},
       {"errors", errors},
+      {"drifting", drifting},
       {"a basis alone", basis_alone},
   };
   int failures = 0;

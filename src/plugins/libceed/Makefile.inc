@@ -9,6 +9,7 @@ weftinclude_HEADERS += include/weft/libceed.h
 pkgconfig_DATA += src/plugins/libceed/weft-libceed.pc
 libweft_libceed_la_SOURCES = \
   src/plugins/libceed/backend.c src/plugins/libceed/backend.h \
+  src/plugins/libceed/compare.c src/plugins/libceed/compare.h \
   src/plugins/libceed/operator.c src/plugins/libceed/operator.h \
   src/plugins/libceed/qfunction.c src/plugins/libceed/qfunction.h \
   src/plugins/libceed/source.c src/plugins/libceed/source.h \
@@ -36,7 +37,7 @@ tests_libceed_operators_LDADD = libweft-libceed.la $(libceed_libs) $(LDADD)
 tests_libceed_operators_LDFLAGS = $(libceed_client_ldflags)
 
 tests_libceed_routes_SOURCES = tests/libceed/routes.c tests/libceed/host_only.h tests/libceed/scaled.h \
-  $(libceed_test_sources)
+  tests/libceed/drifting.h $(libceed_test_sources)
 tests_libceed_routes_CPPFLAGS = $(libceed_client_cppflags)
 tests_libceed_routes_LDADD = libweft-libceed.la $(libceed_libs) $(LDADD)
 tests_libceed_routes_LDFLAGS = $(libceed_client_ldflags)

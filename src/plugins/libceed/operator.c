@@ -26,9 +26,8 @@ int decline_on_failure(ceed_operator *self, weft_status status) {
 
 static void record_route(ceed_operator *self, bool in_weft) {
   char route[ROUTE_BYTES];
-  const char *const colon = *self->reason ? ": " : "";
-  if (in_weft) (void)snprintf(route, sizeof route, "weft (%s)%s%s", self->path, colon, self->reason);
-  else (void)snprintf(route, sizeof route, "libCEED%s%s", colon, self->reason);
+  if (in_weft) (void)snprintf(route, sizeof route, "%s", self->twin_route);
+  else (void)snprintf(route, sizeof route, "libCEED: %s", self->reason);
   if (strcmp(route, self->route) == 0) return;
   memcpy(self->route, route, sizeof route);
   backend_log(self->backend, "operator %s runs in %s", self->name, route);
@@ -51,12 +50,8 @@ static int run(CeedOperator op, CeedVector in, CeedVector out, CeedRequest *requ
   ceed_operator *self = NULL;
   CeedCall(CeedOperatorGetData(op, (void *)&self));
   if (!self->is_translated) CeedCall(set_up(self));
-  // A reason that only this apply has must not outlast it.
-  char lasting_reason[sizeof self->reason];
-  memcpy(lasting_reason, self->reason, sizeof lasting_reason);
   const int result = self->twin ? vectors_apply_twin(self, in, out, add) : DECLINED;
   if (!result || result == DECLINED) record_route(self, !result);
-  memcpy(self->reason, lasting_reason, sizeof lasting_reason);
   if (result != DECLINED) return result;
   CeedOperator fallback = NULL;
   CeedCall(CeedOperatorGetFallback(op, &fallback));

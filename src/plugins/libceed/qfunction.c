@@ -2,7 +2,6 @@
 
 #include "plugins/libceed/source.h"
 
-#include <omp.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -46,10 +45,9 @@ static weft_status apply(const ceed_operator *self, const call *c, void *paramet
 }
 
 static weft_status apply_on_one_thread(const ceed_operator *self, const call *c) {
-  const int threads = omp_get_max_threads();
-  omp_set_num_threads(1);
+  const int threads = exchange_threads(1);
   const weft_status status = apply(self, c, c->context);
-  omp_set_num_threads(threads);
+  exchange_threads(threads);
   return status;
 }
 

@@ -1,5 +1,6 @@
 #include "plugins/libceed/translate.h"
 
+#include "plugins/libceed/compare.h"
 #include "plugins/libceed/qfunction.h"
 
 #include <string.h>
@@ -9,6 +10,7 @@ static int read_field(CeedOperatorField given, CeedQFunctionField argument, bool
   *f = (field){.is_output = is_output};
   CeedCall(CeedOperatorFieldGetName(given, &name));
   CeedCall(CeedQFunctionFieldGetEvalMode(argument, &f->mode));
+  CeedCall(CeedQFunctionFieldGetSize(argument, &f->width));
   CeedCall(CeedOperatorFieldGetElemRestriction(given, &f->ceed_restriction));
   BORROW(CeedElemRestriction, f->ceed_restriction);
   CeedCall(CeedOperatorFieldGetBasis(given, &f->ceed_basis));
@@ -147,9 +149,7 @@ static int create_repack(ceed_operator *self, field *f, weft_basis *basis) {
 
 static int add_field(ceed_operator *self, const field *f) {
   if (f->data) return decline_on_failure(self, weft_operator_add_input_data(self->twin, f->name, f->data));
-  const weft_mode mode = f->mode == CEED_EVAL_GRAD     ? WEFT_GRADIENT
-                         : f->mode == CEED_EVAL_WEIGHT ? WEFT_WEIGHT
-                                                       : WEFT_VALUE;
+  const weft_mode mode = mode_of(f);
   TRY_WEFT(self, (f->is_output ? weft_operator_add_output : weft_operator_add_input)(self->twin, f->name,
                                                                                      f->restriction, f->basis, mode));
   if (!is_passive(f)) return CEED_ERROR_SUCCESS;
@@ -167,9 +167,10 @@ static int create_twin(ceed_operator *self, bool from_source) {
   for (int i = 0; i < self->field_count; i++) CeedCall(add_field(self, &self->fields[i]));
   const char *path = NULL;
   TRY_WEFT(self, weft_operator_get_info(self->twin, "path", &path));
-  (void)snprintf(self->path, sizeof self->path, "%s", path);
-  self->calls_program = !self->is_identity && strcmp(path, "fallback") == 0;
-  if (from_source && strcmp(path, "fallback") == 0) (void)decline(self, "kernels cannot be compiled, or jit is off");
+  const bool is_compiled = strcmp(path, "fallback") != 0;
+  const char *const reason = is_compiled ? "" : from_source ? "no kernel could be compiled" : self->reason;
+  (void)snprintf(self->twin_route, sizeof self->twin_route, "weft (%s)%s%s", path, *reason ? ": " : "", reason);
+  self->calls_program = !self->is_identity && !is_compiled;
   return CEED_ERROR_SUCCESS;
 }
 
@@ -191,6 +192,16 @@ static int translate_or_stop(ceed_operator *self) {
 
 int translate(ceed_operator *self) {
   const int result = translate_or_stop(self);
+  if (result) release_translation(self);
+  return result;
+}
+
+int confirm_translation(ceed_operator *self, const CeedVector *vectors) {
+  if (self->is_compared || self->backend->is_gpu || self->is_identity || self->calls_program) return CEED_ERROR_SUCCESS;
+  int result = compare_with_program(self, vectors);
+  if (result != DECLINED) CeedCall(result);
+  self->is_compared = true;
+  if (result == DECLINED) result = create_twin(self, false);
   if (result) release_translation(self);
   return result;
 }

@@ -6,6 +6,8 @@
 
 // Makes the twin and compiles its kernel, or leaves none.
 int translate(ceed_operator *self);
+// Before the first apply, with each field's vector: takes the program's own QFunction if its source differs.
+int confirm_translation(ceed_operator *self, const CeedVector *vectors);
 void release_translation(ceed_operator *self);
 
 #endif

@@ -1,6 +1,7 @@
 #include "plugins/libceed/vectors.h"
 
 #include "plugins/libceed/qfunction.h"
+#include "plugins/libceed/translate.h"
 
 // Each field's vector in this apply, and its array if this field is the one that holds it.
 typedef struct {
@@ -79,6 +80,7 @@ static int hold_and_apply(ceed_operator *self, loan *l) {
 int vectors_apply_twin(ceed_operator *self, CeedVector in, CeedVector out, bool add) {
   loan l = {0};
   CeedCall(find_vectors(self, in, out, &l));
+  CeedCall(confirm_translation(self, l.vectors));
   l.add = add || l.has_spare_outputs;
   for (int i = 0; i < self->field_count; i++) {
     if (self->fields[i].data) CeedCall(repack_if_changed(self, &self->fields[i]));
