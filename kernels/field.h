@@ -70,9 +70,8 @@ WEFT_INLINE int weft_slot(const weft_field_plan *field, int d, int c) {
 // The slab holds a block of values for each slot. Sinks reuse the slots of sources, since the thread that has read a
 // pencil is the one that writes it.
 WEFT_INLINE weft_real *weft_slab(const weft_plan *plan, weft_real *scratch, int i, int j, int k, int slot) {
-  WEFT_RESHAPE(weft_real, slab, scratch, WEFT_SCRATCH_STRIDE, plan->slab[0], plan->slab[1], plan->slab[2],
-               plan->slab_slots);
-  return &WEFT_AT(slab, 0, i, j, k, slot);
+  WEFT_RESHAPE(weft_real, slab, scratch, WEFT_SCRATCH_STRIDE, plan->slab_plane, plan->slab[2], plan->slab_slots);
+  return &WEFT_AT(slab, 0, i + plan->slab[0] * j, k, slot);
 }
 
 #endif

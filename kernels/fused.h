@@ -101,12 +101,15 @@ WEFT_INLINE void weft_run_batch(const weft_plan *plan, weft_work work) {
   WEFT_SYNC();
   WEFT_UNROLL_NONE for (work.plane = 0; work.plane < plan->across[1]; work.plane += plan->planes)
       weft_run_planes(plan, work);
+  WEFT_AWAIT_ZEROS();
   WEFT_EACH_SINK(plan, f, weft_scatter_field(plan, f, work));
+  WEFT_EACH_SOURCE(plan, f, weft_prefetch_later(plan, f, work));
 }
 
 WEFT_BATCH_KERNEL(WEFT_FUSED_KERNEL, weft_arguments, given) {
   const weft_arguments *const arguments = WEFT_BATCH_ARGUMENTS(given);
   const weft_plan *const plan = WEFT_PLAN(arguments);
+  if (weft_zero_first(arguments->zeroed, arguments->zeroed_length, WEFT_ZEROED_SHARE)) return;
   WEFT_SCRATCH(scratch, WEFT_EXTENT(plan, scratch), arguments->spill);
   WEFT_FORALL (task, arguments->batches * plan->split) {
     const int64_t batch = plan->split == 1 ? task : (int64_t)((uint32_t)task / (uint32_t)plan->split);

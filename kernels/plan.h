@@ -14,6 +14,12 @@ enum { WEFT_MAX_FIELDS = 64, WEFT_MAX_STEPS = 4, WEFT_MAX_WIRES = WEFT_MAX_FIELD
 // The terms of a hexahedron's multilinear map, without the constant.
 enum { WEFT_CELL_TERMS = 7 };
 
+// The planes of a hexahedron's offsets that are stored if they are compressed: the first three and the last.
+enum { WEFT_KEPT_PLANES = 4 };
+
+// The entries that a GPU block zeroes.
+enum { WEFT_ZEROED_SHARE = 2048 };
+
 enum {
   WEFT_FIELD_TENSOR,   // a vector, through a restriction and a tensor basis
   WEFT_FIELD_DENSE,    // a vector, through a restriction and a dense basis
@@ -45,6 +51,7 @@ typedef struct {
   int axis_table; // the step from one direction's tables to the next one's
   int group;      // the nodes that a thread sums at once for a dense sink; 1 for a dense source
   int strided;    // entries come from strides, not offsets
+  int compressed; // only some planes of offsets are stored
   int holes;      // some offsets are negative
   int shared;     // a sink's entries may be written more than once
   int buffered;   // a sink's repeated entries go to a buffer
@@ -79,11 +86,14 @@ typedef struct {
   int points;                   // in an element
   int length, across[2];        // the points of a pencil, and the pencils along y and z
   int slab[3], slab_slots;      // the extents of the scratch that fields share
+  int slab_plane;               // the step between its z planes, which may be padded
   int line, slots, rows;        // the longest contraction, the values at a point between stages, and all rows
   int scratch, ports;           // values of scratch for an element, and the most arguments of a step
   int planes;                   // z planes that go through the y and x sweeps together
   int ticks;                    // calls of weft_tick in a batch
   int split;                    // the tasks that share out a batch's passes
+  int look_ahead;               // how many batches ahead a GPU fetches offsets and cells, or 0
+  int data_read_once;           // a GPU keeps point data out of its first cache
   int streamed;                 // all bases are dense, and kernels/streamed.h runs the batch
   int tile, block;              // for dense bases: the threads that share an element, and the points each takes at once
   int passes;                   // over components
@@ -121,11 +131,13 @@ typedef int (*weft_step_function)(void *parameters, int n, const double *const *
 
 typedef struct {
   int64_t elements, batches;
-  int add;                                      // to sinks, in place of overwriting
-  int probe_row, probe_choice;                  // the input row that is 1, and the output component to keep
-  void *parameters;                             // of the user's function
-  int *status;                                  // receives a function's non-zero result
-  double *spill;                                // scratch, where it does not fit on the chip
+  int add;                     // to sinks, in place of overwriting
+  int probe_row, probe_choice; // the input row that is 1, and the output component to keep
+  void *parameters;            // of the user's function
+  int *status;                 // receives a function's non-zero result
+  double *spill;               // scratch, where it does not fit on the chip
+  double *zeroed;              // unless NULL, this launch only zeroes that vector
+  int64_t zeroed_length;
   const weft_plan *plan;                        // for the fallback
   weft_step_function functions[WEFT_MAX_STEPS]; // likewise
   weft_field_arguments fields[WEFT_FIELD_COUNT];

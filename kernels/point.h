@@ -37,7 +37,10 @@ WEFT_INLINE weft_real weft_source_value(const weft_plan *plan, int f, weft_work 
   const weft_field_plan *const field = &plan->fields[f];
   const weft_field_arguments *const vector = &work.arguments->fields[f];
   switch (field->kind) {
-  case WEFT_FIELD_DATA: return weft_load_lanes(weft_data_at(plan, f, work, pencil, i, r));
+  case WEFT_FIELD_DATA: {
+    const double *const place = weft_data_at(plan, f, work, pencil, i, r);
+    return plan->data_read_once ? weft_load_lanes_once(place) : weft_load_lanes(place);
+  }
   case WEFT_FIELD_WEIGHT: return weft_broadcast(weft_weight(plan, WEFT_TABLES(field, vector), pencil, i));
   case WEFT_FIELD_WEIGHTS: return weft_broadcast(vector->tables[weft_pencil_number(plan, pencil) * plan->length + i]);
   case WEFT_FIELD_POSITION:

@@ -19,10 +19,23 @@ WEFT_INLINE weft_node weft_node_sum(int first, int constant) {
   return node;
 }
 
-WEFT_INLINE const int32_t *weft_offsets(const weft_plan *plan, int f, weft_work work, weft_node node) {
+WEFT_INLINE int weft_offset_count(const weft_plan *plan, const weft_field_plan *field) {
+  return field->compressed ? WEFT_KEPT_PLANES * field->nodes * field->nodes : weft_node_count(plan, field);
+}
+
+// Where nodes are numbered by edges, faces and cells, or along a grid, those of a line are evenly spaced between its
+// ends. Compressed offsets keep only the ends of each line along z, and its first two nodes between them.
+WEFT_INLINE weft_indices weft_offsets(const weft_plan *plan, int f, weft_work work, weft_node node) {
+  const weft_field_plan *const field = &plan->fields[f];
+
   WEFT_RESHAPE(const int32_t, offsets, work.arguments->fields[f].by.indexed.offsets, WEFT_LANES,
-               weft_node_count(plan, &plan->fields[f]), work.arguments->batches);
-  return &WEFT_AT(offsets, work.batch.lane, node.first, work.batch.index) + (int64_t)node.constant * WEFT_LANES;
+               weft_offset_count(plan, field), work.arguments->batches);
+  const int32_t *const first = &WEFT_AT(offsets, work.batch.lane, node.first, work.batch.index);
+  if (!field->compressed) return weft_load_indices(first + (int64_t)node.constant * WEFT_LANES);
+  const int plane = field->nodes * field->nodes, k = node.constant / plane;
+  const int64_t step = (int64_t)plane * WEFT_LANES;
+  if (k == 0 || k == field->nodes - 1) return weft_load_indices(first + (k ? 3 * step : 0));
+  return weft_extend_indices(weft_load_indices(first + step), weft_load_indices(first + 2 * step), k - 1);
 }
 
 WEFT_INLINE weft_real weft_read_node(const weft_plan *plan, int f, weft_work work, weft_node node, int c) {

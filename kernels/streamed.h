@@ -43,6 +43,7 @@ WEFT_INLINE weft_node weft_own_node(int k, int count) {
 WEFT_INLINE void weft_stream_begin(const weft_plan *plan, int f, weft_stream stream) {
   const weft_field_plan *const field = &plan->fields[f];
   if (field->kind != WEFT_FIELD_DENSE) return;
+  WEFT_LOOP (node, field->nodes) weft_prefetch_nodes(plan, f, stream.work, node, 1);
   WEFT_LOOP (c, field->components) {
     WEFT_LOOP (k, weft_round_up(weft_dense_steps(field), field->group)) {
       WEFT_FOR (n, WEFT_TILE_LANES) {
@@ -148,6 +149,7 @@ WEFT_INLINE void weft_stream_point(const weft_plan *plan, weft_stream stream, in
 WEFT_INLINE void weft_stream_batch(const weft_plan *plan, weft_work work) {
   weft_real values[WEFT_EXTENT(plan, block) * WEFT_TILE_LANES * WEFT_EXTENT(plan, slots)];
   weft_stream stream = {work, 0, 0, values};
+  WEFT_AWAIT_ZEROS();
   WEFT_UNROLL_NONE for (; stream.first_lane < WEFT_TILE; stream.first_lane += WEFT_TILE_LANES) {
     WEFT_EACH_SOURCE(plan, f, weft_stream_begin(plan, f, stream));
     WEFT_EACH_SINK(plan, f, weft_stream_begin(plan, f, stream));

@@ -66,6 +66,7 @@ WEFT_INLINE void weft_tensor_sweep(const weft_plan *plan, int f, weft_work work,
   weft_real nodal[WEFT_EXTENT(plan, line)], at_points[WEFT_EXTENT(plan, line)];
   WEFT_FOREACH_2D (u, v, field->nodes, weft_lines_across(plan, field, axis)) {
     const weft_line line = {axis, u, outermost ? v : work.plane + v};
+    if (outermost) weft_prefetch_nodes(plan, f, work, field->nodes * (u + field->nodes * v), field->nodes);
     WEFT_LOOP (c, field->components) {
       weft_tick(plan, work);
       if (outermost) {
@@ -95,6 +96,7 @@ WEFT_INLINE void weft_tensor_sweep_back(const weft_plan *plan, int f, weft_work 
   weft_real at_points[WEFT_EXTENT(plan, line)], nodal[WEFT_EXTENT(plan, line)], more[WEFT_EXTENT(plan, line)];
   WEFT_FOREACH_2D (u, v, field->nodes, weft_lines_across(plan, field, axis)) {
     const weft_line line = {axis, u, outermost ? v : work.plane + v};
+    if (outermost) weft_prefetch_nodes(plan, f, work, field->nodes * (u + field->nodes * v), field->nodes);
     WEFT_LOOP (c, field->components) {
       weft_tick(plan, work);
       weft_load_line(plan, work.scratch, line, weft_slot(field, 0, c), plan->length, at_points);

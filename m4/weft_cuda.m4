@@ -17,8 +17,8 @@ AC_DEFUN([WEFT_TRY_CUDA], [
     AC_LINK_IFELSE([AC_LANG_PROGRAM([[
 #include <cuda.h>
 #include <nvrtc.h>
-#if CUDA_VERSION < 11020
-#error Weft needs CUDA 11.2 or later
+#if CUDA_VERSION < 11080
+#error Weft needs CUDA 11.8 or later
 #endif
       ]], [[size_t bytes; return (int)nvrtcGetCUBINSize(0, &bytes);]])],
       [weft_cuda_root=$1; weft_cuda_libdir=$weft_libdir; CUDA_CPPFLAGS=$weft_include_flag])
@@ -59,7 +59,7 @@ AC_DEFUN([WEFT_WITH_CUDA], [
       AC_PATH_PROG([NVCC], [nvcc], [], [$weft_cuda_root/bin])],
     [test "x$with_cuda" = xno], [weft_cuda_summary="no (--without-cuda)"],
     [test "x$with_cuda" = xprobe], [weft_cuda_summary="no (no toolkit found; name one with --with-cuda=DIR)"],
-    [AC_MSG_ERROR([--with-cuda=$with_cuda: found no CUDA toolkit of version 11.2 or later.
+    [AC_MSG_ERROR([--with-cuda=$with_cuda: found no CUDA toolkit of version 11.8 or later.
 Weft needs include/cuda.h, include/nvrtc.h, and libnvrtc.so in lib64, lib or targets/*/lib.])])
 
   AC_SUBST([CUDA_ROOT], [$weft_cuda_root])

@@ -8,6 +8,7 @@ libweft_la_SOURCES += \
   src/core/form_derived.c \
   src/core/function.c \
   src/core/function.h \
+  src/core/fused/banks.c src/core/fused/banks.h \
   src/core/fused/cache.c \
   src/core/fused/cache.h \
   src/core/fused/dense.c \
@@ -40,7 +41,7 @@ libweft_la_SOURCES += \
   src/core/operator_request.c \
   src/core/point_data.c \
   src/core/point_data.h \
-  src/core/restriction.c \
+  src/core/offsets.c src/core/offsets.h src/core/restriction.c \
   src/core/restriction.h \
   src/core/standalone.c \
   src/core/upload.c \
@@ -52,6 +53,7 @@ weftdetail_HEADERS += include/weft/detail/view.h
 kernel_sources += \
   include/weft/detail/view.h \
   include/weft/detail/lanes.h include/weft/detail/lanes_cpu.h include/weft/detail/lanes_cuda.h \
+  include/weft/detail/zeroing.h \
   include/weft/detail/reciprocal.h kernels/cells.h kernels/multilinear.h \
   kernels/builtin.h kernels/contract.h kernels/dense.h kernels/field.h kernels/fused.h kernels/metric.h \
   kernels/ordered_sum.h kernels/plan.h kernels/point.h kernels/prefetch.h kernels/restriction.h kernels/tensor.h \

@@ -61,10 +61,12 @@ static bool pays(const weft_form *form, weft_factors kind) {
   if (kind == WEFT_FACTORS_AFFINE) return true;
   const int passes = form->componentwise ? form->trial.restriction->components : 1;
   if (saved * pencils->points <= term_count(form) * form->geometry->space_dimension || saved < passes) return false;
-  if (weft_device_get_properties(form->geometry->context->device)->is_gpu) return true;
-  // A core reads about as fast as it computes, so only a long pencil repays the work that each needs. The number of
-  // threads must not count, since results have the same bits at any.
-  return passes == 1 && form->coefficient_components == 1 && saved * pencils->length >= 48;
+  const weft_device_properties *const properties = weft_device_get_properties(form->geometry->context->device);
+  if (properties->is_gpu) return true;
+  // A core of four lanes reads factors faster than it derives them. One of eight gains once a pencil is long enough to
+  // repay the work that each needs. The number of threads must not count, since results have the same bits at any.
+  return properties->simd_lanes == 8 && passes == 1 && form->coefficient_components == 1 &&
+         saved * pencils->length >= 24;
 }
 
 weft_status weft_form_choose(const weft_form *form, weft_factors *kind) {

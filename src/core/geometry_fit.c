@@ -20,7 +20,9 @@ static weft_status launch(weft_geometry *geometry, bool on_host, weft_point_data
   const int32_t *offsets = r->offsets;
   if (properties->is_gpu) {
     WEFT_TRY(weft_context_add_kernels(context, "cells", "#include \"kernels/cells.h\"\n"));
-    if (offsets) WEFT_TRY(weft_restriction_get_batched(r, 1, &offsets));
+    const weft_batched_offsets *batched = NULL;
+    if (offsets) WEFT_TRY(weft_restriction_get_batched(r, 1, 0, &batched));
+    if (batched) offsets = batched->offsets;
   }
   const double *const fit = geometry->device_fit.data;
   const weft_status status =

@@ -87,7 +87,8 @@ static weft_status plan_grid(weft_device *device, ready_kernel *kernel) {
   int resident = 0;
   WEFT_TRY(weft_device_occupancy(device, kernel->compiled, threads, WEFT_DYNAMIC_BYTES_, &resident));
   resident *= weft_device_get_properties(device)->multiprocessors;
-  kernel->grid = (weft_grid){WEFT_GRID_BLOCKS_(resident), {threads, 1}, WEFT_DYNAMIC_BYTES_};
+  kernel->grid =
+      (weft_grid){.blocks = WEFT_GRID_BLOCKS_(resident), .threads = {threads, 1}, .shared_bytes = WEFT_DYNAMIC_BYTES_};
   kernel->teams = static_bytes > 0;
   return WEFT_OK;
 }

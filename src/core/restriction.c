@@ -1,7 +1,6 @@
 #include "core/restriction.h"
 
 #include "base/error.h"
-#include "core/upload.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -15,12 +14,7 @@ static const int64_t max_length = INT64_C(1) << 56;
 static void clear_restriction(void *handle) {
   weft_restriction *const restriction = handle;
   weft_fused_cache_clear(&restriction->kernels);
-  while (restriction->batched) {
-    weft_batched_offsets *const batched = restriction->batched;
-    restriction->batched = batched->next;
-    weft_device_free(restriction->context->device, batched->offsets);
-    free(batched);
-  }
+  weft_restriction_free_batched(restriction);
   free(restriction->offsets);
   weft_release(restriction->context);
 }
@@ -228,47 +222,23 @@ static weft_status find_coverage(const weft_restriction *restriction, weft_cover
   return WEFT_OK;
 }
 
+bool weft_restriction_repeats_early(const weft_restriction *restriction) {
+  enum { FIRST_OFFSETS = 1 << 14, SLOTS = 1 << 12 };
+  const int64_t count = restriction->offsets ? restriction->elements * restriction->nodes : 0;
+  int32_t seen[SLOTS];
+  memset(seen, -1, sizeof seen);
+  for (int64_t i = 0; i < count && i < FIRST_OFFSETS; i++) {
+    const int32_t offset = restriction->offsets[i];
+    if (offset < 0) continue;
+    if (seen[offset % SLOTS] == offset) return true;
+    seen[offset % SLOTS] = offset;
+  }
+  return false;
+}
+
 weft_status weft_restriction_get_coverage(weft_restriction *restriction, weft_coverage *coverage) {
   if (!restriction->coverage_known) WEFT_TRY(find_coverage(restriction, &restriction->coverage));
   restriction->coverage_known = true;
   *coverage = restriction->coverage;
-  return WEFT_OK;
-}
-
-weft_status weft_upload_batched(weft_device *device, const int32_t *offsets, int64_t elements, int nodes, int lanes,
-                                int32_t **batched) {
-  const int64_t batches = (elements + lanes - 1) / lanes;
-  weft_upload upload;
-  WEFT_TRY(weft_upload_begin(device, (size_t)(batches * lanes * nodes) * sizeof *offsets, &upload));
-  int32_t *const target = upload.host;
-#pragma omp parallel for num_threads(weft_device_threads(device)) if (elements * nodes > 1000000)
-  for (int64_t batch = 0; batch < batches; batch++) {
-    for (int lane = 0; lane < lanes; lane++) {
-      const int64_t element = batch * lanes + lane < elements ? batch * lanes + lane : elements - 1;
-      for (int n = 0; n < nodes; n++) target[(batch * nodes + n) * lanes + lane] = offsets[element * nodes + n];
-    }
-  }
-  void *uploaded = NULL;
-  WEFT_TRY(weft_upload_end(&upload, &uploaded));
-  *batched = uploaded;
-  return WEFT_OK;
-}
-
-weft_status weft_restriction_get_batched(weft_restriction *restriction, int lanes, const int32_t **offsets) {
-  weft_batched_offsets *batched = restriction->batched;
-  while (batched && batched->lanes != lanes) batched = batched->next;
-  if (!batched) {
-    WEFT_TRY(WEFT_NEW(batched, 1));
-    const weft_status status = weft_upload_batched(restriction->context->device, restriction->offsets,
-                                                   restriction->elements, restriction->nodes, lanes, &batched->offsets);
-    if (status != WEFT_OK) {
-      free(batched);
-      return status;
-    }
-    batched->lanes = lanes;
-    batched->next = restriction->batched;
-    restriction->batched = batched;
-  }
-  *offsets = batched->offsets;
   return WEFT_OK;
 }

@@ -4,13 +4,7 @@
 
 #include "core/context.h"
 #include "core/fused/cache.h"
-
-// A copy of the offsets on the device, as [batch][node][lane].
-typedef struct weft_batched_offsets {
-  struct weft_batched_offsets *next;
-  int lanes;
-  int32_t *offsets;
-} weft_batched_offsets;
+#include "core/offsets.h"
 
 // How a restriction's nodes fall on the entries of its vector.
 typedef struct {
@@ -48,10 +42,7 @@ weft_status weft_check_elements(int64_t elements, int nodes, int components);
 
 bool weft_restrictions_equal(const weft_restriction *a, const weft_restriction *b);
 weft_status weft_restriction_get_coverage(weft_restriction *restriction, weft_coverage *coverage);
-// The restriction owns the result.
-weft_status weft_restriction_get_batched(weft_restriction *restriction, int lanes, const int32_t **offsets);
-// Rearranges offsets[element][node] into new device memory. Lanes past the last element repeat it.
-weft_status weft_upload_batched(weft_device *device, const int32_t *offsets, int64_t elements, int nodes, int lanes,
-                                int32_t **batched);
+// A quick look at the first offsets, which shows most restrictions not to be injective.
+bool weft_restriction_repeats_early(const weft_restriction *restriction);
 
 #endif

@@ -70,6 +70,7 @@ struct weft_device {
   char platform[128];      // what else a cached kernel depends on
   char toolchain[128];     // GPU
   char foreign_flags[512]; // those of a CPU that is precompiled for, if this one cannot run its kernels
+  bool can_overlap;        // launches
   void *cuda_context;
 
   weft_options options;

@@ -84,6 +84,7 @@ typedef struct {
   int64_t blocks;
   int threads[2];
   int shared_bytes; // dynamic
+  bool overlaps;    // it may start before the last launch has ended, and waits for that itself
 } weft_grid;
 
 weft_status weft_device_launch(weft_device *device, weft_compiled *compiled, const weft_grid *grid,

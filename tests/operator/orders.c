@@ -24,7 +24,15 @@ static void sweep_collocated(weft_context *context) {
                   APPLY | DIAGONAL);
 }
 
+// From order 5 on, a GPU compresses the offsets of hexahedra if every line of nodes allows it.
+static void sweep_numberings(weft_context *context) {
+  const int numberings[] = {0, BLOCKED, MIRRORED, HOLES, UNEVEN};
+  for (int n = 0; n < COUNT(numberings); n++)
+    check_problem(context, (problem){MASS, WEFT_HEXAHEDRON, {3, 1, 2}, 2, 6, 0, 7, 2, numberings[n] | COMPILED}, APPLY);
+}
+
 static void run(weft_context *context) {
+  sweep_numberings(context);
   sweep_mass(context);
   sweep_forms(context, WEFT_QUADRILATERAL);
   sweep_forms(context, WEFT_HEXAHEDRON);

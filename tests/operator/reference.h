@@ -34,8 +34,10 @@ enum {
   JACOBIANS = 1 << 18,
   STORED = 1 << 19,
   RECOMPUTED = 1 << 20,
+  // The middle node of the last element trades its entry with the next node
+  UNEVEN = 1 << 21,
   // The case runs on compiled kernels in a plain `make check`, and not only on the fallback
-  COMPILED = 1 << 21
+  COMPILED = 1 << 22
 };
 
 const char *ref_describe_traits(int traits);

@@ -83,6 +83,11 @@ ref_space ref_space_create(const ref_mesh *mesh, ref_basis basis, int components
     space.offsets[k] = (int32_t)(traits & BLOCKED ? node : node * components);
     if (traits & HOLES && k % 7 == 2) space.offsets[k] = -1;
   }
+  if (traits & UNEVEN) {
+    int32_t *const pair = space.offsets + slots - basis.nodes / 2 - 1;
+    const int32_t first = pair[0];
+    pair[0] = pair[1], pair[1] = first;
+  }
   return space;
 }
 

@@ -32,9 +32,10 @@ void ref_free_all(void) {
 
 const char *ref_describe_traits(int traits) {
   static const char *const names[] = {
-      "L2",     "L2 test space",  "collocated", "unsymmetric", "arbitrary tables", "dense",    "blocked",
-      "holes",  "unit box",       "affine",     "surface",     "far side",         "mirrored", "shuffled",
-      "subset", "no coefficient", "per point",  "matrix",      "Jacobians",        "stored",   "recomputed"};
+      "L2",        "L2 test space", "collocated", "unsymmetric",    "arbitrary tables", "dense",
+      "blocked",   "holes",         "unit box",   "affine",         "surface",          "far side",
+      "mirrored",  "shuffled",      "subset",     "no coefficient", "per point",        "matrix",
+      "Jacobians", "stored",        "recomputed", "uneven"};
   enum { BYTES = 512 };
   char *const list = ref_allocate(BYTES, 1);
   int length = 0;

@@ -24,5 +24,6 @@ typedef struct {
 #else
 #include <weft/detail/lanes_cpu.h>
 #endif
+#include <weft/detail/zeroing.h>
 
 #endif

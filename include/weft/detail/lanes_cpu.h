@@ -8,6 +8,10 @@
 typedef double weft_real __attribute__((vector_size(8 * WEFT_LANES), aligned(8)));
 typedef int64_t weft_lane_mask_ __attribute__((vector_size(8 * WEFT_LANES)));
 
+typedef struct {
+  int32_t of[WEFT_LANES];
+} weft_indices;
+
 #define WEFT_THREAD_LANES WEFT_LANES
 #define WEFT_OWN_LANE 0
 #define WEFT_SCRATCH_STRIDE 1
@@ -72,9 +76,21 @@ WEFT_INLINE int64_t weft_element_(weft_batch batch, int lane) {
   return element < batch.elements ? element : batch.elements - 1;
 }
 
-WEFT_INLINE weft_real weft_gather(const double *x, const int32_t *offsets, bool holes) {
+WEFT_INLINE weft_indices weft_load_indices(const int32_t *place) {
+  weft_indices indices;
+  WEFT_EACH_LANE_(lane) indices.of[lane] = place[lane];
+  return indices;
+}
+
+/* Goes on from `first` in steps as long as that to `second`. */
+WEFT_INLINE weft_indices weft_extend_indices(weft_indices first, weft_indices second, int steps) {
+  WEFT_EACH_LANE_(lane) first.of[lane] += steps * (second.of[lane] - first.of[lane]);
+  return first;
+}
+
+WEFT_INLINE weft_real weft_gather(const double *x, weft_indices offsets, bool holes) {
   weft_real value;
-  WEFT_EACH_LANE_(lane) value[lane] = holes && offsets[lane] < 0 ? 0 : x[offsets[lane]];
+  WEFT_EACH_LANE_(lane) value[lane] = holes && offsets.of[lane] < 0 ? 0 : x[offsets.of[lane]];
   return value;
 }
 
@@ -86,14 +102,14 @@ WEFT_INLINE weft_real weft_gather_strided(const double *x, weft_batch batch, int
 
 /* Threads that run at once never share an entry, and a CPU sums in a fixed order, so it needs neither atomics nor a
  * buffer. */
-WEFT_INLINE void weft_scatter(double *y, const int32_t *offsets, bool holes, weft_batch batch, bool add, double *buffer,
+WEFT_INLINE void weft_scatter(double *y, weft_indices offsets, bool holes, weft_batch batch, bool add, double *buffer,
                               weft_real value) {
   (void)buffer;
   if (add) {
     const weft_real masked = weft_mask_(batch, value);
-    WEFT_EACH_LANE_(lane) if (!holes || offsets[lane] >= 0) y[offsets[lane]] += masked[lane];
+    WEFT_EACH_LANE_(lane) if (!holes || offsets.of[lane] >= 0) y[offsets.of[lane]] += masked[lane];
   } else {
-    WEFT_EACH_LANE_(lane) if (!holes || offsets[lane] >= 0) y[offsets[lane]] = value[lane];
+    WEFT_EACH_LANE_(lane) if (!holes || offsets.of[lane] >= 0) y[offsets.of[lane]] = value[lane];
   }
 }
 
@@ -121,13 +137,29 @@ WEFT_INLINE double *weft_batched(double *data, int lanes, int size, weft_batch b
 
 WEFT_INLINE weft_real weft_load_lanes(const double *place) { return *(const weft_real *)place; }
 
+WEFT_INLINE weft_real weft_load_lanes_once(const double *place) { return weft_load_lanes(place); }
+
 WEFT_INLINE void weft_store_lanes(double *place, weft_batch batch, bool add, weft_real value) {
   (void)batch;
   *(weft_real *)place = add ? weft_load_lanes(place) + value : value;
 }
 
-WEFT_INLINE void weft_prefetch_batch(const double *data, int lanes, int size, weft_batch batch) {
-  (void)data, (void)lanes, (void)size, (void)batch;
+WEFT_INLINE void weft_prefetch_batch(const void *array, int lanes, int element_bytes, int64_t batch) {
+  (void)array, (void)lanes, (void)element_bytes, (void)batch;
+}
+
+/* Without this gcc takes a function that only prefetches for one with no effect, and drops it. */
+#define WEFT_KEEP_PREFETCHES_() __asm__ volatile("")
+
+/* Fetches the entry of a vector that each lane's offset names. */
+WEFT_INLINE void weft_prefetch_entries(const double *vector, const int32_t *offsets) {
+  WEFT_EACH_LANE_(lane) __builtin_prefetch(vector + offsets[lane], 0, 2);
+  WEFT_KEEP_PREFETCHES_();
+}
+
+WEFT_INLINE void weft_prefetch_offsets(const int32_t *offsets, int nodes) {
+  WEFT_FOR (line, (nodes * WEFT_LANES + 15) / 16) __builtin_prefetch(offsets + (int64_t)line * 16, 0, 2);
+  WEFT_KEEP_PREFETCHES_();
 }
 
 /* Fetches part `step` of `steps` of the next batch. A core keeps few loads in flight, so it reaches memory's speed only
@@ -137,8 +169,7 @@ WEFT_INLINE void weft_prefetch_part(const double *data, int size, weft_batch bat
   const int64_t first_line = step * (lines * 1024 / steps) >> 10;
   const double *const part = data + batch.next * values + first_line * 8;
   WEFT_FOR (line, each) __builtin_prefetch(part + (int64_t)line * 8, 0, 2);
-  /* Without this gcc takes the callers for functions that have no effect, and drops them. */
-  __asm__ volatile("");
+  WEFT_KEEP_PREFETCHES_();
 }
 
 #endif

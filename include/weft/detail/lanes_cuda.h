@@ -3,6 +3,7 @@
 #define WEFT_DETAIL_LANES_CUDA_H
 
 typedef double weft_real;
+typedef int32_t weft_indices;
 
 #define WEFT_THREAD_LANES 1
 #define WEFT_NEXT_BATCH(b) (b)
@@ -52,7 +53,8 @@ typedef double weft_real;
 #define WEFT_SCRATCH(name, n, spill)                                                                                   \
   weft_real *const name = (spill) + (int64_t)blockIdx.x * (n)*WEFT_LANES + threadIdx.x
 #else
-#define WEFT_FORALL(b, n) for (int64_t b = blockIdx.x, once_ = 1; once_; once_ = 0)
+/* Backwards, since the end of a vector that has just been written is still in the L2 cache. */
+#define WEFT_FORALL(b, n) for (int64_t b = gridDim.x - 1 - blockIdx.x, once_ = 1; once_; once_ = 0)
 #if WEFT_TEAM > 1
 #define WEFT_SCRATCH(name, n, spill)                                                                                   \
   extern __shared__ double weft_shared_[];                                                                             \
@@ -84,8 +86,13 @@ WEFT_INLINE unsigned weft_element_(weft_batch batch) {
   return weft_is_real_(batch) ? (unsigned)batch.index * WEFT_LANES + batch.lane : (unsigned)batch.elements - 1;
 }
 
-WEFT_INLINE weft_real weft_gather(const double *x, const int32_t *offsets, bool holes) {
-  const int32_t offset = __ldg(offsets);
+WEFT_INLINE weft_indices weft_load_indices(const int32_t *place) { return __ldg(place); }
+
+WEFT_INLINE weft_indices weft_extend_indices(weft_indices first, weft_indices second, int steps) {
+  return first + steps * (second - first);
+}
+
+WEFT_INLINE weft_real weft_gather(const double *x, weft_indices offset, bool holes) {
   return holes && offset < 0 ? 0 : __ldg(x + offset);
 }
 
@@ -100,9 +107,8 @@ WEFT_INLINE void weft_store_(double *place, weft_batch batch, bool add, double v
 }
 
 /* An offset of -2 - n names entry n of the buffer, from which a later kernel sums in a fixed order. */
-WEFT_INLINE void weft_scatter(double *y, const int32_t *offsets, bool holes, weft_batch batch, bool add, double *buffer,
+WEFT_INLINE void weft_scatter(double *y, weft_indices offset, bool holes, weft_batch batch, bool add, double *buffer,
                               weft_real value) {
-  const int32_t offset = __ldg(offsets);
   if (!holes || offset >= 0) weft_store_(y + offset, batch, add, value);
   else if (buffer && offset < -1) buffer[-2 - offset] = value;
 }
@@ -126,20 +132,33 @@ WEFT_INLINE double *weft_batched(double *data, int lanes, int size, weft_batch b
 
 WEFT_INLINE weft_real weft_load_lanes(const double *place) { return __ldg(place); }
 
+/* The same, leaving the first cache to values that are read again. */
+WEFT_INLINE weft_real weft_load_lanes_once(const double *place) {
+#if defined __CUDA_ARCH__ && __CUDA_ARCH__ >= 700
+  double value;
+  asm("ld.global.nc.L1::no_allocate.f64 %0, [%1];" : "=d"(value) : "l"(place));
+  return value;
+#else
+  return weft_load_lanes(place);
+#endif
+}
+
 WEFT_INLINE void weft_store_lanes(double *place, weft_batch batch, bool add, weft_real value) {
   weft_store_(place, batch, add, value);
 }
 
-/* Starts a batch's data on its way to the L2 cache, while the team gathers and contracts. */
-WEFT_INLINE void weft_prefetch_batch(const double *data, int lanes, int size, weft_batch batch) {
+/* Starts a batch's part of an array on its way to the L2 cache. */
+WEFT_INLINE void weft_prefetch_batch(const void *array, int lanes, int element_bytes, int64_t batch) {
 #if defined __CUDA_ARCH__ && __CUDA_ARCH__ >= 900
   if (WEFT_TEAM == 1 || lanes != WEFT_LANES || threadIdx.x + threadIdx.y != 0) return;
-  const uint64_t start = (uint64_t)(data + batch.index * size * lanes);
-  const unsigned bytes = 8U * size * lanes & ~15U;
+  const uint64_t start = (uint64_t)array + batch * element_bytes * lanes;
+  const unsigned bytes = element_bytes * lanes & ~15U;
   if (bytes > 0) asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" ::"l"(start & ~15ULL), "r"(bytes));
 #endif
 }
 
+WEFT_INLINE void weft_prefetch_entries(const double *, const int32_t *) {}
+WEFT_INLINE void weft_prefetch_offsets(const int32_t *, int) {}
 WEFT_INLINE void weft_prefetch_part(const double *, int, weft_batch, int, int) {}
 
 #endif

@@ -2,6 +2,7 @@
 #include "core/fused/mapping.h"
 
 #include "base/text.h"
+#include "core/fused/banks.h"
 #include "core/fused/dense.h"
 
 #include <stdlib.h>
@@ -11,6 +12,9 @@ enum { WARP = 32, MAX_THREADS = 512, MAX_BLOCKS = 32, REGISTERS = 65536 };
 enum { SOLO_LANES = 32, SOLO_SCRATCH = 128, SOLO_BLOCKS = 12 };
 // A copy keeps this many loads in flight in each thread.
 enum { COPY_ROUNDS = 4 };
+
+// More blocks than a GPU runs at once.
+enum { LOOK_AHEAD = 2048 };
 
 enum { TUNED_LANES, TUNED_TEAM, TUNED_BLOCKS };
 
@@ -43,8 +47,9 @@ static int streaming_lanes(int team, int threads) {
   return lanes;
 }
 
-// Arithmetic wants small blocks, since a block's warps wait for each other at every barrier.
-static int computing_lanes(int team) { return team >= 2 * WARP ? 1 : 4 * WARP / team; }
+// Arithmetic wants small blocks, since a block's warps wait for each other at every barrier. Four lanes let padding
+// keep threads on different banks.
+static int computing_lanes(int team) { return team >= 2 * WARP ? 1 : team > 40 ? 2 : team > 16 ? 4 : 4 * WARP / team; }
 
 static bool suits_one_thread(const weft_pencils *pencils, int components) {
   return weft_pencils_count(pencils) == 1 || pencils->points * (components > 1 ? 3 : 1) <= 81;
@@ -72,6 +77,7 @@ static const weft_field_plan *find_kind(const weft_plan *plan, int kind) {
 static int registers_for(const weft_plan *plan, bool streams) {
   const int values = plan->slots * plan->length;
   const bool recomputes = find_kind(plan, WEFT_FIELD_CELL) && plan->slots <= 3 && plan->run == WEFT_RUN_FORWARD;
+  if (plan->slots == 1 && recomputes && values <= 7 && !find_kind(plan, WEFT_FIELD_DATA)) return 48;
   if (plan->slots == 1) return streams && values > 7 ? 80 : 64;
   if (values > 40) return 255;
   if (recomputes) return values <= 15 ? 80 : values <= 21 ? 96 : 128;
@@ -125,4 +131,26 @@ weft_mapping weft_choose_mapping(const weft_device *device, const weft_pencils *
   if (tunable && tuned(TUNED_BLOCKS)) mapping.min_blocks = tuned(TUNED_BLOCKS);
   if (mapping.min_blocks < 1) mapping.min_blocks = 1;
   return mapping;
+}
+
+static bool has_gradient_sink(const weft_plan *plan) {
+  for (int f = plan->sources; f < plan->sources + plan->sinks; f++)
+    if (plan->fields[f].gradient) return true;
+  return false;
+}
+
+void weft_fit_plan(const weft_device *device, const weft_pencils *pencils, weft_mapping *mapping, weft_plan *plan) {
+  const weft_device_properties *const properties = weft_device_get_properties(device);
+  // One plane stays in a CPU's first cache, while a GPU's team needs them all to keep busy.
+  plan->planes = properties->is_gpu ? plan->across[1] : 1;
+  plan->split = 1;
+  if (!properties->is_gpu) return;
+  if (mapping->shared_bytes <= properties->shared_bytes / 2) weft_pad_slab(plan, mapping);
+  // In a loop over passes, a GPU compiler keeps the tables in registers, at the cost of spilling the rest.
+  // Tiles gain as well, since blocks that run together read their point data from memory once.
+  if ((mapping->team > 1 && pencils->tensor && plan->slots > 1) || plan->tile > 1) plan->split = plan->passes;
+  // Point data would push offsets out of the L2 cache again before their turn.
+  if (find_kind(plan, WEFT_FIELD_CELL) && !find_kind(plan, WEFT_FIELD_DATA)) plan->look_ahead = LOOK_AHEAD;
+  plan->data_read_once =
+      plan->passes == plan->split && (plan->tile > 1 || (pencils->tensor && !has_gradient_sink(plan)));
 }

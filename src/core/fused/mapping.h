@@ -17,5 +17,7 @@ typedef struct {
 // Data is `streamed` if reading it bounds the kernel, and not if the kernel recomputes its factors.
 int weft_preferred_lanes(const weft_device *device, const weft_pencils *pencils, int components, bool streamed);
 weft_mapping weft_choose_mapping(const weft_device *device, const weft_pencils *pencils, const weft_plan *plan);
+// Fills in what the plan takes from the device and the mapping, whose shared memory may grow.
+void weft_fit_plan(const weft_device *device, const weft_pencils *pencils, weft_mapping *mapping, weft_plan *plan);
 
 #endif

@@ -80,6 +80,7 @@ static weft_status place_fields(weft_plan *plan) {
   if (scratch > MAX_SCRATCH || plan->slots * plan->length + plan->rows > MAX_PENCIL_VALUES)
     return WEFT_FAIL(WEFT_ERROR_UNSUPPORTED, "the fields have %d values at each of %d points, too many for one kernel",
                      plan->rows, plan->points);
+  plan->slab_plane = plan->slab[0] * plan->slab[1];
   plan->scratch = larger(1, (int)scratch);
   return WEFT_OK;
 }

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { SPILLED_BLOCKS_PER_MULTIPROCESSOR = 2 };
+enum { SPILLED_BLOCKS_PER_MULTIPROCESSOR = 2, SHORTEST_COMPRESSED_LINE = 6 };
 
 static bool on_gpu(const weft_fused *fused) { return weft_device_get_properties(fused->context->device)->is_gpu; }
 
@@ -23,12 +23,14 @@ static weft_status plan_sink(const weft_request *request, int f, weft_fused *fus
   const weft_port *const port = &request->ports[f];
   weft_field_plan *const field = &fused->plan.fields[f];
   weft_field_duties *const duties = &fused->duties[f];
-  weft_coverage coverage;
-  WEFT_TRY(weft_restriction_get_coverage(port->restriction, &coverage));
+  const bool ordered = on_gpu(fused) && request->context->deterministic;
+  weft_coverage coverage = {.injective = false};
+  if (ordered || !weft_restriction_repeats_early(port->restriction))
+    WEFT_TRY(weft_restriction_get_coverage(port->restriction, &coverage));
   const bool alone = sinks_beside(request, f, request->sources + request->sinks) == 1;
   field->shared = !alone || !coverage.injective;
   bool needs_zeros = field->shared ? on_gpu(fused) : !coverage.covering;
-  if (field->shared && on_gpu(fused) && request->context->deterministic) {
+  if (field->shared && ordered) {
     const bool direct = alone && !coverage.overlapping;
     WEFT_TRY(weft_ordered_create(request->context, port->restriction,
                                  port->components * (port->per_pass ? request->passes : 1), fused->mapping.lanes,
@@ -50,7 +52,14 @@ static weft_status address_field(const weft_port *port, int f, weft_fused *fused
     vector->by.indexed.buffer = ordered->buffer;
     vector->by.indexed.buffer_stride = ordered->buffer_stride;
   } else if (port->restriction->offsets) {
-    WEFT_TRY(weft_restriction_get_batched(port->restriction, fused->mapping.lanes, &vector->by.indexed.offsets));
+    weft_field_plan *const field = &fused->plan.fields[f];
+    const bool compress = on_gpu(fused) && field->kind == WEFT_FIELD_TENSOR && fused->plan.dimension == 3 &&
+                          field->nodes >= SHORTEST_COMPRESSED_LINE;
+    const weft_batched_offsets *batched = NULL;
+    WEFT_TRY(
+        weft_restriction_get_batched(port->restriction, fused->mapping.lanes, compress ? field->nodes : 0, &batched));
+    vector->by.indexed.offsets = batched->offsets;
+    field->compressed = batched->side > 0;
   } else {
     vector->by.strides.node = port->restriction->node_stride;
     vector->by.strides.element = port->restriction->element_stride;
@@ -91,13 +100,8 @@ static weft_status prepare(const weft_request *request, weft_fused *fused) {
   WEFT_TRY(weft_make_plan(request, &fused->plan));
   WEFT_TRY(weft_make_tables(request, &fused->plan, &fused->tables));
   fused->mapping = weft_choose_mapping(device, &request->pencils, &fused->plan);
-  // A GPU's team needs all planes to keep busy, while one plane stays in a CPU's first cache.
-  fused->plan.planes = on_gpu(fused) ? fused->plan.across[1] : 1;
+  weft_fit_plan(device, &request->pencils, &fused->mapping, &fused->plan);
   fused->plan.ticks = weft_count_ticks(&fused->plan);
-  // In a loop over passes, a GPU compiler keeps the tables in registers, at the cost of spilling the rest.
-  // Tiles gain as well, since blocks that run together read their point data from memory once.
-  const bool wide_team = fused->mapping.team > 1 && request->pencils.tensor && fused->plan.slots > 1;
-  fused->plan.split = on_gpu(fused) && (wide_team || fused->plan.tile > 1) ? request->passes : 1;
   fused->arguments.batches = (request->elements + fused->mapping.lanes - 1) / fused->mapping.lanes;
   fused->arguments.elements = request->elements;
   fused->blocks = fused->arguments.batches * fused->plan.split;

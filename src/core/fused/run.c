@@ -37,12 +37,26 @@ static weft_status run_on_cpu(weft_fused *fused, const weft_call *call) {
   return WEFT_OK;
 }
 
-static weft_status run_on_gpu(weft_fused *fused) {
-  if (fused->blocks == 0) return WEFT_OK;
-  const weft_grid grid = {.blocks = fused->blocks,
+static weft_status launch(weft_fused *fused, int64_t blocks, bool overlaps) {
+  const weft_grid grid = {.blocks = blocks,
                           .threads = {fused->mapping.lanes, fused->mapping.team},
-                          .shared_bytes = fused->mapping.shared_bytes};
-  WEFT_TRY(weft_device_launch(fused->context->device, fused->compiled, &grid, &fused->arguments));
+                          .shared_bytes = fused->mapping.shared_bytes,
+                          .overlaps = overlaps};
+  return weft_device_launch(fused->context->device, fused->compiled, &grid, &fused->arguments);
+}
+
+static weft_status zero(weft_fused *fused, double *vector, int64_t length) {
+  if (fused->schedule) return weft_device_zero(fused->context->device, vector, (size_t)length * sizeof(double));
+  fused->arguments.zeroed = vector;
+  fused->arguments.zeroed_length = length;
+  const weft_status status = launch(fused, (length + WEFT_ZEROED_SHARE - 1) / WEFT_ZEROED_SHARE, false);
+  fused->arguments.zeroed = NULL;
+  return status;
+}
+
+static weft_status run_on_gpu(weft_fused *fused, bool follows_zeroing) {
+  if (fused->blocks == 0) return WEFT_OK;
+  WEFT_TRY(launch(fused, fused->blocks, follows_zeroing));
   for (int f = fused->plan.sources; f < fused->plan.sources + fused->plan.sinks; f++)
     if (fused->duties[f].ordered)
       WEFT_TRY(weft_ordered_finish(fused->duties[f].ordered, fused->arguments.fields[f].data));
@@ -55,6 +69,7 @@ weft_status weft_fused_run(weft_fused *fused, const weft_call *call) {
   arguments->parameters = call->parameters;
   arguments->probe_row = call->probe_row;
   arguments->probe_choice = call->probe_choice;
+  bool zeroed = false;
   for (int f = 0; f < fused->plan.sources + fused->plan.sinks; f++) {
     const weft_field_duties *const duties = &fused->duties[f];
     weft_field_arguments *const vector = &arguments->fields[f];
@@ -62,8 +77,9 @@ weft_status weft_fused_run(weft_fused *fused, const weft_call *call) {
     vector->data = call->vectors[duties->vector];
     if (fused->device_tables)
       vector->tables = fused->device_tables + fused->tables.start[f] + direction * fused->tables.size[f];
-    if (!call->add && duties->zeroed_length > 0)
-      WEFT_TRY(weft_device_zero(fused->context->device, vector->data, (size_t)duties->zeroed_length * sizeof(double)));
+    if (call->add || duties->zeroed_length == 0) continue;
+    WEFT_TRY(zero(fused, vector->data, duties->zeroed_length));
+    zeroed = true;
   }
-  return fused->schedule ? run_on_cpu(fused, call) : run_on_gpu(fused);
+  return fused->schedule ? run_on_cpu(fused, call) : run_on_gpu(fused, zeroed);
 }

@@ -56,6 +56,7 @@ static weft_status open_gpu(weft_device *device, int ordinal) {
   WEFT_TRY(check(device, driver->cuDriverGetVersion(&version), "reading the driver's version"));
   WEFT_TRY(check(device, driver->cuDeviceGet(&gpu, ordinal), "finding the GPU"));
   WEFT_TRY(check(device, read_properties(device, gpu, &architecture), "reading the GPU's properties"));
+  device->can_overlap = architecture >= 90;
   WEFT_TRY(weft_nvrtc_open(device, architecture));
   const size_t used = strlen(device->toolchain);
   (void)snprintf(device->toolchain + used, sizeof device->toolchain - used, ", driver for CUDA %d.%d", version / 1000,
@@ -200,17 +201,28 @@ static CUresult grant_shared_bytes(weft_compiled *compiled, int bytes) {
   return result;
 }
 
-static CUresult launch_function(weft_compiled *compiled, const weft_grid *grid, const void *arguments,
-                                CUstream stream) {
+static CUresult launch_function(const weft_device *device, weft_compiled *compiled, const weft_grid *grid,
+                                const void *arguments) {
   const CUresult result = grant_shared_bytes(compiled, grid->shared_bytes);
   if (result != CUDA_SUCCESS) return result;
   void *parameters[] = {(void *)arguments};
-  return driver->cuLaunchKernel(compiled->function, (unsigned)grid->blocks, 1, 1, (unsigned)grid->threads[0],
-                                (unsigned)grid->threads[1], 1, (unsigned)grid->shared_bytes, stream, parameters, NULL);
+  CUlaunchAttribute overlap = {.id = CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION,
+                               .value.programmaticStreamSerializationAllowed = 1};
+  const CUlaunchConfig launch = {.gridDimX = (unsigned)grid->blocks,
+                                 .gridDimY = 1,
+                                 .gridDimZ = 1,
+                                 .blockDimX = (unsigned)grid->threads[0],
+                                 .blockDimY = (unsigned)grid->threads[1],
+                                 .blockDimZ = 1,
+                                 .sharedMemBytes = (unsigned)grid->shared_bytes,
+                                 .hStream = device->stream,
+                                 .attrs = &overlap,
+                                 .numAttrs = grid->overlaps && device->can_overlap};
+  return driver->cuLaunchKernelEx(&launch, compiled->function, parameters, NULL);
 }
 
 static weft_status launch(weft_device *device, weft_compiled *compiled, const weft_grid *grid, const void *arguments) {
-  return check(device, IN_CONTEXT(device, launch_function(compiled, grid, arguments, device->stream)), "a launch");
+  return check(device, IN_CONTEXT(device, launch_function(device, compiled, grid, arguments)), "a launch");
 }
 
 static weft_status occupancy(weft_device *device, weft_compiled *compiled, int threads, int shared_bytes, int *blocks) {

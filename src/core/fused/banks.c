@@ -1,0 +1,50 @@
+#include "core/fused/banks.h"
+
+// Shared memory serves 16 threads at a time, if their doubles lie in different banks.
+enum { BANKS = 16 };
+
+// The turns that a sweep's threads take to reach one value each, with lines at u * u_step + v * v_step.
+static int turns(int lanes, int u_count, int v_count, int u_step, int v_step) {
+  const int threads = lanes * u_count * v_count;
+  int total = 0;
+  for (int first = 0; first < threads; first += BANKS) {
+    int queues[BANKS] = {0}, longest = 0;
+    for (int thread = first; thread < first + BANKS && thread < threads; thread++) {
+      const int line = thread / lanes, place = line % u_count * u_step + line / u_count * v_step;
+      int *const queue = &queues[(place * lanes + thread % lanes) % BANKS];
+      if (++*queue > longest) longest = *queue;
+    }
+    total += longest;
+  }
+  return total;
+}
+
+// The y sweep both loads and stores, and so counts twice.
+static int all_turns(const weft_plan *plan, int lanes, int row, int plane) {
+  const int points = plan->length;
+  int total = 0;
+  for (const weft_field_plan *field = plan->fields; field < plan->fields + plan->sources + plan->sinks; field++) {
+    if (field->kind != WEFT_FIELD_TENSOR) continue;
+    const int nodes = field->nodes;
+    total += field->components * (turns(lanes, nodes, nodes, 1, row) + 2 * turns(lanes, nodes, points, 1, plane) +
+                                  turns(lanes, points, points, row, plane));
+  }
+  return total;
+}
+
+void weft_pad_slab(weft_plan *plan, weft_mapping *mapping) {
+  const int lanes = mapping->lanes, planes = plan->slab[2] * plan->slab_slots;
+  if (mapping->shared_bytes == 0 || plan->dimension < 3 || plan->scratch != plan->slab_plane * planes) return;
+  const int first_row = plan->slab[0], longest_plane = plan->slab_plane * 6 / 5;
+  int fewest = all_turns(plan, lanes, first_row, plan->slab_plane);
+  for (int row = first_row; row <= first_row + 1; row++) {
+    for (int plane = row * plan->slab[1]; plane < row * plan->slab[1] + BANKS && plane <= longest_plane; plane++) {
+      const int total = all_turns(plan, lanes, row, plane);
+      if (total >= fewest) continue;
+      fewest = total;
+      plan->slab[0] = row, plan->slab_plane = plane;
+    }
+  }
+  plan->scratch = plan->slab_plane * planes;
+  mapping->shared_bytes = lanes * plan->scratch * (int)sizeof(double);
+}

@@ -1,0 +1,24 @@
+// The copies of a restriction's offsets that kernels read.
+#ifndef WEFT_CORE_OFFSETS_H
+#define WEFT_CORE_OFFSETS_H
+
+#include "device/device.h"
+
+// Device memory, as [batch][node][lane]. Lanes past the last element repeat it.
+typedef struct weft_batched_offsets {
+  struct weft_batched_offsets *next;
+  int lanes;
+  int side; // not 0: only WEFT_KEPT_PLANES of a hexahedron's `side` planes of nodes are there
+  int32_t *offsets;
+} weft_batched_offsets;
+
+// Rearranges offsets[element][node] into new device memory.
+weft_status weft_upload_batched(weft_device *device, const int32_t *offsets, int64_t elements, int nodes, int lanes,
+                                int32_t **batched);
+// The restriction owns the result. `side` is 0, or else the nodes along each axis of its hexahedra, and then their
+// offsets are compressed if that is possible: see kernels/restriction.h.
+weft_status weft_restriction_get_batched(weft_restriction *restriction, int lanes, int side,
+                                         const weft_batched_offsets **batched);
+void weft_restriction_free_batched(weft_restriction *restriction);
+
+#endif
