@@ -4,7 +4,7 @@
 #include <petscdmplextransform.h>
 #include <stdlib.h>
 
-enum { MAX_CHILDREN = 8 };
+enum { MAX_CHILDREN = 8, CUT_CORNER = 2 }; // PETSc cuts a tetrahedron from the middle of Weft's edge 0-2
 
 // Takes a parent's nodes to those of the child that has these corners.
 typedef struct {
@@ -56,9 +56,58 @@ static weft_status update_map(const plex_sizes *sizes, weft_shape shape, const u
   return status;
 }
 
+static void apply_map(const plex_sizes *sizes, weft_shape shape, const child_map *map, const double *from, double *to) {
+  const int count = sizes->nodes[shape], width = sizes->space_dimension;
+  memset(to, 0, (size_t)count * width * sizeof *to);
+  for (int i = 0; i < count; i++)
+    for (int j = 0; j < count; j++)
+      for (int d = 0; d < width; d++) to[i * width + d] += map->matrix[i * count + j] * from[j * width + d];
+}
+
+// A tetrahedron is cut between the middles of two opposite edges. Gives the other end of the best one at corner 0.
+static int find_shortest_cut(const plex_sizes *sizes, const double *coordinates) {
+  const int order = sizes->order, nodes[4] = {0, order, order * (order + 3) / 2, sizes->nodes[WEFT_TETRAHEDRON] - 1};
+  double squares[4] = {0};
+  int best = CUT_CORNER;
+  for (int end = 1; end < 4; end++)
+    for (int d = 0; d < 3; d++) {
+      double cut = 0;
+      for (int c = 0; c < 4; c++) cut += (c == 0 || c == end ? 1 : -1) * coordinates[3 * nodes[c] + d];
+      squares[end] += cut * cut;
+    }
+  for (int end = 1; end < 4; end++)
+    if (squares[end] < squares[best] * (1 - 1e-9)) best = end;
+  return best;
+}
+
+// PETSc's cut is always in the same place, and would flatten the cells more with each refinement.
+static weft_status turn_tetrahedra(plex_mesh *mesh, child_map *maps, double **turned) {
+  TRY(NEW(*turned, mesh->sizes.stride));
+  for (PetscInt cell = 0; cell < mesh->cells && mesh->sizes.nodes[WEFT_TETRAHEDRON]; cell++) {
+    double *coordinates = mesh->coordinates + (int64_t)cell * mesh->sizes.stride;
+    unsigned between[MAX_CORNERS] = {0};
+    closure before, after;
+    TRY(find_closure(mesh->dm, cell, &before));
+    const int end = before.shape == WEFT_TETRAHEDRON ? find_shortest_cut(&mesh->sizes, coordinates) : CUT_CORNER;
+    if (end == CUT_CORNER) continue;
+    // A third of a turn about a corner brings the next pair of edges into place.
+    const unsigned edge = 1U | 1U << end;
+    for (unsigned turns = 0, cut = 0; turns < 2 && cut != edge && cut != (edge ^ 0xF); turns++) {
+      TRY_PETSC(DMPlexOrientPoint(mesh->dm, cell, 1));
+      TRY(find_closure(mesh->dm, cell, &after));
+      for (int c = 0; c < 4; c++) between[c] = corners_of(&before, after.vertex[c]);
+      cut = between[0] | between[CUT_CORNER];
+    }
+    TRY(update_map(&mesh->sizes, WEFT_TETRAHEDRON, between, &maps[end]));
+    apply_map(&mesh->sizes, WEFT_TETRAHEDRON, &maps[end], coordinates, *turned);
+    memcpy(coordinates, *turned, (size_t)mesh->sizes.stride * sizeof *coordinates);
+  }
+  return WEFT_OK;
+}
+
 static weft_status place_children(const plex_mesh *mesh, DMPlexTransform transform, DM fine,
                                   child_map maps[SHAPES][MAX_CHILDREN], double **coordinates) {
-  const int64_t width = mesh->sizes.space_dimension, stride = mesh->sizes.stride;
+  const int64_t stride = mesh->sizes.stride;
   closure parent = {.point = {-1}}, child;
   PetscInt cells = 0;
   TRY_PETSC(DMPlexGetHeightStratum(fine, 0, NULL, &cells));
@@ -75,34 +124,38 @@ static weft_status place_children(const plex_mesh *mesh, DMPlexTransform transfo
     }
     child_map *map = &maps[child.shape][index % MAX_CHILDREN];
     TRY(update_map(&mesh->sizes, child.shape, between, map));
-
-    const int count = mesh->sizes.nodes[child.shape];
-    const double *from = mesh->coordinates + parent.point[0] * stride;
-    double *to = *coordinates + cell * stride;
-    for (int i = 0; i < count; i++)
-      for (int j = 0; j < count; j++)
-        for (int d = 0; d < width; d++) to[i * width + d] += map->matrix[i * count + j] * from[j * width + d];
+    apply_map(&mesh->sizes, child.shape, map, mesh->coordinates + parent.point[0] * stride,
+              *coordinates + cell * stride);
   }
   return WEFT_OK;
 }
 
-weft_status plex_refine(plex_mesh *mesh) {
+static weft_status split_cells(plex_mesh *mesh, child_map maps[SHAPES][MAX_CHILDREN]) {
   DMPlexTransform transform = NULL;
   DM fine = NULL;
+  TRY(checkpoint());
   TRY_PETSC(DMPlexTransformCreate(PETSC_COMM_WORLD, &transform));
   TRY_PETSC(DMPlexTransformSetDM(transform, mesh->dm));
   TRY_PETSC(DMPlexTransformSetType(transform, DMPLEXREFINEREGULAR));
   TRY_PETSC(DMPlexTransformSetUp(transform));
   TRY_PETSC(DMPlexTransformApply(transform, mesh->dm, &fine));
 
-  child_map maps[SHAPES][MAX_CHILDREN] = {0};
   double *coordinates = NULL;
   const weft_status status = place_children(mesh, transform, fine, maps, &coordinates);
-  for (int shape = 0; shape < SHAPES; shape++)
-    for (int child = 0; child < MAX_CHILDREN; child++) free(maps[shape][child].matrix);
   TRY(plex_replace(mesh, fine, coordinates));
   TRY(status);
   TRY(checkpoint());
   TRY_PETSC(DMPlexTransformDestroy(&transform));
   return WEFT_OK;
+}
+
+weft_status plex_refine(plex_mesh *mesh) {
+  child_map maps[SHAPES][MAX_CHILDREN] = {0};
+  double *turned = NULL;
+  weft_status status = turn_tetrahedra(mesh, maps[WEFT_TETRAHEDRON], &turned);
+  if (!status) status = split_cells(mesh, maps);
+  free(turned);
+  for (int shape = 0; shape < SHAPES; shape++)
+    for (int child = 0; child < MAX_CHILDREN; child++) free(maps[shape][child].matrix);
+  return status;
 }
