@@ -120,7 +120,11 @@ PetscErrorCode weft_mat_convert(Mat A, MatType type, MatReuse reuse, Mat *result
   PetscCheck(equal, PetscObjectComm((PetscObject)A), PETSC_ERR_ARG_WRONGSTATE,
              "This Weft matrix has been scaled, shifted or zeroed, or is not linear: convert it first, and then change "
              "both matrices");
-  if (reuse == MAT_INPLACE_MATRIX) PetscCall(MatHeaderReplace(A, &B));
-  else *result = B;
+  if (reuse == MAT_INPLACE_MATRIX) {
+    // MatHeaderReplace drops a shell without its destructor.
+    PetscCall(weft_mat_destroy(A));
+    PetscCall(MatShellSetOperation(A, MATOP_DESTROY, NULL));
+    PetscCall(MatHeaderReplace(A, &B));
+  } else *result = B;
   PetscFunctionReturn(0);
 }

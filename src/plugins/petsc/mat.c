@@ -74,7 +74,7 @@ static PetscErrorCode clear_side(weft_mat_side *side) {
   PetscFunctionReturn(0);
 }
 
-static PetscErrorCode destroy(Mat A) {
+PetscErrorCode weft_mat_destroy(Mat A) {
   weft_mat *mat = NULL;
   PetscFunctionBegin;
   PetscCall(MatShellGetContext(A, &mat));
@@ -151,7 +151,7 @@ static PetscErrorCode create_shell(MPI_Comm comm, PetscInt m, PetscInt n, ISLoca
   PetscCall(MatSetBlockSizes(*A, row_block, column_block));
   PetscCall(MatSetType(*A, MATSHELL));
   PetscCall(MatShellSetContext(*A, mat));
-  PetscCall(MatShellSetOperation(*A, MATOP_DESTROY, (void (*)(void))destroy));
+  PetscCall(MatShellSetOperation(*A, MATOP_DESTROY, (void (*)(void))weft_mat_destroy));
   PetscCall(MatShellSetOperation(*A, MATOP_MULT, (void (*)(void))multiply));
   PetscCall(MatShellSetOperation(*A, MATOP_MULT_TRANSPOSE, (void (*)(void))multiply_transpose));
   PetscCall(MatShellSetOperation(*A, MATOP_CONVERT, (void (*)(void))weft_mat_convert));

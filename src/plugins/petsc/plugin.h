@@ -19,6 +19,7 @@ typedef struct {
 } weft_mat;
 
 PetscErrorCode weft_petsc_shares_gpu(weft_context *context, PetscBool *shares);
+PetscErrorCode weft_mat_destroy(Mat A);
 PetscErrorCode weft_mat_convert(Mat A, MatType type, MatReuse reuse, Mat *result);
 
 #endif
