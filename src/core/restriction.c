@@ -1,6 +1,7 @@
 #include "core/restriction.h"
 
 #include "base/error.h"
+#include "base/sizes.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -33,7 +34,7 @@ weft_status weft_check_elements(int64_t elements, int nodes, int components) {
   WEFT_REQUIRE(elements >= 0 && elements <= MAX_ELEMENTS, "the number of elements is %" PRId64 ", not from 0 to %d",
                elements, MAX_ELEMENTS);
   WEFT_REQUIRE(nodes > 0, "an element needs at least one node, not %d", nodes);
-  WEFT_REQUIRE(components > 0, "the number of components is %d, but must be at least 1", components);
+  WEFT_TRY(weft_check_components(components));
   WEFT_REQUIRE((int64_t)nodes * components <= INT32_MAX / 4 && elements * nodes <= max_length / components,
                "%" PRId64 " elements of %d nodes and %d components are too many values", elements, nodes, components);
   return WEFT_OK;

@@ -1,4 +1,4 @@
-// Each limit of docs/limits.md, reached and then passed, in an address space of 1 GB.
+// Limits on orders, points, components, formulas and declared counts, reached and passed in an address space of 1 GB.
 #include "tests/mesh/support.h"
 
 #include <limits.h>
@@ -54,6 +54,23 @@ static weft_status dense_nodes(int nodes) {
   return status;
 }
 
+static weft_status restriction_components(int components) {
+  weft_restriction *restriction = NULL;
+  const weft_status status =
+      weft_restriction_create_strided(plain_context(), 1, 1, components, 0, 1, 0, components, &restriction);
+  made = restriction;
+  return status;
+}
+
+static weft_status data_components(int components) {
+  weft_point_data *data = NULL;
+  TAP_MUST(make_basis(WEFT_SEGMENT, 1, 1));
+  const weft_status status = weft_point_data_create(made, 1, components, &data);
+  weft_release(made);
+  made = data;
+  return status;
+}
+
 static weft_status make_space_on(const char *sample, int refinements, int order, int components) {
   weft_mesh *mesh = read_sample(sample);
   weft_space *space = NULL;
@@ -87,6 +104,21 @@ static weft_status formula_signs(int depth) { return make_formula("-", "", depth
 static weft_status formula_components(int count) { return make_formula("1,", "", count < 40000 ? count - 1 : 40000); }
 static weft_status formula_digits(int digits) { return make_formula("0", "", digits < 90000 ? digits - 1 : 90000); }
 
+static int set_nothing(void *parameters, int n, const double *const *in, double *const *out) {
+  (void)parameters, (void)n, (void)in, (void)out;
+  return 0;
+}
+
+static void test_values_at_a_point(void) {
+  static double values[12289];
+  const weft_span out = weft_host_span(values, COUNT(values));
+  weft_function *function = NULL;
+  TAP_MUST(weft_function_create(plain_context(), "set_nothing", NULL, set_nothing, &function));
+  expect_limit(weft_function_apply(function, 1, 0, NULL, 1, &out), "the limit is 12288", "values at a point",
+               COUNT(values));
+  weft_release(function);
+}
+
 static void test_sizes(void) {
   check_limit("the order of a tensor basis", tensor_order, 63, "above the limit of 63");
   check_limit("the order on a prism", simplex_order, 16, "above the limit of 16");
@@ -94,6 +126,8 @@ static void test_sizes(void) {
   check_limit("points a direction", tensor_points, 64, "above the limit of 64");
   check_limit("points a direction in a tetrahedron", simplex_points, 25, "limit");
   check_limit("nodes of a dense basis", dense_nodes, 16384, "from 1 to 16384");
+  check_limit("components of a restriction", restriction_components, 65536, "the limit of 65536");
+  check_limit("components of point data", data_components, 65536, "the limit of 65536");
   check_limit("components of a space", space_components, 65536, "the limit of 65536");
   check_limit("the length of a formula", formula_length, 100000, "at most 100000 characters");
   check_limit("brackets in a formula", formula_nesting, 100, "nested over 100 deep");
@@ -170,6 +204,7 @@ int main(void) {
   if (!(flags && strstr(flags, "-fsanitize")) && setrlimit(RLIMIT_AS, &(struct rlimit){1 << 30, 1 << 30}) != 0)
     tap_bail_out(__FILE__, __LINE__, "setrlimit");
   test_sizes();
+  test_values_at_a_point();
   test_declared_counts();
   test_every_number("plane-v22.msh", false);
   test_every_number("plane-v41.msh", false);
