@@ -26,3 +26,4 @@ ranks=serial
 weft() {
   if [ "$ranks" = serial ]; then "$top_builddir/weft" "$@"; else on "$ranks" "$top_builddir/weft-petsc" "$@"; fi
 }
+each_context() { tap_each_context "$1" "$top_builddir/weft" info; }

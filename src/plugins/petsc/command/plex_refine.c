@@ -17,10 +17,10 @@ static void find_middle(const double *corners, int dimension, unsigned between, 
   middle[0] = middle[1] = middle[2] = 0;
   for (int c = 0; c < MAX_CORNERS; c++) {
     if (!(between >> c & 1)) continue;
-    for (int d = 0; d < dimension; d++) middle[d] += corners[c * dimension + d];
+    for (int d = 0; d < 3; d++) middle[d] += d < dimension ? corners[c * dimension + d] : 0;
     count++;
   }
-  for (int d = 0; d < dimension; d++) middle[d] /= count;
+  for (int d = 0; d < 3; d++) middle[d] /= count;
 }
 
 static weft_status tabulate_child(const plex_sizes *sizes, weft_shape shape, double *nodes, child_map *map) {
