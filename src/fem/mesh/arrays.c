@@ -66,6 +66,7 @@ static int compare_numbers(const void *a, const void *b) {
 
 // The mesh's own numbers keep the order of the caller's, on which that of the nodes inside edges and faces depends.
 static weft_status list_vertices(const weft_mesh_arrays *arrays, numbers *sorted, weft_mesh *mesh) {
+  WEFT_TRY(WEFT_RESERVE(*sorted, arrays->block->count));
   for (const weft_cell_list *list = arrays->block; list < arrays->block + arrays->blocks; list++)
     for (int64_t v = 0; v < list->count * weft_cells[list->shape].corners; v++)
       WEFT_TRY(WEFT_APPEND(*sorted, list->vertices[v]));
