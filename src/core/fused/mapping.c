@@ -48,8 +48,11 @@ static int streaming_lanes(int team, int threads) {
 }
 
 // Arithmetic wants small blocks, since a block's warps wait for each other at every barrier. Four lanes let padding
-// keep threads on different banks.
-static int computing_lanes(int team) { return team >= 2 * WARP ? 1 : team > 40 ? 2 : team > 16 ? 4 : 4 * WARP / team; }
+// keep threads on different banks, which counts for more than full warps unless a point has many factors.
+static int computing_lanes(int team, int components) {
+  if (team > 40) return team >= 2 * WARP ? 1 : 2;
+  return team > (components > 1 ? WARP : WARP / 2) ? 4 : 4 * WARP / team;
+}
 
 static bool suits_one_thread(const weft_pencils *pencils, int components) {
   return weft_pencils_count(pencils) == 1 || pencils->points * (components > 1 ? 3 : 1) <= 81;
@@ -64,7 +67,7 @@ int weft_preferred_lanes(const weft_device *device, const weft_pencils *pencils,
   if (suits_one_thread(pencils, components) &&
       (pencils->dimension < 3 || !streamed || pencils->length < (components > 1 ? 3 : 4)))
     return SOLO_LANES;
-  return streamed ? streaming_lanes(team, components > 1 ? 150 : 256) : computing_lanes(team);
+  return streamed ? streaming_lanes(team, components > 1 ? 150 : 256) : computing_lanes(team, components);
 }
 
 static const weft_field_plan *find_kind(const weft_plan *plan, int kind) {
@@ -149,8 +152,10 @@ void weft_fit_plan(const weft_device *device, const weft_pencils *pencils, weft_
   // In a loop over passes, a GPU compiler keeps the tables in registers, at the cost of spilling the rest.
   // Tiles gain as well, since blocks that run together read their point data from memory once.
   if ((mapping->team > 1 && pencils->tensor && plan->slots > 1) || plan->tile > 1) plan->split = plan->passes;
-  // Point data would push offsets out of the L2 cache again before their turn.
-  if (find_kind(plan, WEFT_FIELD_CELL) && !find_kind(plan, WEFT_FIELD_DATA)) plan->look_ahead = LOOK_AHEAD;
+  // Point data would push offsets out of the L2 cache again before their turn, and a long pencil has no registers to
+  // spare.
+  if (find_kind(plan, WEFT_FIELD_CELL) && !find_kind(plan, WEFT_FIELD_DATA) && plan->slots * plan->length < 30)
+    plan->look_ahead = LOOK_AHEAD;
   plan->data_read_once =
       plan->passes == plan->split && (plan->tile > 1 || (pencils->tensor && !has_gradient_sink(plan)));
 }

@@ -45,8 +45,11 @@ static weft_status launch(weft_fused *fused, int64_t blocks, bool overlaps) {
   return weft_device_launch(fused->context->device, fused->compiled, &grid, &fused->arguments);
 }
 
+// A kernel with one thread for an element has too few of them to zero at the memory's speed.
+static bool zeroes_itself(const weft_fused *fused) { return fused->mapping.team > 1; }
+
 static weft_status zero(weft_fused *fused, double *vector, int64_t length) {
-  if (fused->schedule) return weft_device_zero(fused->context->device, vector, (size_t)length * sizeof(double));
+  if (!zeroes_itself(fused)) return weft_device_zero(fused->context->device, vector, (size_t)length * sizeof(double));
   fused->arguments.zeroed = vector;
   fused->arguments.zeroed_length = length;
   const weft_status status = launch(fused, (length + WEFT_ZEROED_SHARE - 1) / WEFT_ZEROED_SHARE, false);
@@ -69,7 +72,7 @@ weft_status weft_fused_run(weft_fused *fused, const weft_call *call) {
   arguments->parameters = call->parameters;
   arguments->probe_row = call->probe_row;
   arguments->probe_choice = call->probe_choice;
-  bool zeroed = false;
+  bool follows_zeroing = false;
   for (int f = 0; f < fused->plan.sources + fused->plan.sinks; f++) {
     const weft_field_duties *const duties = &fused->duties[f];
     weft_field_arguments *const vector = &arguments->fields[f];
@@ -79,7 +82,7 @@ weft_status weft_fused_run(weft_fused *fused, const weft_call *call) {
       vector->tables = fused->device_tables + fused->tables.start[f] + direction * fused->tables.size[f];
     if (call->add || duties->zeroed_length == 0) continue;
     WEFT_TRY(zero(fused, vector->data, duties->zeroed_length));
-    zeroed = true;
+    follows_zeroing = zeroes_itself(fused);
   }
-  return fused->schedule ? run_on_cpu(fused, call) : run_on_gpu(fused, zeroed);
+  return fused->schedule ? run_on_cpu(fused, call) : run_on_gpu(fused, follows_zeroing);
 }

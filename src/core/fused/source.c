@@ -28,7 +28,7 @@ static void append_constants(weft_text *text, const weft_plan *plan, const weft_
   if (plan->line > MAX_UNROLLED_LINE || (plan->streamed && mapping->spilled) ||
       plan->slots * plan->length + plan->rows > MAX_UNROLLED_VALUES)
     weft_text_append(text, "#define WEFT_ROLLED\n");
-  if (plan->dimension > 1 && plan->length >= LONG_LINE && plan->slots > 1)
+  if (plan->dimension > 1 && plan->length >= (plan->steps > 1 ? LONG_LINE - 1 : LONG_LINE) && plan->slots > 1)
     weft_text_append(text, "#define WEFT_LONG_LINES\n");
   if (is_narrow(plan)) weft_text_append(text, "#define WEFT_NARROW\n");
   weft_text_append(text, "#include <weft/forall.h>\n#include \"kernels/plan.h\"\n");

@@ -14,7 +14,8 @@
 #endif
 
 // Kernels get `omp simd` and no OpenMP runtime, which might not be the library's.
-static const char common_flags[] = "-O2 -ftree-vectorize -ffp-contract=fast -fno-strict-aliasing -fno-math-errno "
+// Below -O3, gcc does not vectorise a pointwise function that has short inner loops.
+static const char common_flags[] = "-O3 -ffp-contract=fast -fno-strict-aliasing -fno-math-errno "
                                    "-fno-trapping-math -fopenmp-simd -fvisibility=hidden -fPIC -shared "
                                    "-Werror=implicit-function-declaration -Wno-psabi";
 
