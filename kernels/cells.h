@@ -8,7 +8,8 @@
 // A coordinate may be this far from the fitted map, relative to the cell's largest: 32 units of rounding.
 #define WEFT_CELL_ROUNDING 7.2e-15
 
-// One coordinate of one cell's nodes, through offsets or else a stride.
+// One coordinate of one cell's nodes, through offsets if there are any. The stride is theirs, or else that of the
+// values.
 typedef struct {
   const double *values;
   const int32_t *offsets;
@@ -17,7 +18,8 @@ typedef struct {
 
 WEFT_INLINE double weft_cell_node(weft_cell_nodes x, int node) {
   if (!x.offsets) return x.values[node * x.stride];
-  return x.offsets[node] < 0 ? 0 : x.values[x.offsets[node]];
+  const int32_t offset = x.offsets[node * x.stride];
+  return offset < 0 ? 0 : x.values[offset];
 }
 
 // Unlike fmax, this keeps a NaN.
@@ -31,8 +33,9 @@ WEFT_INLINE double weft_larger_size(double size, double value) {
 // counts the cells that are not affine, and those that are not multilinear. `terms`, unless NULL, receives the first
 // `count` terms as [batch][term][coordinate][lane].
 WEFT_KERNEL(weft_fit_cells, int64_t elements, int nodes, int space_dimension, const double *coordinates,
-            const int32_t *offsets, int64_t node_stride, int64_t element_stride, int64_t component_stride,
-            const double *fit, const double *powers, int count, int lanes, double *terms, double *result) {
+            const int32_t *offsets, int offset_lanes, int64_t node_stride, int64_t element_stride,
+            int64_t component_stride, const double *fit, const double *powers, int count, int lanes, double *terms,
+            double *result) {
   WEFT_RESHAPE(const double, F, fit, WEFT_CELL_TERMS, nodes);
   WEFT_RESHAPE(const double, P, powers, WEFT_CELL_TERMS, nodes);
   WEFT_RESHAPE(double, T, terms, lanes, space_dimension, count, (elements + lanes - 1) / lanes);
@@ -40,7 +43,8 @@ WEFT_KERNEL(weft_fit_cells, int64_t elements, int nodes, int space_dimension, co
     double largest = 0, from_affine = 0, from_multilinear = 0;
     for (int i = 0; i < space_dimension; i++) {
       const weft_cell_nodes x = {coordinates + i * component_stride + (offsets ? 0 : e * element_stride),
-                                 offsets ? offsets + e * nodes : offsets, node_stride};
+                                 offsets ? offsets + (e - e % offset_lanes) * nodes + e % offset_lanes : offsets,
+                                 offsets ? offset_lanes : node_stride};
       const double origin = weft_cell_node(x, 0);
       double own[WEFT_CELL_TERMS] = {0};
       for (int n = 1; n < nodes; n++)

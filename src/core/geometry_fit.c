@@ -27,7 +27,7 @@ static weft_status launch(weft_geometry *geometry, bool on_host, weft_point_data
   const double *const fit = geometry->device_fit.data;
   const weft_status status =
       WEFT_LAUNCH(on_host ? NULL : context, weft_fit_cells, r->elements, r->nodes, r->components,
-                  (const double *)geometry->values.data, offsets, r->node_stride, r->element_stride,
+                  (const double *)geometry->values.data, offsets, 1 << r->lane_bits, r->node_stride, r->element_stride,
                   r->component_stride, fit, fit + size, terms ? terms->pencils.points : 0, terms ? terms->lanes : 1,
                   terms ? terms->values : (double *)NULL, (double *)geometry->device_fit.data + 2 * size);
   return status == WEFT_ERROR_DEVICE && properties->only_compiles ? WEFT_OK : status;

@@ -6,6 +6,7 @@
 #include "kernels/plan.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 // Fewer offsets are not worth waking threads for.
 enum { PARALLEL_OFFSETS = 1000000 };
@@ -72,7 +73,26 @@ weft_status weft_restriction_get_batched(weft_restriction *restriction, int lane
   return status;
 }
 
-void weft_restriction_free_batched(weft_restriction *restriction) {
+weft_status weft_restriction_store_offsets(weft_restriction *restriction, const int32_t *offsets) {
+  weft_device *const device = restriction->context->device;
+  const weft_device_properties *const properties = weft_device_get_properties(device);
+  const int64_t count = restriction->elements * restriction->nodes;
+  if (properties->is_gpu || count == 0) {
+    WEFT_TRY(WEFT_NEW(restriction->offsets, count));
+    if (count > 0) memcpy(restriction->offsets, offsets, (size_t)count * sizeof *offsets);
+    return WEFT_OK;
+  }
+  WEFT_TRY(WEFT_NEW(restriction->batched, 1));
+  restriction->batched->lanes = properties->simd_lanes;
+  WEFT_TRY(weft_upload_batched(device, offsets, restriction->elements, restriction->nodes, properties->simd_lanes,
+                               &restriction->batched->offsets));
+  restriction->offsets = restriction->batched->offsets;
+  while (1 << restriction->lane_bits < properties->simd_lanes) restriction->lane_bits++;
+  return WEFT_OK;
+}
+
+void weft_restriction_free_offsets(weft_restriction *restriction) {
+  if (restriction->lane_bits == 0) free(restriction->offsets);
   while (restriction->batched) {
     weft_batched_offsets *const batched = restriction->batched;
     restriction->batched = batched->next;

@@ -15,10 +15,13 @@ typedef struct weft_batched_offsets {
 // Rearranges offsets[element][node] into new device memory.
 weft_status weft_upload_batched(weft_device *device, const int32_t *offsets, int64_t elements, int nodes, int lanes,
                                 int32_t **batched);
-// The restriction owns the result. `side` is 0, or else the nodes along each axis of its hexahedra, and then their
-// offsets are compressed if that is possible: see kernels/restriction.h.
+// On a CPU `lanes` is its SIMD width and `side` is 0. The restriction owns the result. `side` is 0, or else the nodes
+// along each axis of its hexahedra, and then their offsets are compressed if that is possible: see
+// kernels/restriction.h.
 weft_status weft_restriction_get_batched(weft_restriction *restriction, int lanes, int side,
                                          const weft_batched_offsets **batched);
-void weft_restriction_free_batched(weft_restriction *restriction);
+// Copies offsets[element][node] into a new restriction. On a CPU its own copy is the one that kernels read.
+weft_status weft_restriction_store_offsets(weft_restriction *restriction, const int32_t *offsets);
+void weft_restriction_free_offsets(weft_restriction *restriction);
 
 #endif

@@ -15,8 +15,7 @@ static const int64_t max_length = INT64_C(1) << 56;
 static void clear_restriction(void *handle) {
   weft_restriction *const restriction = handle;
   weft_fused_cache_clear(&restriction->kernels);
-  weft_restriction_free_batched(restriction);
-  free(restriction->offsets);
+  weft_restriction_free_offsets(restriction);
   weft_release(restriction->context);
 }
 
@@ -91,10 +90,12 @@ weft_status weft_restriction_create(weft_context *context, int64_t elements, int
   WEFT_TRY(check_sizes(&sizes));
   if (elements > 0) WEFT_REQUIRE_GIVEN(offsets);
   WEFT_TRY(check_offsets(&sizes, offsets, &sizes.holes));
-  WEFT_TRY(WEFT_NEW(sizes.offsets, elements * nodes));
-  if (elements > 0) memcpy(sizes.offsets, offsets, (size_t)(elements * nodes) * sizeof *offsets);
-  const weft_status status = create(context, &sizes, restriction);
-  if (status != WEFT_OK) free(sizes.offsets);
+  WEFT_TRY(create(context, &sizes, restriction));
+  const weft_status status = weft_restriction_store_offsets(*restriction, offsets);
+  if (status != WEFT_OK) {
+    weft_release(*restriction);
+    *restriction = NULL;
+  }
   return status;
 }
 
@@ -229,7 +230,8 @@ bool weft_restriction_repeats_early(const weft_restriction *restriction) {
   int32_t seen[SLOTS];
   memset(seen, -1, sizeof seen);
   for (int64_t i = 0; i < count && i < FIRST_OFFSETS; i++) {
-    const int32_t offset = restriction->offsets[i];
+    const int32_t offset =
+        (int32_t)weft_restriction_entry(restriction, i / restriction->nodes, (int)(i % restriction->nodes));
     if (offset < 0) continue;
     if (seen[offset % SLOTS] == offset) return true;
     seen[offset % SLOTS] = offset;

@@ -19,7 +19,8 @@ struct weft_restriction {
   int64_t elements, length;
   int nodes, components;
   int64_t component_stride;
-  int32_t *offsets;                    // on the host; NULL for a strided restriction
+  int32_t *offsets;                    // on the host, as [batch][node][lane]; NULL for a strided restriction
+  int lane_bits;                       // a batch of those has 1 << lane_bits lanes
   int64_t node_stride, element_stride; // of a strided one
   bool holes;                          // some offsets are -1
   bool coverage_known;
@@ -30,8 +31,10 @@ struct weft_restriction {
 
 // The entry of a node's first component, or -1.
 static inline int64_t weft_restriction_entry(const weft_restriction *restriction, int64_t element, int node) {
-  if (restriction->offsets) return restriction->offsets[element * restriction->nodes + node];
-  return node * restriction->node_stride + element * restriction->element_stride;
+  if (!restriction->offsets) return node * restriction->node_stride + element * restriction->element_stride;
+  const int bits = restriction->lane_bits;
+  return restriction
+      ->offsets[(((element >> bits) * restriction->nodes + node) << bits) + (element & ((1 << bits) - 1))];
 }
 
 // A restriction, not counted and owning nothing, for values held element by element.
