@@ -8,13 +8,11 @@ using namespace mfem;
 namespace {
 
 // A quadratic lies in the space on these meshes, whose cells are affine. The hanging nodes need a prolongation.
-void Solve(Element::Type type, bool hanging) {
+void Poisson(Element::Type type, bool hanging) {
   Mesh mesh = Mesh::MakeCartesian3D(2, 2, 2, type);
   if (hanging) mesh.GeneralRefinement(Array<int>({0}), 1);
   H1_FECollection h1(2, 3);
   FiniteElementSpace space(&mesh, &h1);
-  Array<int> boundary;
-  space.GetBoundaryTrueDofs(boundary);
   FunctionCoefficient exact([](const Vector &x) { return 1 + x(0) * x(0) + 2 * x(1) * x(1) - x(0) * x(2); });
   ConstantCoefficient source(-6);
   LinearForm b(&space);
@@ -26,19 +24,7 @@ void Solve(Element::Type type, bool hanging) {
 
   weft::BilinearForm a(&space);
   a.SetAssemblyLevel(AssemblyLevel::PARTIAL);
-  Assemble(a, {new DiffusionIntegrator});
-  OperatorPtr A;
-  Vector X, B;
-  a.FormLinearSystem(boundary, u, b, A, X, B);
-  OperatorJacobiSmoother jacobi(a, boundary);
-  CGSolver cg;
-  cg.SetRelTol(1e-15);
-  cg.SetMaxIter(300);
-  cg.SetOperator(*A);
-  cg.SetPreconditioner(jacobi);
-  cg.Mult(B, X);
-  a.RecoverFEMSolution(X, b, u);
-  tap_ok(cg.GetConverged() && cg.GetNumIterations() > 2, "CG with Jacobi converges in more than 2 steps");
+  Solve(CGSolver(), Assemble(a, {new DiffusionIntegrator}), u, b, "form");
   CompareVectors(u, expected, "the solution is the polynomial");
 }
 
@@ -215,8 +201,8 @@ void Refusals() {
 
 void AddBehaviourCases(Cases &cases) {
   cases.insert({
-      {"solve", [] { Solve(Element::TETRAHEDRON, false); }},
-      {"solve-hanging", [] { Solve(Element::HEXAHEDRON, true); }},
+      {"solve", [] { Poisson(Element::TETRAHEDRON, false); }},
+      {"solve-hanging", [] { Poisson(Element::HEXAHEDRON, true); }},
       {"rectangular", Rectangular},
       {"changes", Changes},
       {"in-place", InPlace},

@@ -6,33 +6,21 @@ using namespace mfem;
 
 namespace {
 
-void CompareSolutions(ParBilinearForm &got, const HypreParMatrix &matrix, const Array<int> &boundary,
-                      const std::string &name) {
+void CompareSolutions(ParBilinearForm &got, const HypreParMatrix &matrix, const std::string &name) {
   ParFiniteElementSpace &space = *got.ParFESpace();
   Vector expected = Random(space.GetTrueVSize(), 1 + Mpi::WorldRank()), product(expected.Size());
   matrix.Mult(expected, product);
   ParGridFunction u(&space);
   u.SetFromTrueDofs(expected);
-  Vector b(space.GetVSize()), X, B;
+  Vector b(space.GetVSize()), X;
   space.GetRestrictionMatrix()->MultTranspose(product, b);
-
-  OperatorPtr A;
-  got.FormLinearSystem(boundary, u, b, A, X, B);
-  OperatorJacobiSmoother jacobi(got, boundary);
-  CGSolver cg(MPI_COMM_WORLD);
-  cg.SetRelTol(1e-15);
-  cg.SetMaxIter(1000);
-  cg.SetOperator(*A);
-  cg.SetPreconditioner(jacobi);
-  cg.Mult(B, X);
-  got.RecoverFEMSolution(X, b, u);
-  tap_ok(cg.GetConverged() && cg.GetNumIterations() > 2, "%s: CG with Jacobi converges", name.c_str());
+  Solve(CGSolver(MPI_COMM_WORLD), got, u, b, name);
   u.GetTrueDofs(X);
   CompareVectors(X, expected, name + ": solution");
 }
 
 void CompareSystems(ParBilinearForm &got, const HypreParMatrix &matrix, const std::string &name) {
-  Array<int> none, boundary;
+  const Array<int> none;
   OperatorPtr A;
   got.FormSystemMatrix(none, A);
   CompareProducts(*A, matrix, name);
@@ -40,8 +28,7 @@ void CompareSystems(ParBilinearForm &got, const HypreParMatrix &matrix, const st
   got.AssembleDiagonal(diagonal);
   matrix.GetDiag(expected);
   CompareVectors(diagonal, expected, name + ": diagonal");
-  got.ParFESpace()->GetBoundaryTrueDofs(boundary);
-  CompareSolutions(got, matrix, boundary, name);
+  CompareSolutions(got, matrix, name);
 }
 
 // With `empty`, the last of several ranks has no elements.

@@ -76,6 +76,22 @@ void CompareProducts(const Operator &got, const Operator &expected, const std::s
   CompareVectors(u, u_expected, name + ": transpose");
 }
 
+void Solve(CGSolver &&cg, BilinearForm &a, Vector &u, Vector &b, const std::string &name) {
+  Array<int> boundary;
+  a.FESpace()->GetBoundaryTrueDofs(boundary);
+  OperatorPtr A;
+  Vector X, B;
+  a.FormLinearSystem(boundary, u, b, A, X, B);
+  OperatorJacobiSmoother jacobi(a, boundary);
+  cg.SetRelTol(1e-15);
+  cg.SetMaxIter(1000);
+  cg.SetOperator(*A);
+  cg.SetPreconditioner(jacobi);
+  cg.Mult(B, X);
+  a.RecoverFEMSolution(X, b, u);
+  tap_ok(cg.GetConverged() && cg.GetNumIterations() > 2, "%s: CG converges, in more than 2 steps", name.c_str());
+}
+
 int main(int argc, char **argv) try {
   Cases cases;
   AddMatrixCases(cases);

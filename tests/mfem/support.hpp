@@ -28,6 +28,9 @@ void CompareVectors(const mfem::Vector &got, const mfem::Vector &expected, const
 // Compares the products of two operators, and those of their transposes.
 void CompareProducts(const mfem::Operator &got, const mfem::Operator &expected, const std::string &name);
 
+// Solves a u = b by `cg` with Jacobi's preconditioner, and checks that it converges. u brings the boundary values.
+void Solve(mfem::CGSolver &&cg, mfem::BilinearForm &a, mfem::Vector &u, mfem::Vector &b, const std::string &name);
+
 // Assembles a form with these integrators, and returns it.
 template <class Form> Form &Assemble(Form &form, std::initializer_list<mfem::BilinearFormIntegrator *> integrators) {
   for (mfem::BilinearFormIntegrator *const integrator : integrators) form.AddDomainIntegrator(integrator);

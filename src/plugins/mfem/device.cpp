@@ -18,7 +18,9 @@ void Unsupported(const std::string &message) { throw Error(WEFT_ERROR_UNSUPPORTE
 void Invalid(const std::string &message) { throw Error(WEFT_ERROR_ARGUMENT, message); }
 
 // MFEM's "debug" device keeps a guarded second copy of each vector in host memory, which the CPU context can use.
-bool UsesDeviceMemory() { return mfem::Device::Allows(mfem::Backend::CUDA_MASK | mfem::Backend::DEBUG_DEVICE); }
+bool UsesDeviceMemory() {
+  return mfem::Device::Allows(mfem::Backend::CUDA_MASK) || mfem::Device::Allows(mfem::Backend::DEBUG_DEVICE);
+}
 
 weft_span Input(const mfem::Vector &vector, bool on_device) {
   return (on_device ? weft_device_span : weft_host_span)(vector.Read(on_device), vector.Size());
