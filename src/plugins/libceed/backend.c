@@ -124,25 +124,12 @@ static int find_headers(backend *self) {
   return CEED_ERROR_SUCCESS;
 }
 
-// QFunctions are written for -O3: below it their short inner loops stay, and the loop over points is not vectorised.
-static int optimise_fully(const backend *self) {
-  const char *users = NULL;
-  char *flags = NULL;
-  CALL_WEFT(self, weft_context_get_info(self->context, "cflags", &users));
-  CHECK_MEMORY(self->ceed, asprintf(&flags, "-O3 %s", users) >= 0);
-  const weft_status status = weft_context_set_option(self->context, "cflags", flags);
-  free(flags);
-  CALL_WEFT(self, status);
-  return CEED_ERROR_SUCCESS;
-}
-
 static int open_context(backend *self, int device) {
   char name[32] = "cpu";
   const char *deterministic = NULL;
   if (self->is_gpu) (void)snprintf(name, sizeof name, "cuda:%d", device);
   CALL_WEFT(self, weft_context_create(name, &self->context));
   CALL_WEFT(self, weft_context_set_log(self->context, log_context, self));
-  if (!self->is_gpu) CeedCall(optimise_fully(self));
   CALL_WEFT(self, weft_context_get_info(self->context, "deterministic", &deterministic));
   return CeedSetDeterministic(self->ceed, !self->is_gpu || strcmp(deterministic, "1") == 0);
 }
