@@ -43,6 +43,7 @@ struct weft_schedule {
   int target_count;
   target targets[WEFT_MAX_FIELDS];
   zero_run *runs;
+  int64_t *reaches; // of the chunks in their own order: the end of the first target's entries that each writes
   unsigned round;
 };
 
@@ -96,6 +97,15 @@ static void list_marks(planner *p, int64_t first_batch) {
   p->mark_count = next - p->marks;
 }
 
+static int64_t reach_of_marks(const planner *p) {
+  const target *const t = &p->schedule->targets[0];
+  if (p->schedule->target_count != 1) return t->length;
+  int64_t reach = 0;
+  for (int64_t m = 0; m < p->mark_count; m++)
+    if (p->marks[m] - t->marks >= reach) reach = p->marks[m] - t->marks + 1;
+  return reach;
+}
+
 // Marks are the sets of colours that have reached each entry.
 static weft_status order_by_colour(planner *p) {
   weft_schedule *const schedule = p->schedule;
@@ -103,6 +113,7 @@ static weft_status order_by_colour(planner *p) {
   WEFT_TRY(WEFT_NEW(colours, schedule->count));
   for (int c = 0; c < schedule->count; c++) {
     list_marks(p, c * schedule->chunk_batches);
+    schedule->reaches[c] = reach_of_marks(p);
     uint32_t taken = 0;
     for (int64_t m = 0; m < p->mark_count; m++) taken |= *p->marks[m];
     while (colours[c] < COLOURS - 1 && (taken >> colours[c] & 1)) colours[c]++;
@@ -196,6 +207,7 @@ static weft_status plan_schedule(planner *p) {
   const int count = (int)((schedule->batches + schedule->chunk_batches - 1) / schedule->chunk_batches);
   WEFT_TRY(WEFT_NEW(schedule->chunks, count));
   schedule->count = count;
+  WEFT_TRY(WEFT_NEW(schedule->reaches, count));
   WEFT_TRY(find_targets(p));
   WEFT_TRY(order_by_colour(p));
   WEFT_TRY(link_chunks(p));
@@ -221,6 +233,7 @@ void weft_schedule_destroy(weft_schedule *schedule) {
   for (int c = 0; c < schedule->count; c++) free(schedule->chunks[c].waits);
   free(schedule->chunks);
   free(schedule->runs);
+  free(schedule->reaches);
   free(schedule);
 }
 
@@ -242,11 +255,25 @@ static void zero_runs(const weft_schedule *schedule, const chunk *c, const weft_
     memset((double *)call->vectors[run->vector] + run->start, 0, (size_t)run->count * sizeof(double));
 }
 
+static void zero_range(const target *t, const weft_call *call, int64_t start, int64_t end) {
+  if (end > start) memset((double *)call->vectors[t->vector] + start, 0, (size_t)(end - start) * sizeof(double));
+}
+
+// The first target is zeroed just ahead of the sums, which then find it in the cache.
 void weft_schedule_run_in_order(const weft_schedule *schedule, const weft_call *call, weft_batch_task task,
                                 void *user) {
-  for (const target *t = schedule->targets; t < schedule->targets + schedule->target_count && !call->add; t++)
-    if (t->length > 0) memset(call->vectors[t->vector], 0, (size_t)t->length * sizeof(double));
-  task(user, 0, 0, schedule->batches, schedule->batches - 1);
+  const target *const first = &schedule->targets[0];
+  int64_t zeroed = call->add ? first->length : 0;
+  for (int t = 1; t < schedule->target_count && !call->add; t++)
+    zero_range(&schedule->targets[t], call, 0, schedule->targets[t].length);
+  for (int c = 0; c < schedule->count; c++) {
+    const int64_t start = c * schedule->chunk_batches, end = start + schedule->chunk_batches;
+    const bool last = end >= schedule->batches;
+    zero_range(first, call, zeroed, schedule->reaches[c]);
+    if (schedule->reaches[c] > zeroed) zeroed = schedule->reaches[c];
+    task(user, 0, start, last ? schedule->batches : end, last ? schedule->batches - 1 : end);
+  }
+  zero_range(first, call, zeroed, first->length);
 }
 
 static void await_earlier(weft_schedule *schedule, const chunk *c) {
