@@ -1,7 +1,8 @@
 # WEFT_MFEM_VARIABLE(NAME)
-# Prints a variable of MFEM's config.mk. Its values refer to one another, so make reads them.
+# Prints a variable of MFEM's config.mk. Its values refer to one another, so make reads them. Those of a build
+# tree also refer to MFEM_DIR.
 AC_DEFUN([WEFT_MFEM_VARIABLE], [printf 'include %s\nweft-print:\n\t@echo $($1)\n' "$weft_mfem_config" |
-  MAKEFLAGS= ${MAKE-make} -s -f - weft-print 2>&AS_MESSAGE_LOG_FD])
+  MAKEFLAGS= ${MAKE-make} -s -f - weft-print MFEM_DIR="$weft_mfem_dir" 2>&AS_MESSAGE_LOG_FD])
 
 # WEFT_MFEM_FLAGS(WORDS)
 # Sorts the words of a command into weft_mfem_cppflags and weft_mfem_libs. It drops the rest, which is meant for the
@@ -28,6 +29,7 @@ AC_DEFUN([WEFT_MFEM_FLAGS], [
 # WEFT_READ_MFEM(PREFIX)
 # Takes the flags and the launcher from the MFEM that is installed, or was built, in PREFIX.
 AC_DEFUN([WEFT_READ_MFEM], [
+  weft_mfem_dir=$1
   for weft_mfem_config in "$1/share/mfem/config.mk" "$1/config/config.mk"; do
     test -f "$weft_mfem_config" && break
   done
