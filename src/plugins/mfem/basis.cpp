@@ -1,6 +1,7 @@
 // Bases from MFEM's elements and rules. The tables are MFEM's own, so any scalar element and any rule will do.
 #include "plugins/mfem/plugin.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <numeric>
 

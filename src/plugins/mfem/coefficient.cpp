@@ -1,6 +1,7 @@
 // MFEM's coefficients as values at the points. Those that MFEM holds in vectors stay on its device.
 #include "plugins/mfem/plugin.hpp"
 
+#include <cmath>
 #include <typeinfo>
 
 namespace weft::detail {
