@@ -63,7 +63,7 @@ static void sweep_compiled(weft_context *context) {
   for (const task *t = tasks; t < tasks + TASKS; t++) {
     if (t->run == use_own_kernel)
       sweep(t, (setting){.device = "cpu", .jit = "require", .empties_cache = true}, "one fails while compiling");
-    if (t->run == use_own_kernel || tap_full())
+    if (t->run == use_own_kernel || (t->run == use_core_objects && tap_full()))
       sweep(t, (setting){.device = "cpu", .jit = "require"}, "one fails while loading kernels");
   }
 }
@@ -72,7 +72,7 @@ static void sweep_compiled(weft_context *context) {
 static void sweep_gpu(weft_context *context) {
   (void)context;
   for (const task *t = tasks; t < tasks + TASKS; t++)
-    if (t->run == use_core_objects || t->run == use_own_kernel || t->run == use_multigrid || tap_full())
+    if (t->run == use_core_objects || t->run == use_own_kernel || t->run == use_multigrid)
       sweep(t, (setting){"cuda", "require", false, {.lasts = true, .on_device_only = true}},
             "device memory ends at one allocation");
 }

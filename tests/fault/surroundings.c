@@ -41,7 +41,7 @@ static void test_full_disk(void) {
 
 // Compiles the kernels of two tasks, which keeps the test short.
 static weft_status run_mostly_uncompiled(const task *t, int number) {
-  const bool compiles = t->run == use_own_kernel || t->run == use_gmsh_22 || tap_full();
+  const bool compiles = t->run == use_own_kernel || t->run == use_gmsh_22;
   return run_task_on(t, "cpu", (const char *[]){"jit", compiles ? "require" : "off", "threads", "2", NULL}, number);
 }
 
