@@ -315,7 +315,7 @@ static weft_status run_words(int count, char **words) {
       {"cells", "N", "as for weft bench", .integer = &o.cells, .low = 1, .high = 2000},
       {"shape", "NAME", "as for weft bench", .integer = &o.tetrahedra, .choices = shapes},
   };
-  const syntax command = {"libceed_bench", "--resource NAME... --problem LIST --order LIST [OPTION]...",
+  const syntax command = {NULL, "--resource NAME... --problem LIST --order LIST [OPTION]...",
                           "Times libCEED on the problems of weft bench.", table, .option_count = COUNT(table)};
   TRY(parse_options(&command, count, words, &o.common));
   if (o.common.help) return WEFT_OK;

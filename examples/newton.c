@@ -6,13 +6,9 @@
 
 enum { CELLS = 8, ORDER = 4, N = CELLS * ORDER - 1 };
 
-// Compiles the code and keeps its text. Weft specialises the text, and calls the code where it has no compiler.
-#define CODE_AND_TEXT(text, ...)                                                                                       \
-  static const char text[] = "#include <math.h>\n" #__VA_ARGS__;                                                       \
-  __VA_ARGS__
-
+// Weft specialises the text of these functions, and calls their code where it has no compiler.
 // clang-format off
-CODE_AND_TEXT(source,
+WEFT_WITH_SOURCE(source,
   typedef struct { double lambda, h; } bratu;
 
   // (u', v') - (lambda exp(u), v). Derivatives come in reference coordinates, on cells of length h.

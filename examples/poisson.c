@@ -14,18 +14,14 @@ int main(int argc, char **argv) {
   check(weft_space_create(context, mesh, WEFT_H1, 4, 1, &space)); // order 4, one component
   check(weft_domain_create(space, NULL, (weft_rules){6, 6, 6}, &domain));
 
-  int64_t nodes;
   weft_span u, b;
   weft_formula *one;
   weft_operator *op;
-  check(weft_space_get_sizes(space, NULL, NULL, &nodes));
-  check(weft_allocate(context, WEFT_FLOAT64, nodes, &u));
-  check(weft_allocate(context, WEFT_FLOAT64, nodes, &b));
-  check(weft_fill(context, u, 0));
-  check(weft_fill(context, b, 0));
+  check(weft_space_allocate(space, &u));
+  check(weft_space_allocate(space, &b));
   check(weft_formula_create("1", &one));
   check(weft_domain_add_load(domain, one, b));
-  check(weft_domain_create_diffusion(domain, one, &op));
+  check(weft_domain_create_diffusion(domain, NULL, &op));
 
   double energy;
   weft_region *boundary;

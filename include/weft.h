@@ -3,13 +3,24 @@
  * An operator is A = R^T B^T D B R: a restriction R takes a vector to elements, a basis B takes nodal values to
  * points, and a function D acts at each point.
  *
- * Rules for every call:
- * - It returns a status, and after a failure weft_last_error() says why. Weft never aborts, exits or prints.
- * - A create call gives the caller one reference, to drop with weft_release(). Objects keep what they depend on
- *   alive, so the order of release is free.
- * - Plain pointers are host memory, read or written before the call returns. Vectors are spans.
- * - One thread at a time uses a context and its objects. Contexts are independent.
- * - Indices are written as C arrays: in [element][node], the node runs fastest. */
+ * Rules for every call, unless its own comment says otherwise:
+ * - Errors. It returns a status, and after a failure weft_last_error() says why. Weft never aborts, exits or prints.
+ *   Any call may give WEFT_ERROR_ARGUMENT or _MEMORY, and one that works on the device _DEVICE, _COMPILE or
+ *   _UNSUPPORTED. After a failure a handle that was to be made is NULL, and other results are undefined.
+ * - Handles. A call that makes one gives the caller one reference, to drop with weft_release(). Objects keep what they
+ *   depend on alive, so the order of release is free. A get call only lends a handle or a text, for as long as its
+ *   object lives. Objects that meet in a call belong to one context.
+ * - Memory. Plain pointers, texts included, are host memory, read or written before the call returns. Vectors are
+ *   spans, of WEFT_FLOAT64 and of exactly the length needed. They stay the caller's, and Weft does not keep them.
+ * - NULL. It is an error as a call's only result, and as an input other than an array of no entries. Of several
+ *   results, NULL leaves one out.
+ * - GPUs. A call on device spans returns once its work is queued, so they must last until that is done. The failure of
+ *   such work, WEFT_ERROR_FUNCTION included, comes from a later call that waits.
+ * - Threads. One thread at a time uses a context and its objects, also to retain or release them. Contexts are
+ *   independent.
+ * - Indices are written as C arrays: in [element][node], the node runs fastest.
+ *
+ * Later releases keep every struct as it is, and may add values to any enum, statuses included. */
 #ifndef WEFT_H
 #define WEFT_H
 
@@ -66,7 +77,8 @@ typedef enum { WEFT_FLOAT64, WEFT_INT32, WEFT_INT64 } weft_type;
 typedef enum { WEFT_MEMORY_HOST, WEFT_MEMORY_DEVICE } weft_memory;
 
 /* An array that the caller owns. Device memory is used in place, in the order of the context's stream. Host memory
- * on a GPU context is copied in and out, and the call waits for the result. On the CPU the two are the same. */
+ * on a GPU context is copied in and out, and the call waits for the result. On the CPU the two are the same. An
+ * empty span has NULL data and no length, as {0} does. */
 typedef struct {
   void *data;
   int64_t length; /* in entries */
@@ -103,7 +115,7 @@ typedef void (*weft_log_callback)(void *user, weft_log_level level, const char *
  * when that is unset. "cuda:sm_90", or another architecture, needs no GPU: it compiles kernels into the cache and runs
  * nothing, so asking it for a result is an error. */
 WEFT_API weft_status weft_context_create(const char *device, weft_context **context);
-/* Counts the GPUs, "cuda:0" and onwards. With none the count is 0, and the call fails with the reason. */
+/* Counts the GPUs, "cuda:0" and onwards. With none the count is 0, and WEFT_ERROR_DEVICE gives the reason. */
 WEFT_API weft_status weft_cuda_device_count(int *count);
 /* Sets an option; each starts from the environment variable beside it. An unknown key or value is an error.
  *   jit            WEFT_JIT            auto, require, cache-only or off: when kernels are compiled
@@ -121,20 +133,21 @@ WEFT_API weft_status weft_context_set_option(weft_context *context, const char *
  * "toolchain" (what compiles its kernels) or "dry_run" (1 while `weft precompile` stands in for a GPU: kernels then do
  * nothing, else 0). "threads" gives the number in use. The text lasts until the next call on the context. */
 WEFT_API weft_status weft_context_get_info(weft_context *context, const char *key, const char **value);
-/* Later work runs on this CUDA stream. The default, NULL, is the legacy stream, and is all that a CPU accepts.
- * It is not ordered after earlier work on another stream: synchronize first. */
+/* Later work runs on this CUDA stream, which stays the caller's. The default, NULL, is the legacy stream, and is all
+ * that a CPU accepts. It is not ordered after earlier work on another stream: synchronize first. */
 WEFT_API weft_status weft_context_set_stream(weft_context *context, void *stream);
 WEFT_API weft_status weft_context_get_stream(weft_context *context, void **stream);
-/* Reports compilations, cache problems and changes of path. NULL, the default, discards them. */
+/* Reports compilations, cache problems and changes of path. NULL, the default, discards them. `user` is kept, and a
+ * message lasts only for the callback. */
 WEFT_API weft_status weft_context_set_log(weft_context *context, weft_log_callback callback, void *user);
 /* Waits for the context's work, and reports a failure of work that had not yet been waited for. */
 WEFT_API weft_status weft_context_synchronize(weft_context *context);
 
-/* Allocates memory on the context's device, not initialised. weft_free empties the span, and accepts an empty one.
- * What has not been freed goes with the context. */
+/* Allocates memory on the context's device, not initialised. A span is no handle: it does not keep the context alive,
+ * and what has not been freed goes with the context. weft_free empties the span, and accepts an empty one. */
 WEFT_API weft_status weft_allocate(weft_context *context, weft_type type, int64_t length, weft_span *span);
 WEFT_API weft_status weft_free(weft_context *context, weft_span *span);
-/* Copies between spans of one type and length, in any memory. */
+/* These take spans of any type, in any memory. A copy is between spans of one type and length that do not overlap. */
 WEFT_API weft_status weft_copy(weft_context *context, weft_span from, weft_span to);
 WEFT_API weft_status weft_fill(weft_context *context, weft_span span, double value);
 
@@ -153,7 +166,6 @@ WEFT_API weft_status weft_restriction_create_strided(weft_context *context, int6
 /* Keeps the listed elements, in the order given. The vector stays the same. */
 WEFT_API weft_status weft_restriction_create_subset(weft_restriction *whole, int64_t count, const int64_t *elements,
                                                     weft_restriction **subset);
-/* Any of the results may be NULL. */
 WEFT_API weft_status weft_restriction_get_sizes(const weft_restriction *restriction, int64_t *elements, int *nodes,
                                                 int *components, int64_t *length);
 /* Takes a vector to element values in `layout`, or sums those into a vector with WEFT_TRANSPOSE. */
@@ -186,12 +198,12 @@ typedef enum {
  * their lattice indices (i, j, k), with i fastest. WEFT_LOBATTO nodes have the cell's symmetries, and on each face they
  * are that face's own, so that neighbouring cells of any shape conform. */
 WEFT_API weft_status weft_shape_nodes(weft_shape shape, int order, weft_family family, int *count, double *coordinates);
-/* Gives a rule with positive weights, as [point][dimension] and [point]; either may be NULL. Tensor shapes have
- * `points` a direction, x fastest. Other shapes take WEFT_GAUSS, and are exact to the same degree, 2 * points - 1. */
+/* Gives a rule with positive weights, as [point][dimension] and [point]. Tensor shapes have `points` a direction, x
+ * fastest. Other shapes take WEFT_GAUSS, and are exact to the same degree, 2 * points - 1. */
 WEFT_API weft_status weft_shape_quadrature(weft_shape shape, weft_family family, int points, int *count,
                                            double *coordinates, double *weights);
 /* Evaluates the Lagrange functions at coordinates[count][dimension], into values[point][node] and
- * gradients[dimension][point][node]; either may be NULL. */
+ * gradients[dimension][point][node]. */
 WEFT_API weft_status weft_shape_tabulate(weft_shape shape, int order, weft_family family, int count,
                                          const double *coordinates, double *values, double *gradients);
 
@@ -215,7 +227,7 @@ WEFT_API weft_status weft_basis_create_tensor(weft_context *context, int dimensi
 WEFT_API weft_status weft_basis_create_dense(weft_context *context, int dimension, int nodes, int points,
                                              const double *values, const double *gradients, const double *weights,
                                              weft_basis **basis);
-/* Nodes and points are those of a whole element. Any of the results may be NULL. */
+/* Nodes and points are those of a whole element. */
 WEFT_API weft_status weft_basis_get_sizes(const weft_basis *basis, int *dimension, int *nodes, int *points);
 /* Takes nodal values to points, or back with WEFT_TRANSPOSE. WEFT_WEIGHT takes one component and ignores `in`. */
 WEFT_API weft_status weft_basis_apply(weft_basis *basis, weft_mode mode, int flags, int64_t elements, int components,
@@ -227,13 +239,20 @@ WEFT_API weft_status weft_basis_apply(weft_basis *basis, weft_mode mode, int fla
  * j]. It must set every output, must not write to copied parameters, and returns 0 for success. */
 typedef int (*weft_pointwise)(void *parameters, int n, const double *const *in, double *const *out);
 
+/* Compiles definitions into the caller's file, and keeps their text in the static string `name`, which gives
+ * weft_function_create both forms from one. They may call <math.h>, if the file includes it. They hold no directive,
+ * and use none of the file's macros. */
+#define WEFT_WITH_SOURCE(name, ...)                                                                                    \
+  static const char name[] = "#include <math.h>\n" #__VA_ARGS__;                                                       \
+  __VA_ARGS__
+
 /* `source` defines the function `name`, in what C11 and CUDA C++ share. `compiled` is the same function in the caller's
- * program, for CPUs without a compiler. Either may be NULL, but a GPU needs the source. */
+ * program, for CPUs without a compiler. Either may be NULL, but a GPU needs the source. An error in the source
+ * is WEFT_ERROR_COMPILE from the first call that prepares or runs it. */
 WEFT_API weft_status weft_function_create(weft_context *context, const char *name, const char *source,
                                           weft_pointwise compiled, weft_function **function);
-/* One of the functions behind the one-call operators, for cells of `dimension` in a space of `space_dimension`. */
-WEFT_API weft_status weft_function_create_builtin(weft_context *context, const char *name, int dimension,
-                                                  int space_dimension, weft_function **function);
+/* Copies its one input, of any width, to its one output. An operator made from it is R^T B^T B R for any two fields. */
+WEFT_API weft_status weft_function_create_identity(weft_context *context, weft_function **function);
 /* Copies the bytes that the function gets as `parameters`. New values need no recompilation. */
 WEFT_API weft_status weft_function_set_parameters(weft_function *function, const void *parameters, size_t bytes);
 /* Gives the function this address as `parameters` instead, until either call is made again. The memory is on the
@@ -249,7 +268,6 @@ WEFT_API weft_status weft_function_apply(weft_function *function, int64_t points
 /* Values at the points of `basis` in each element, in the layout that the device reads fastest. They start as 0. */
 WEFT_API weft_status weft_point_data_create(weft_basis *basis, int64_t elements, int components,
                                             weft_point_data **data);
-/* Any of the results may be NULL. */
 WEFT_API weft_status weft_point_data_get_sizes(const weft_point_data *data, int64_t *elements, int *points,
                                                int *components);
 WEFT_API weft_status weft_point_data_import(weft_point_data *data, weft_layout layout, weft_span values);
@@ -260,12 +278,18 @@ WEFT_API weft_status weft_point_data_export(weft_point_data *data, weft_layout l
 /* An operator runs `function` on its input fields and sums its output fields, all in one kernel. The function gets
  * the fields, 64 at most, in the order in which they are added. */
 WEFT_API weft_status weft_operator_create(weft_function *function, weft_operator **op);
-/* A field reads x or writes y, unless it is bound. Without a basis its nodes are the points, and its mode is
- * WEFT_VALUE. WEFT_WEIGHT needs no restriction. Names are unique within an operator. */
+/* A field reads x or writes y, unless it is bound. With a NULL basis its nodes are the points, and its mode is
+ * WEFT_VALUE. WEFT_WEIGHT needs no restriction. Names are unique within an operator. Whether the fields fit together is
+ * checked when the operator is prepared. A sum or a one-call operator takes no fields, vectors or options. */
 WEFT_API weft_status weft_operator_add_input(weft_operator *op, const char *name, weft_restriction *restriction,
                                              weft_basis *basis, weft_mode mode);
 WEFT_API weft_status weft_operator_add_output(weft_operator *op, const char *name, weft_restriction *restriction,
                                               weft_basis *basis, weft_mode mode);
+/* The points' positions x (WEFT_VALUE), the Jacobian dx_i/dr_d as its gradient (WEFT_GRADIENT), or the weights. Each
+ * apply reads the geometry as it then is. One made from Jacobians gives only weights. */
+WEFT_API weft_status weft_operator_add_input_geometry(weft_operator *op, const char *name, weft_geometry *geometry,
+                                                      weft_mode mode);
+/* A field that reads or writes point data in place. */
 WEFT_API weft_status weft_operator_add_input_data(weft_operator *op, const char *name, weft_point_data *data);
 WEFT_API weft_status weft_operator_add_output_data(weft_operator *op, const char *name, weft_point_data *data);
 /* Gives a field a vector of its own, which each apply reads or writes afresh: it must outlive them. */
@@ -277,13 +301,13 @@ WEFT_API weft_status weft_operator_set_option(weft_operator *op, const char *key
 /* The sum of one or more operators whose x and y have the same lengths. */
 WEFT_API weft_status weft_operator_create_sum(int count, weft_operator *const *terms, weft_operator **sum);
 
-/* The lengths of y and x. Either result may be NULL. */
+/* The lengths of y and x. */
 WEFT_API weft_status weft_operator_get_sizes(const weft_operator *op, int64_t *rows, int64_t *columns);
 /* Prepares the operator, and reads one of these keys. The text lasts until the operator's next call.
  *   path      "fused": one kernel, compiled for these sizes
  *             "spilled": the same, with its scratch in GPU memory because it does not fit on the chip
  *             "fallback": the library's own copy of the kernel, with run-time sizes
- *   geometry  "stored", "recomputed" or "affine", for a one-call operator */
+ *   factors   "stored", "recomputed" or "affine", for a one-call operator */
 WEFT_API weft_status weft_operator_get_info(weft_operator *op, const char *key, const char **value);
 /* Compiles and allocates now what an apply with these flags needs. From then on such an apply on device spans neither
  * allocates nor waits, so a CUDA graph can capture it. */
@@ -313,7 +337,7 @@ WEFT_API weft_status weft_geometry_create(weft_restriction *restriction, weft_ba
  * outlive each call that creates or updates an operator from them. */
 WEFT_API weft_status weft_geometry_create_from_jacobians(weft_basis *basis, int64_t elements, int space_dimension,
                                                          weft_span jacobians, weft_geometry **geometry);
-/* Replaces the coordinates or the Jacobians. Operators follow at their next weft_operator_update. */
+/* Replaces the coordinates or the Jacobians. One-call operators follow at their next weft_operator_update. */
 WEFT_API weft_status weft_geometry_update(weft_geometry *geometry, weft_span values);
 /* Options hold for operators created afterwards.
  *   factors  "stored" keeps geometric factors at every point. "recomputed" derives them from the corners of multilinear
@@ -322,11 +346,10 @@ WEFT_API weft_status weft_geometry_update(weft_geometry *geometry, weft_span val
  *   fixed    With 0, the default, cells count as affine or multilinear only if their basis has order 1 and makes them
  *            so. With 1, for cells that will keep their shape, they also do if their coordinates are so to rounding. */
 WEFT_API weft_status weft_geometry_set_option(weft_geometry *geometry, const char *key, const char *value);
-/* Any of the results may be NULL. */
 WEFT_API weft_status weft_geometry_get_sizes(const weft_geometry *geometry, int64_t *elements, int *points,
                                              int *dimension, int *space_dimension);
 /* Gives the points' positions as [element][coordinate][point], and w |det J| as [element][point]. A span with NULL
- * data is left out. */
+ * data is left out. A geometry made from Jacobians has no positions. */
 WEFT_API weft_status weft_geometry_evaluate(weft_geometry *geometry, weft_span positions, weft_span measures);
 
 /* ---- One-call operators ---- */
@@ -367,10 +390,11 @@ WEFT_API weft_status weft_operator_create_divergence(weft_geometry *geometry, we
  * constant or per point. This allocates nothing, unless the geometry is "fixed" and its cells have nevertheless stopped
  * being affine or straight: then the operator changes its kind of factors, and must be prepared and captured again. */
 WEFT_API weft_status weft_operator_update(weft_operator *op, const weft_coefficient *coefficient);
-/* Lends the factors at every point, for as long as the operator lives. Those of the gradient and the divergence are
- * w c adj(J): exported WEFT_BY_ELEMENT, they are MFEM's column-major NQ x d x d x NE array. An operator that does not
- * store them makes a copy, which updates keep current (the next one may allocate) and applies do not read. */
-WEFT_API weft_status weft_operator_get_data(weft_operator *op, weft_point_data **data);
+/* Lends a one-call operator's factors at every point. Those of mass are w c |det J|. Those of the gradient and the
+ * divergence are w c adj(J): exported WEFT_BY_ELEMENT, they are MFEM's column-major NQ x d x d x NE array. The others
+ * may change between releases. An operator that does not store them makes a copy, which updates keep current (the next
+ * one may allocate) and applies do not read. */
+WEFT_API weft_status weft_operator_get_factors(weft_operator *op, weft_point_data **factors);
 
 /* ---- Users' own kernels: see weft/forall.h ---- */
 
@@ -385,7 +409,7 @@ typedef struct {
   } value;
 } weft_argument;
 
-/* Hands the context a text of WEFT_KERNEL definitions. `label` stands for its file name in compiler messages. */
+/* Copies a text of WEFT_KERNEL definitions into the context. `label` stands for its file name in compiler messages. */
 WEFT_API weft_status weft_context_add_kernels(weft_context *context, const char *label, const char *source);
 /* Compiles one of those kernels on first use, and runs it on the context's device. */
 WEFT_API weft_status weft_launch(weft_context *context, const char *name, int count, const weft_argument *arguments);

@@ -22,8 +22,7 @@ WEFT_API weft_status weft_dot(weft_context *context, weft_span x, weft_span y, d
 WEFT_API weft_status weft_formula_create(const char *text, weft_formula **formula);
 /* On the cells of a mesh's group, `text` replaces the formula and the groups set before. */
 WEFT_API weft_status weft_formula_set_group(weft_formula *formula, const char *group, const char *text);
-/* `constant` is 1 if the formula has no groups and does not mention x, y or z. Either result may be NULL. */
-WEFT_API weft_status weft_formula_get_info(const weft_formula *formula, int *components, int *constant);
+WEFT_API weft_status weft_formula_get_components(const weft_formula *formula, int *components);
 /* Gives every component at one point, on the host and without regard to groups. */
 WEFT_API weft_status weft_formula_evaluate(const weft_formula *formula, const double position[3], double *values);
 /* Sets u to the formula at the nodes of a region, and leaves its other entries. A NULL region is the whole mesh, which
@@ -37,14 +36,14 @@ WEFT_API weft_status weft_space_interpolate(const weft_space *space, const weft_
 typedef struct {
   int tensor;  /* segments, quadrilaterals and hexahedra */
   int simplex; /* triangles and tetrahedra */
-  int prism;
+  int prism;   /* and any shape that a later release adds */
 } weft_rules;
 
 /* A domain holds what integrals need: the blocks of a space on a region, with Gauss rules. A NULL region is all cells.
  * Formulas are evaluated at the points, on the device, and only cells take formulas with groups. */
 WEFT_API weft_status weft_domain_create(weft_space *space, weft_region *region, weft_rules rules, weft_domain **domain);
-WEFT_API weft_status weft_domain_get_blocks(const weft_domain *domain, int *blocks);
-/* Lends the parts of a block, to build other operators from. Any of the results may be NULL. */
+WEFT_API weft_status weft_domain_get_sizes(const weft_domain *domain, int *blocks, int64_t *elements);
+/* Lends the parts of a block, to build other operators from. */
 WEFT_API weft_status weft_domain_get_block(const weft_domain *domain, int block, weft_restriction **restriction,
                                            weft_basis **basis, weft_geometry **geometry);
 
@@ -62,10 +61,11 @@ typedef enum {
 
 typedef struct {
   weft_moduli moduli;
-  const weft_formula *first, *second;
+  const weft_formula *first, *second; /* neither is NULL */
 } weft_material;
 
-/* The one-call operators of weft.h, summed over the blocks, of which there must be at least one. */
+/* The one-call operators of weft.h, summed over the blocks, of which there must be at least one. Coefficients are
+ * scalars, evaluated during the call, and NULL is 1. */
 WEFT_API weft_status weft_domain_create_mass(const weft_domain *domain, const weft_formula *c, weft_operator **op);
 WEFT_API weft_status weft_domain_create_diffusion(const weft_domain *domain, const weft_formula *k, weft_operator **op);
 WEFT_API weft_status weft_domain_create_elasticity(const weft_domain *domain, const weft_material *material,
@@ -99,7 +99,8 @@ WEFT_API weft_status weft_solver_add_level(weft_solver *solver, weft_operator *o
 WEFT_API weft_status weft_solver_set_option(weft_solver *solver, const char *key, const char *value);
 /* A solve stops when its residual has fallen to `tolerance` times the first. The defaults are 1e-8 and 10000. */
 WEFT_API weft_status weft_solver_set_limits(weft_solver *solver, double tolerance, int64_t max_iterations);
-/* Called whenever the host looks at a solve's progress, which on a GPU is not after every iteration. */
+/* Called whenever the host looks at a solve's progress, which on a GPU is not after every iteration. NULL, the default,
+ * is no monitor. */
 typedef void (*weft_monitor)(void *user, int64_t iterations, double residual);
 WEFT_API weft_status weft_solver_set_monitor(weft_solver *solver, weft_monitor monitor, void *user);
 /* Sets up the preconditioner now. Call it again after an operator's values have changed. */
@@ -107,7 +108,7 @@ WEFT_API weft_status weft_solver_prepare(weft_solver *solver);
 /* Solves A x = b from the guess in x. Running out of iterations, and an operator that proves indefinite or gives NaN,
  * are WEFT_ERROR_CONVERGENCE; x then holds the last iterate. */
 WEFT_API weft_status weft_solver_solve(weft_solver *solver, weft_span b, weft_span x);
-/* The latest solve's iterations, and its relative residual. Either result may be NULL. */
+/* The latest solve's iterations, and its relative residual. */
 WEFT_API weft_status weft_solver_get_result(const weft_solver *solver, int64_t *iterations, double *residual);
 
 #ifdef __cplusplus

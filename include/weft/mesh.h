@@ -19,12 +19,11 @@ typedef struct weft_space weft_space;
 /* ---- Meshes ---- */
 
 /* Reads Gmsh 2.2 or 4.1, text or binary, or MFEM v1.0, judged by content. The elements of the highest dimension are the
- * cells, which Weft reorders. Flat, tangled and overlapping cells are errors; mirrored ones are not. */
+ * cells, which Weft reorders. A broken file is WEFT_ERROR_FILE, as is one with flat, tangled or overlapping cells.
+ * Mirrored cells are allowed. */
 WEFT_API weft_status weft_mesh_read(const char *path, weft_mesh **mesh);
 /* Halves every edge. The refined mesh has the same curved geometry and the same groups. */
 WEFT_API weft_status weft_mesh_refine(weft_mesh *mesh, weft_mesh **refined);
-
-/* In the get calls of this header, any of the results may be NULL. */
 
 /* `order` is that of the geometry. A mesh in the plane z = 0 has a space dimension of 2, and one on the x axis of 1. */
 WEFT_API weft_status weft_mesh_get_sizes(const weft_mesh *mesh, int *dimension, int *space_dimension, int *order,
@@ -41,8 +40,7 @@ WEFT_API weft_status weft_mesh_get_group(const weft_mesh *mesh, int index, int *
 
 /* ---- Meshes as arrays ---- */
 
-/* Cells of one shape. Corners and nodes are in the order of weft_shape_nodes, the corners being the nodes of order 1.
- */
+/* Cells of one shape. Nodes are in the order of weft_shape_nodes, and so are corners, as the nodes of order 1. */
 typedef struct {
   weft_shape shape;
   int64_t count;
@@ -113,11 +111,13 @@ typedef enum {
 WEFT_API weft_status weft_space_create(weft_context *context, weft_mesh *mesh, weft_continuity continuity, int order,
                                        int components, weft_space **space);
 WEFT_API weft_status weft_space_get_sizes(const weft_space *space, int *order, int *components, int64_t *nodes);
+/* A vector of zeros for the space, as from weft_allocate on its context. */
+WEFT_API weft_status weft_space_allocate(const weft_space *space, weft_span *vector);
 /* Lends what the space was made from. */
 WEFT_API weft_status weft_space_get_mesh(const weft_space *space, weft_context **context, weft_mesh **mesh,
                                          weft_continuity *continuity);
-/* Creates what operators on one block need, at weft_shape_quadrature(shape, WEFT_GAUSS, points). A NULL result is not
- * made. The geometry serves every space on the mesh and context. An L2 space has blocks of cells only. */
+/* Creates what operators on one block need, at weft_shape_quadrature(shape, WEFT_GAUSS, points).
+ * The geometry serves every space on the mesh and context. An L2 space has blocks of cells only. */
 WEFT_API weft_status weft_space_create_block(weft_space *space, const weft_region *region, int block, int points,
                                              weft_restriction **restriction, weft_basis **basis,
                                              weft_geometry **geometry);
@@ -132,8 +132,7 @@ WEFT_API weft_status weft_space_get_part(const weft_space *space, weft_cell_part
  * spaces have the same context and components, and the mesh of `to` is that of `from` or was refined from it once. */
 WEFT_API weft_status weft_space_create_transfer(weft_space *from, weft_space *to, weft_operator **op);
 /* Interpolates the gradient of u, a vector of `from`, in the L2 space `to` on the same mesh. Derivative d of component
- * c is its component d * components + c, for each dimension d of space. This runs on the host: it is meant for output.
- */
+ * c is its component d * components + c, for each dimension d of space. It runs on the host, being meant for output. */
 WEFT_API weft_status weft_space_interpolate_gradient(const weft_space *from, weft_span u, const weft_space *to,
                                                      weft_span gradient);
 

@@ -37,7 +37,7 @@ static weft_status create_operator(const apply_options *o, apply_run *run) {
   weft_rules rules = choose_rules(o->points, o->order > o->test_order ? o->order : o->test_order);
   rules.tensor = choose_rules(o->points, o->order).tensor;
   int components = 1;
-  if (o->kind != GRADIENT) TRY(weft_formula_get_info(run->u_formula, &components, NULL));
+  if (o->kind != GRADIENT) TRY(weft_formula_get_components(run->u_formula, &components));
   TRY(discretise(run->context, run->mesh, WEFT_H1, o->order, rules, components, &run->trial));
   const weft_domain *cells = run->trial.cells;
   if (o->kind == MASS) return blame("coefficient", weft_domain_create_mass(cells, run->coefficient, &run->op));
@@ -59,9 +59,9 @@ static weft_status apply(const apply_options *o, apply_run *run) {
 
   const discretisation *test = run->test.space ? &run->test : &run->trial;
   double value = 0;
-  TRY(create_vector(&run->trial, &run->u));
-  TRY(create_vector(test, &run->v));
-  TRY(create_vector(test, &run->product));
+  TRY(weft_space_allocate(run->trial.space, &run->u));
+  TRY(weft_space_allocate(test->space, &run->v));
+  TRY(weft_space_allocate(test->space, &run->product));
   TRY(blame("u", weft_space_interpolate(run->trial.space, NULL, run->u_formula, run->u)));
   TRY(blame("v", weft_space_interpolate(test->space, NULL, run->v_formula, run->v)));
   TRY(weft_operator_apply(run->op, 0, run->u, run->product));

@@ -63,15 +63,15 @@ weft_status bench_time(weft_context *context, weft_status (*step)(void *data), v
 }
 
 weft_status bench_report_begin(const bench_case *bench, report_style style, report *out) {
-  const char *device = NULL, *threads = NULL;
-  TRY(weft_context_get_info(bench->context, "threads", &threads));
-  const long thread_count = strtol(threads, NULL, 10);
+  const char *device = NULL;
+  int64_t threads = 0;
+  TRY(get_number(bench->context, "threads", &threads));
   TRY(weft_context_get_info(bench->context, "device", &device));
   *out = report_begin(style);
   report_text(out, "problem", bench->problem->name);
   report_integer(out, "order", bench->mesh->order);
   report_text(out, "device", device);
-  if (!is_gpu(bench->context)) report_integer(out, "threads", thread_count);
+  if (!is_gpu(bench->context)) report_integer(out, "threads", threads);
   report_integer(out, "elements", bench->mesh->elements);
   report_integer(out, "dofs", bench->problem->components * bench->mesh->nodes);
   return WEFT_OK;

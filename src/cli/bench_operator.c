@@ -90,7 +90,7 @@ static weft_status measure(operator_run *run, report_style style) {
 
   const char *text = "stored";
   report out;
-  if (bench->problem->kind != USER_DIFFUSION) TRY(weft_operator_get_info(run->terms[0], "geometry", &text));
+  if (bench->problem->kind != USER_DIFFUSION) TRY(weft_operator_get_info(run->terms[0], "factors", &text));
   TRY(bench_report_begin(bench, style, &out));
   report_text(&out, "geometry", text);
   report_text(&out, "geometry_option", bench->geometry);

@@ -1,13 +1,8 @@
 // Diffusion as a user would write it: two functions with plain loops, joined by point data.
 #include "bench.h"
 
-// Compiles the functions here, for machines without a compiler, and keeps their text.
-#define WITH_SOURCE(name, ...)                                                                                         \
-  static const char name[] = #__VA_ARGS__;                                                                             \
-  __VA_ARGS__
-
 // clang-format off
-WITH_SOURCE(user_source,
+WEFT_WITH_SOURCE(user_source,
 static inline int user_setup(void *parameters, int n, const double *const *in, double *const *out) {
   (void)parameters;
   for (int j = 0; j < n; j++) {

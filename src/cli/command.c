@@ -62,6 +62,13 @@ bool is_gpu(weft_context *context) {
   return weft_context_get_info(context, "device", &device) == WEFT_OK && strcmp(device, "cpu") != 0;
 }
 
+weft_status get_number(weft_context *context, const char *key, int64_t *number) {
+  const char *text = NULL;
+  TRY(weft_context_get_info(context, key, &text));
+  *number = strtoll(text, NULL, 10);
+  return WEFT_OK;
+}
+
 weft_status copy_to_device(weft_context *context, const double *values, int64_t length, weft_span *span) {
   TRY(weft_allocate(context, WEFT_FLOAT64, length, span));
   return weft_copy(context, weft_host_span(values, length), *span);

@@ -63,6 +63,8 @@ weft_status open_context(const common_options *options, weft_context **context);
 // The part of that which follows the creation.
 weft_status configure_context(const common_options *options, weft_context *context);
 bool is_gpu(weft_context *context);
+// Reads a key of weft_context_get_info whose text is a number.
+weft_status get_number(weft_context *context, const char *key, int64_t *number);
 weft_status copy_to_device(weft_context *context, const double *values, int64_t length, weft_span *span);
 // Refuses at once what would only run out of memory later. `order` is that of the space to come, or 0.
 weft_status check_sizes(weft_mesh *mesh, int refinements, int order);

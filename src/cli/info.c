@@ -26,10 +26,15 @@ static void report_device(report *out, const char *name) {
 }
 
 static weft_status report_installation(report_style style, weft_context *context) {
-  static const char *const keys[] = {"device", "threads", "jit", "deterministic", "compiler", "cache_dir"};
+  static const char *const keys[] = {"device", "jit", "compiler", "cache_dir"};
+  int64_t threads = 0, deterministic = 0;
+  TRY(get_number(context, "threads", &threads));
+  TRY(get_number(context, "deterministic", &deterministic));
   report out = report_begin(style);
   report_text(&out, "version", weft_version());
   TRY(report_keys(&out, context, keys, COUNT(keys)));
+  report_integer(&out, "threads", threads);
+  report_boolean(&out, "deterministic", deterministic);
   int gpus = 0;
   if (weft_cuda_device_count(&gpus)) report_text(&out, "no_cuda", weft_last_error());
   report_open_list(&out, "devices");

@@ -47,8 +47,16 @@ static void print_wrapped(int column, const char *text) {
   putchar('\n');
 }
 
+// The words that start the command line, such as "weft solve".
+static const char *invocation(const syntax *command) {
+  static char text[64];
+  if (!command->name) return this_program.name;
+  (void)snprintf(text, sizeof text, "%s %s", this_program.name, command->name);
+  return text;
+}
+
 static void print_help(const syntax *command, const option *table, int count) {
-  printf("Usage: %s %s %s\n\n%s\n\nOptions:\n", this_program.name, command->name, command->usage, command->description);
+  printf("Usage: %s %s\n\n%s\n\nOptions:\n", invocation(command), command->usage, command->description);
   for (const option *entry = table; entry < table + count; entry++) {
     char choices[512] = "", text[1024];
     if (entry->choices) join_choices(entry, choices, sizeof choices);
@@ -168,16 +176,14 @@ static weft_status read_words(const syntax *command, const option *table, int co
     } else if (is_foreign_option(*words)) TRY(read_foreign_option(foreign, &words, end));
     else if (**words != '-' && command->mesh && !*command->mesh) *command->mesh = *words++;
     else
-      return FAIL(WEFT_ERROR_ARGUMENT, "%s '%s'; see '%s %s --help'",
-                  **words == '-' ? "unknown option" : "unexpected argument", *words, this_program.name, command->name);
+      return FAIL(WEFT_ERROR_ARGUMENT, "%s '%s'; see '%s --help'",
+                  **words == '-' ? "unknown option" : "unexpected argument", *words, invocation(command));
   }
   if (command->mesh_required && !*command->mesh)
-    return FAIL(WEFT_ERROR_ARGUMENT, "the mesh file is missing: %s %s %s", this_program.name, command->name,
-                command->usage);
+    return FAIL(WEFT_ERROR_ARGUMENT, "the mesh file is missing: %s %s", invocation(command), command->usage);
   for (int i = 0; i < count; i++)
     if (table[i].required && !seen[i])
-      return FAIL(WEFT_ERROR_ARGUMENT, "--%s is missing: %s %s %s", table[i].name, this_program.name, command->name,
-                  command->usage);
+      return FAIL(WEFT_ERROR_ARGUMENT, "--%s is missing: %s %s", table[i].name, invocation(command), command->usage);
   return WEFT_OK;
 }
 

@@ -23,7 +23,8 @@ typedef struct {
 } option;
 
 typedef struct {
-  const char *name, *usage, *description;
+  const char *name; // NULL in a program without subcommands
+  const char *usage, *description;
   const option *options;
   int option_count;
   const char **mesh; // the one word that is no option, if the subcommand takes it

@@ -23,7 +23,7 @@ static bool is_among(const char *word, const char *const *list) {
 // The words before the job are the options of precompile itself.
 static int find_job(int count, char **words) {
   static const char *const starts[] = {"--", "solve", "apply", NULL};
-  static const char *const with_value[] = {"--target", "--cache", "--device", NULL};
+  static const char *const with_value[] = {"--target", "--cache-dir", "--device", NULL};
   int i = 0;
   while (i < count && !is_among(words[i], starts)) i += 1 + is_among(words[i], with_value);
   return i < count ? i : count;
@@ -152,7 +152,7 @@ weft_status run_precompile(int count, char **words) {
   const option table[] = {
       {"target", "NAME", "baseline, avx2, avx512, cuda:sm_NN, or native (the default) for --device; may be repeated",
        .texts = &targets},
-      {"cache", "DIR", "the cache to fill (default: WEFT_CACHE_DIR, or else your own)", .text = &cache},
+      {"cache-dir", "DIR", "the cache to fill (default: WEFT_CACHE_DIR, or else your own)", .text = &cache},
   };
   const syntax command = {"precompile", "[OPTION]... {solve ... | apply ... | -- PROGRAM [ARGUMENT]...}",
                           "Runs a solve, or any program that uses Weft, and keeps all its kernels in the cache.\n"

@@ -27,11 +27,6 @@ void discretisation_clear(discretisation *on) {
   *on = (discretisation){0};
 }
 
-weft_status create_vector(const discretisation *on, weft_span *vector) {
-  TRY(weft_allocate(on->context, WEFT_FLOAT64, on->length, vector));
-  return weft_fill(on->context, *vector, 0);
-}
-
 typedef weft_status (*condition_action)(const discretisation *on, weft_region *region, const weft_formula *formula,
                                         void *data);
 
@@ -127,7 +122,7 @@ weft_status add_mean_weights(const discretisation *on, weft_span weights) {
 static weft_status fix_free_mean(const problem *equation, const discretisation *on, weft_solver *solver,
                                  weft_span *load, bool *zero_mean) {
   double square = 0;
-  TRY(create_vector(on, load));
+  TRY(weft_space_allocate(on->space, load));
   TRY(problem_add_absorption(equation, on, *load));
   TRY(weft_dot(on->context, *load, *load, &square));
   const char *dry_run = NULL;

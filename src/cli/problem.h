@@ -55,8 +55,6 @@ weft_rules choose_coarse_rules(const problem *equation, int order);
 weft_status discretise(weft_context *context, weft_mesh *mesh, weft_continuity continuity, int order, weft_rules rules,
                        int components, discretisation *out);
 void discretisation_clear(discretisation *on);
-// A vector of zeros on the device.
-weft_status create_vector(const discretisation *on, weft_span *vector);
 
 weft_status problem_create_operator(const problem *equation, const discretisation *on, weft_operator **op);
 weft_status problem_add_load(const problem *equation, const discretisation *on, weft_span b);

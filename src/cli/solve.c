@@ -42,8 +42,8 @@ static weft_status set_up(solve_run *run) {
   TRY(warn_of_few_points(o, mesh));
   run->compiles_sparingly = should_compile_sparingly(run->context, run->fine.length);
   TRY(allow_compiling(run, false));
-  TRY(create_vector(&run->fine, &run->u));
-  TRY(create_vector(&run->fine, &run->b));
+  TRY(weft_space_allocate(run->fine.space, &run->u));
+  TRY(weft_space_allocate(run->fine.space, &run->b));
   TRY(problem_add_load(&run->equation, &run->fine, run->b));
   TRY(problem_create_operator(&run->equation, &run->fine, &run->op));
   TRY(weft_solver_create(run->context, run->op, &run->solver));
@@ -117,10 +117,8 @@ static weft_status measure(solve_run *run) {
 }
 
 static weft_status write_with_stress(const solve_run *run, weft_space **space, weft_span *stress) {
-  int64_t nodes = 0;
   TRY(weft_space_create(run->context, run->fine.mesh, WEFT_L2, run->options->order, 1, space));
-  TRY(weft_space_get_sizes(*space, NULL, NULL, &nodes));
-  TRY(weft_allocate(run->context, WEFT_FLOAT64, nodes, stress));
+  TRY(weft_space_allocate(*space, stress));
   TRY(weft_space_von_mises(run->fine.space, run->u, &run->equation.material, *space, *stress));
   const weft_named_field fields[] = {{"displacement", run->fine.space, run->u}, {"von_mises", *space, *stress}};
   return weft_mesh_write_vtu(run->fine.mesh, run->options->output, COUNT(fields), fields);

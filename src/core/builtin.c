@@ -1,7 +1,6 @@
 #include "core/builtin.h"
 
 #include "base/error.h"
-#include "base/text.h"
 
 #include <string.h>
 
@@ -52,7 +51,7 @@ static const weft_builtin builtins[] = {
     {"convection_apply", weft_convection_apply, {CELL, CELL}, ONE},
     {"elasticity_setup", weft_elasticity_setup, {JACOBIAN, ONE, TWO}, ELASTIC},
     {"elasticity_apply", weft_elasticity_apply, {JACOBIAN, ELASTIC}, JACOBIAN},
-    // The rest are for the library's own use.
+    // The rest derive factors during an apply.
     {"affine_point", weft_affine_point, {ANY, ONE, ONE_OR_TWO}, ANY},
     {"jacobian_pencil", weft_jacobian_pencil, {TERMS, CELL}, COLUMNS},
     {"jacobian_point", weft_jacobian_point, {COLUMNS, CELL}, JACOBIAN},
@@ -62,7 +61,7 @@ static const weft_builtin builtins[] = {
     {"frame_point", weft_frame_point, {PENCIL_FRAME, THREE, ONE, ONE}, FRAME},
     {"frame_apply", weft_frame_apply, {THREE, FRAME}, THREE},
 };
-enum { PUBLIC_COUNT = 12, BUILTIN_COUNT = sizeof builtins / sizeof *builtins };
+enum { BUILTIN_COUNT = sizeof builtins / sizeof *builtins };
 
 static weft_code code_of(const weft_builtin *builtin, int dimension, int space_dimension) {
   return (weft_code){.name = builtin->name,
@@ -74,18 +73,10 @@ static weft_code code_of(const weft_builtin *builtin, int dimension, int space_d
 
 weft_code weft_builtin_identity(void) { return code_of(&builtins[0], 1, 1); }
 
-static weft_status refuse_name(const char *name) {
-  weft_text names = {0};
-  for (int b = 0; b < PUBLIC_COUNT; b++) weft_text_append(&names, "%s%s", b > 0 ? ", " : "", builtins[b].name);
-  weft_set_error("there is no built-in function '%s'; there are %s", name, names.failed ? "others" : names.data);
-  weft_text_clear(&names);
-  return WEFT_ERROR_ARGUMENT;
-}
-
 weft_status weft_builtin_find(const char *name, int dimension, int space_dimension, weft_code *code) {
   const weft_builtin *builtin = builtins;
   while (builtin < builtins + BUILTIN_COUNT && strcmp(builtin->name, name) != 0) builtin++;
-  if (builtin == builtins + BUILTIN_COUNT) return refuse_name(name);
+  WEFT_REQUIRE(builtin < builtins + BUILTIN_COUNT, "there is no built-in function '%s'", name);
   WEFT_REQUIRE(1 <= dimension && dimension <= space_dimension && space_dimension <= 3,
                "cells of dimension %d in a space of dimension %d: need 1 <= dimension <= space dimension <= 3",
                dimension, space_dimension);

@@ -211,12 +211,12 @@ weft_status weft_operator_update(weft_operator *op, const weft_coefficient *coef
   return update(op, coefficient->values);
 }
 
-weft_status weft_operator_get_data(weft_operator *op, weft_point_data **data) {
+weft_status weft_operator_get_factors(weft_operator *op, weft_point_data **factors) {
   WEFT_REQUIRE_GIVEN(op);
-  WEFT_REQUIRE_GIVEN(data);
+  WEFT_REQUIRE_GIVEN(factors);
   WEFT_REQUIRE(op->form != NULL, "only a one-call operator has factors");
   WEFT_TRY(make_stored(op->form, true));
-  *data = op->form->factors;
+  *factors = op->form->factors;
   return WEFT_OK;
 }
 

@@ -41,17 +41,18 @@ weft_status weft_function_create(weft_context *context, const char *name, const 
   return status;
 }
 
-weft_status weft_function_create_builtin(weft_context *context, const char *name, int dimension, int space_dimension,
-                                         weft_function **function) {
+weft_status weft_function_create_from_code(weft_context *context, const weft_code *code, weft_function **function) {
+  WEFT_TRY(create(context, function));
+  (*function)->code = *code;
+  return WEFT_OK;
+}
+
+weft_status weft_function_create_identity(weft_context *context, weft_function **function) {
   WEFT_REQUIRE_GIVEN(function);
   *function = NULL;
   WEFT_REQUIRE_GIVEN(context);
-  WEFT_REQUIRE_GIVEN(name);
-  weft_code code;
-  WEFT_TRY(weft_builtin_find(name, dimension, space_dimension, &code));
-  WEFT_TRY(create(context, function));
-  (*function)->code = code;
-  return WEFT_OK;
+  const weft_code identity = weft_builtin_identity();
+  return weft_function_create_from_code(context, &identity, function);
 }
 
 static weft_status check_takes_parameters(const weft_function *function) {

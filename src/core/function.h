@@ -17,4 +17,7 @@ struct weft_function {
   weft_fused_cache kernels;
 };
 
+// For a built-in's code, which needs no copy.
+weft_status weft_function_create_from_code(weft_context *context, const weft_code *code, weft_function **function);
+
 #endif

@@ -22,6 +22,7 @@ static void clear_operator(void *handle) {
     weft_release(field->restriction);
     weft_release(field->basis);
     weft_release(field->data);
+    weft_release(field->geometry);
     weft_release(field->blocks);
   }
   for (int t = 0; t < op->term_count; t++) weft_release(op->terms[t]);
@@ -50,7 +51,7 @@ weft_status weft_operator_create(weft_function *function, weft_operator **op) {
 
 weft_status weft_operator_create_from_code(weft_context *context, const weft_code *code, weft_operator **op) {
   weft_function *function = NULL;
-  WEFT_TRY(weft_function_create_builtin(context, code->name, code->dimension, code->space_dimension, &function));
+  WEFT_TRY(weft_function_create_from_code(context, code, &function));
   const weft_status status = weft_operator_create(function, op);
   weft_release(function);
   return status;
@@ -113,6 +114,21 @@ weft_status weft_operator_add_output(weft_operator *op, const char *name, weft_r
   return add_vector(op, name, true, restriction, basis, mode);
 }
 
+weft_status weft_operator_add_input_geometry(weft_operator *op, const char *name, weft_geometry *geometry,
+                                             weft_mode mode) {
+  WEFT_TRY(check_editable(op, name));
+  WEFT_REQUIRE(geometry != NULL, "the geometry of field '%s' is NULL", name);
+  WEFT_REQUIRE(!geometry->from_jacobians || mode == WEFT_WEIGHT,
+               "field '%s': a geometry made from Jacobians gives only weights; bind the Jacobians to a field", name);
+  WEFT_TRY(add_vector(op, name, false, geometry->restriction, geometry->basis, mode));
+  if (mode == WEFT_WEIGHT) return WEFT_OK;
+  weft_field *const field = &op->fields[op->field_count - 1];
+  field->geometry = weft_retain(geometry);
+  field->bound = true;
+  field->vector = geometry->values;
+  return WEFT_OK;
+}
+
 static weft_status add_data(weft_operator *op, const char *name, bool output, weft_point_data *data) {
   WEFT_TRY(check_editable(op, name));
   WEFT_REQUIRE(data != NULL, "the point data of field '%s' is NULL", name);
@@ -140,7 +156,8 @@ weft_status weft_operator_bind(weft_operator *op, const char *name, weft_span ve
   WEFT_TRY(check_editable(op, name));
   weft_field *const field = find_field(op, name);
   WEFT_REQUIRE(field != NULL, "the operator has no field '%s'", name);
-  WEFT_REQUIRE(field->restriction != NULL, "field '%s' is a weight or point data, and takes no vector", name);
+  WEFT_REQUIRE(field->restriction && !field->geometry,
+               "field '%s' is a weight, a geometry or point data, and takes no vector", name);
   if (weft_check_span(vector, WEFT_FLOAT64, field->restriction->length, "the vector") != WEFT_OK)
     return WEFT_FAIL(WEFT_ERROR_ARGUMENT, "field '%s': %s", name, weft_last_error());
   if (!field->bound || regroups_outputs(op, field, vector)) forget_kernels(op);

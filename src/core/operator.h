@@ -16,6 +16,7 @@ typedef struct {
   int computed_width; // for WEFT_MODE_COMPUTED: the output of the step before
   bool bound;
   weft_span vector;
+  weft_geometry *geometry;  // that owns the vector, if one does
   weft_restriction *blocks; // addresses the block diagonal
 } weft_field;
 

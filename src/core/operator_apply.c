@@ -72,12 +72,12 @@ weft_status weft_operator_get_info(weft_operator *op, const char *key, const cha
   WEFT_REQUIRE_GIVEN(op);
   WEFT_REQUIRE_GIVEN(key);
   WEFT_REQUIRE_GIVEN(value);
-  if (strcmp(key, "geometry") == 0) {
-    WEFT_REQUIRE(op->form != NULL, "only a one-call operator has a geometry");
+  if (strcmp(key, "factors") == 0) {
+    WEFT_REQUIRE(op->form != NULL, "only a one-call operator has factors");
     *value = weft_form_kind(op->form);
     return WEFT_OK;
   }
-  WEFT_REQUIRE(strcmp(key, "path") == 0, "an operator has no key '%s'; it has path and geometry", key);
+  WEFT_REQUIRE(strcmp(key, "path") == 0, "an operator has no key '%s'; it has path and factors", key);
   static const char *const names[] = {
       [WEFT_PATH_FUSED] = "fused", [WEFT_PATH_SPILLED] = "spilled", [WEFT_PATH_FALLBACK] = "fallback"};
   weft_kernel_path path = WEFT_PATH_FUSED;

@@ -2,6 +2,7 @@
 #include "domain.h"
 
 #include "kernels/sample.h"
+#include <string.h>
 
 static void clear_domain(void *handle) {
   weft_domain *domain = handle;
@@ -53,11 +54,9 @@ weft_status weft_domain_create(weft_space *space, weft_region *region, weft_rule
   return status;
 }
 
-weft_status weft_domain_get_blocks(const weft_domain *domain, int *blocks) {
+weft_status weft_domain_get_sizes(const weft_domain *domain, int *blocks, int64_t *elements) {
   WEFT_REQUIRE_GIVEN(domain);
-  WEFT_REQUIRE_GIVEN(blocks);
-  *blocks = domain->count;
-  return WEFT_OK;
+  return weft_region_get_sizes(domain->region, blocks, elements);
 }
 
 weft_status weft_domain_get_block(const weft_domain *domain, int block, weft_restriction **restriction,
@@ -83,6 +82,18 @@ static weft_status list_cells(weft_work *work, const weft_region *region, weft_s
     return weft_region_get_cells(region, block, *cells);
   }
   *count = 0;
+  return WEFT_OK;
+}
+
+weft_status weft_domain_check_same_cells(weft_work *work, const weft_domain *trial, const weft_domain *test) {
+  bool same = trial->mesh == test->mesh && trial->count == test->count;
+  for (int i = 0; same && trial->region != test->region && i < trial->count; i++) {
+    int64_t count = 0, test_count = 0, *cells = NULL, *test_cells = NULL;
+    WEFT_TRY(list_cells(work, trial->region, trial->blocks[i].shape, &count, &cells));
+    WEFT_TRY(list_cells(work, test->region, trial->blocks[i].shape, &test_count, &test_cells));
+    same = cells && test_cells && count == test_count && !memcmp(cells, test_cells, (size_t)count * sizeof *cells);
+  }
+  WEFT_REQUIRE(same, "the trial and test domains are not on the same region");
   return WEFT_OK;
 }
 
@@ -161,12 +172,10 @@ static weft_status create_evaluation(weft_work *work, const weft_domain *domain,
   const int64_t points = block->sites.points;
   weft_restriction *layout = NULL;
   weft_function *identity = NULL;
-  int dimension = 0;
-  WEFT_TRY(weft_basis_get_sizes(block->basis, &dimension, NULL, NULL));
   WEFT_TRY(weft_restriction_create_strided(work->context, block->sites.elements, (int)points, domain->components, 1,
                                            points, domain->components * points, point_values(domain, index), &layout));
   WEFT_TRY(weft_work_hold(work, layout));
-  WEFT_TRY(weft_function_create_builtin(work->context, "identity", dimension, dimension, &identity));
+  WEFT_TRY(weft_function_create_identity(work->context, &identity));
   WEFT_TRY(weft_work_hold(work, identity));
   WEFT_TRY(weft_operator_create(identity, op));
   WEFT_TRY(weft_work_hold(work, *op));

@@ -25,6 +25,7 @@ struct weft_domain {
   weft_domain_block blocks[WEFT_DOMAIN_BLOCKS];
 };
 
+weft_status weft_domain_check_same_cells(weft_work *work, const weft_domain *trial, const weft_domain *test);
 // Evaluates a formula at a block's points. `sites` starts as the block's, and gets positions when they are first
 // needed.
 weft_status weft_domain_sample(weft_work *work, const weft_domain *domain, int block, const weft_formula *formula,

@@ -33,17 +33,19 @@ static weft_status sample_coefficient(weft_work *work, const weft_domain *domain
 static weft_status create_term(weft_work *work, const weft_domain *domain, int index, const form *recipe,
                                weft_operator **op) {
   const weft_domain_block *block = &domain->blocks[index];
-  weft_coefficient coefficient;
-  WEFT_TRY(sample_coefficient(work, domain, index, recipe, &coefficient));
-  if (recipe->create) return recipe->create(block->geometry, block->restriction, block->basis, &coefficient, op);
+  weft_coefficient sampled;
+  const weft_coefficient *const coefficient = recipe->formulas[0] ? &sampled : NULL;
+  if (coefficient) WEFT_TRY(sample_coefficient(work, domain, index, recipe, &sampled));
+  if (recipe->create) return recipe->create(block->geometry, block->restriction, block->basis, coefficient, op);
   const weft_domain_block *test = &recipe->test->blocks[index];
   return weft_operator_create_gradient(block->geometry, block->restriction, block->basis, test->restriction,
-                                       test->basis, &coefficient, op);
+                                       test->basis, coefficient, op);
 }
 
 static weft_status create_form(const weft_domain *domain, form recipe, weft_operator **op) {
-  WEFT_REQUIRE(domain && recipe.formulas[0] && op, "the domain, the coefficient or the result is NULL");
+  WEFT_REQUIRE_GIVEN(op);
   *op = NULL;
+  WEFT_REQUIRE_GIVEN(domain);
   WEFT_REQUIRE(domain->count > 0, "the domain has no elements");
   weft_operator *terms[WEFT_DOMAIN_BLOCKS] = {NULL};
   weft_work work = {.context = domain->context};
@@ -66,6 +68,8 @@ weft_status weft_domain_create_diffusion(const weft_domain *domain, const weft_f
 
 weft_status weft_domain_create_elasticity(const weft_domain *domain, const weft_material *material,
                                           weft_operator **op) {
+  WEFT_REQUIRE_GIVEN(op);
+  *op = NULL;
   WEFT_TRY(weft_check_material(material));
   return create_form(domain,
                      (form){weft_operator_create_elasticity, NULL, {material->first, material->second}, material}, op);
@@ -73,9 +77,11 @@ weft_status weft_domain_create_elasticity(const weft_domain *domain, const weft_
 
 weft_status weft_domain_create_gradient(const weft_domain *trial, const weft_domain *test, const weft_formula *c,
                                         weft_operator **op) {
+  WEFT_REQUIRE_GIVEN(op);
+  *op = NULL;
   WEFT_REQUIRE_GIVEN(trial);
   WEFT_REQUIRE_GIVEN(test);
-  WEFT_REQUIRE(trial->mesh == test->mesh && trial->count == test->count,
-               "the trial and test domains are not on the same region");
+  weft_work work = {.context = trial->context};
+  WEFT_TRY(weft_work_end(&work, weft_domain_check_same_cells(&work, trial, test)));
   return create_form(trial, (form){.test = test, .formulas = {c}}, op);
 }

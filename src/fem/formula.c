@@ -60,10 +60,10 @@ bool weft_formula_is_constant(const weft_formula *formula) {
   return formula->count == 1 && formula->pieces->expression.constant;
 }
 
-weft_status weft_formula_get_info(const weft_formula *formula, int *components, int *constant) {
+weft_status weft_formula_get_components(const weft_formula *formula, int *components) {
   WEFT_REQUIRE_GIVEN(formula);
-  if (components) *components = formula->pieces->expression.components;
-  if (constant) *constant = weft_formula_is_constant(formula);
+  WEFT_REQUIRE_GIVEN(components);
+  *components = formula->pieces->expression.components;
   return WEFT_OK;
 }
 

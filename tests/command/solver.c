@@ -91,12 +91,11 @@ static void check_refusals(const plate *p, weft_solver *solver, weft_operator *o
 static void check_solver(weft_context *context) {
   TAP_MUST(weft_context_set_option(context, "deterministic", "1"));
   plate p = open_plate(context, 1);
-  weft_formula *one = parse("1");
   weft_operator *op = NULL;
   weft_solver *solver = NULL;
   double b[MOST] = {0}, x[MOST], expected[MOST];
   const weft_span load = weft_host_span(b, p.n), solution = weft_host_span(x, p.n);
-  TAP_MUST(weft_domain_create_diffusion(p.cells, one, &op));
+  TAP_MUST(weft_domain_create_diffusion(p.cells, NULL, &op));
   TAP_MUST(weft_solver_create(context, op, &solver));
   TAP_MUST(weft_solver_fix_region(solver, p.space, p.boundary));
   check_stopping(&p, solver, load);
@@ -119,7 +118,6 @@ static void check_solver(weft_context *context) {
   check_refusals(&p, solver, op, b, x);
   weft_release(solver);
   weft_release(op);
-  weft_release(one);
   close_plate(&p);
 }
 

@@ -14,12 +14,10 @@ int main(void) {
   weft_operator *terms[2] = {NULL}, *robin = NULL;
   weft_span x = {0}, y = {0};
   int blocks = 0;
-  int64_t nodes = 0;
   weft_context_create("cpu", &context);
 #include "region"
-  weft_space_get_sizes(space, NULL, NULL, &nodes);
-  weft_allocate(context, WEFT_FLOAT64, nodes, &x);
-  weft_allocate(context, WEFT_FLOAT64, nodes, &y);
+  weft_space_allocate(space, &x);
+  weft_space_allocate(space, &y);
   weft_fill(context, x, 1);
   weft_operator_apply(robin, 0, x, y);
   expect("the length of the side", dot(y.length, x.data, y.data), 1);

@@ -112,7 +112,7 @@ weft_status use_forms(job *j) {
   WEFT_TRY(expect_product(j, op, 0, ones, x_and_y, 2));
   MAKE(j, op, weft_operator_create_gradient(cells, scalar, basis, vector, basis, NULL, &op));
   weft_point_data *factors = NULL;
-  WEFT_TRY(weft_operator_get_data(op, &factors));
+  WEFT_TRY(weft_operator_get_factors(op, &factors));
   return expect_product(j, op, 0, ones, x_and_y, 1);
 }
 

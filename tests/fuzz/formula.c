@@ -40,10 +40,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   weft_formula *formula = NULL;
   const weft_status status = weft_formula_create(text, &formula);
   if (status == WEFT_OK) {
-    int components = 0, constant = 0;
-    EXPECT(weft_formula_get_info(formula, &components, &constant) == WEFT_OK);
+    int components = 0;
+    EXPECT(weft_formula_get_components(formula, &components) == WEFT_OK);
     EXPECT(components >= 1 && components <= MOST_COMPONENTS);
-    check_values(formula, components, constant);
+    check_values(formula, components, !strpbrk(text, "xyz"));
     if (components == 1) check_in_brackets(formula, text);
     EXPECT(weft_formula_set_group(formula, text, text) == WEFT_OK);
   } else {

@@ -75,8 +75,7 @@ static void check_functions(weft_context *context) {
   weft_function *f = NULL;
   REFUSES(weft_function_create(context, "f()", "", NULL, &f), "identifier");
   REFUSES(weft_function_create(context, "f", NULL, NULL, &f), "source");
-  REFUSES(weft_function_create_builtin(context, "mas_apply", 2, 2, &f), "mass_apply");
-  REFUSES(weft_function_create_builtin(context, "mass_setup", 3, 2, &f), "dimension");
+  REFUSES(weft_function_create_identity(NULL, &f), "context");
   f = make_function(context, "copy_positive", copy_positive);
   REFUSES(weft_function_set_parameters(f, NULL, 8), "parameters");
   REFUSES(weft_function_apply(f, 5, 1, (weft_span[]){zeros(7)}, 1, (weft_span[]){zeros(5)}), "7");

@@ -7,7 +7,7 @@ static void check_form(weft_operator *op, const ref_form *form, const char *kind
   if (form->problem.form >= GRADIENT) checks &= APPLY | TRANSPOSE | COO;
   const ref_system expected = ref_integrate(1, form, checks & COO);
   check_operator(op, &expected, checks, name);
-  check_info(op, "geometry", kind, name);
+  check_info(op, "factors", kind, name);
 }
 
 // Moves the nodes of each tensor cell onto the multilinear map of the same mesh at order 1.
@@ -125,14 +125,14 @@ static void check_slightly_curved(weft_context *context, problem p, const char *
   if (!is_wanted(context, p.traits)) return;
   const ref_form form = p.traits & AFFINE ? ref_form_create(p) : straightened(p);
   for (int64_t k = 0; k < form.geometry.length; k++) form.coordinates[k] += 1;
-  check_info(make_operator(context, &form), "geometry", kind, describe(p));
+  check_info(make_operator(context, &form), "factors", kind, describe(p));
   bool stored = true;
   for (int node = 0; node < form.geometry.basis.nodes; node++) {
     double *const x = &form.coordinates[ref_entry(&form.geometry, form.elements - 1, node, node % 2)];
     const double was = *x;
     const char *got = "";
     *x += 1e-12;
-    TAP_MUST(weft_operator_get_info(make_operator(context, &form), "geometry", &got));
+    TAP_MUST(weft_operator_get_info(make_operator(context, &form), "factors", &got));
     stored &= got[0] == 's';
     *x = was;
   }
@@ -145,7 +145,7 @@ static void check_missing_coordinate(weft_context *context) {
   if (!is_wanted(context, 0)) return;
   const ref_form form = ref_form_create((problem){MASS, WEFT_QUADRILATERAL, {2, 2}, 2, 1, 0, 3, 1, AFFINE});
   form.coordinates[ref_entry(&form.geometry, 1, 4, 0)] = NAN;
-  check_info(make_operator(context, &form), "geometry", "stored", "a coordinate that is NaN");
+  check_info(make_operator(context, &form), "factors", "stored", "a coordinate that is NaN");
   end_case();
 }
 
@@ -162,7 +162,7 @@ static double *exported_factors(weft_point_data *data, int64_t *count) {
 static void check_lent_factors(weft_context *context, weft_point_data *data, ref_form form, const char *name) {
   form.problem.traits |= STORED;
   weft_point_data *stored = NULL;
-  TAP_MUST(weft_operator_get_data(make_operator(context, &form), &stored));
+  TAP_MUST(weft_operator_get_factors(make_operator(context, &form), &stored));
   int64_t count = 0, expected_count = 0;
   const double *const got = exported_factors(data, &count), *const expected = exported_factors(stored, &expected_count);
   if (tap_ok(count == expected_count, "%s: the lent factors are as many as stored ones", name))
@@ -180,11 +180,11 @@ static void check_changing_cells(weft_context *context, problem p, int first) {
   TAP_MUST(create_operator(context, geometry, &forms[first], &op));
   TAP_MUST(weft_operator_create_sum(1, &op, &sum));
   keep(op), keep(sum);
-  check_info(op, "geometry", first ? "recomputed" : "affine", describe(p));
+  check_info(op, "factors", first ? "recomputed" : "affine", describe(p));
   // What is lent belongs to the operator's last update, not to the geometry's.
   weft_point_data *data = NULL;
   TAP_MUST(weft_geometry_update(geometry, geometry_values(&forms[2])));
-  TAP_MUST(weft_operator_get_data(op, &data));
+  TAP_MUST(weft_operator_get_factors(op, &data));
   check_lent_factors(context, data, forms[first], describe(p));
   for (int step = first; step < 4; step++) {
     const ref_form *const form = &forms[step % 3];
@@ -193,7 +193,7 @@ static void check_changing_cells(weft_context *context, problem p, int first) {
     const ref_system expected = ref_integrate(1, form, false);
     check_operator(sum, &expected, APPLY | TRANSPOSE, name);
     check_lent_factors(context, data, *form, name);
-    if (step != 1) check_info(op, "geometry", step == 0 ? "affine" : "stored", name);
+    if (step != 1) check_info(op, "factors", step == 0 ? "affine" : "stored", name);
   }
   end_case();
 }

@@ -87,7 +87,7 @@ static void check_path(weft_context *context, weft_operator *op, problem p, cons
       p.order > 8 || p.points > 10 || (p.order > 3 && (p.traits & DENSE || p.shape > WEFT_HEXAHEDRON));
   if (is_fallback(context)) check_info(op, "path", "fallback", name);
   else if (!is_large) check_info(op, "path", "fused", name);
-  if (p.traits & (STORED | RECOMPUTED)) check_info(op, "geometry", p.traits & STORED ? "stored" : "recomputed", name);
+  if (p.traits & (STORED | RECOMPUTED)) check_info(op, "factors", p.traits & STORED ? "stored" : "recomputed", name);
 }
 
 void check_problem(weft_context *context, problem p, int checks) {

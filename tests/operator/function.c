@@ -147,17 +147,16 @@ static void check_sources(weft_context *context) {
   end_case();
 }
 
-// The set-up behind a one-call operator, on one point with J = [2 1; 0 3], w = 1/2 and c = 4.
-static void check_builtin(weft_context *context) {
+static void check_identity(weft_context *context) {
   const double values[] = {2, 0, 1, 3, 0.5, 4};
-  const double adjugate_times_2[] = {6, 0, -2, 4};
-  const weft_span in[] = {weft_host_span(values, 4), weft_host_span(values + 4, 1), weft_host_span(values + 5, 1)};
-  const weft_span out = weft_host_span(filled(4, NAN), 4);
+  const weft_span in[] = {weft_host_span(values, 6), weft_host_span(values, 6)};
+  const weft_span out = weft_host_span(filled(6, NAN), 6);
   weft_function *function = NULL;
-  TAP_MUST(weft_function_create_builtin(context, "gradient_setup", 2, 2, &function));
-  check_result(weft_function_apply(keep(function), 1, 3, in, 1, &out), 4, out.data, adjugate_times_2,
-               "a built-in function runs alone");
-  tap_fails(weft_function_apply(function, 1, 2, in, 1, &out), WEFT_ERROR_ARGUMENT, "3 inputs", "and checks its fields");
+  TAP_MUST(weft_function_create_identity(context, &function));
+  check_result(weft_function_apply(keep(function), 2, 1, in, 1, &out), 6, out.data, values, "the identity runs alone");
+  tap_fails(weft_function_apply(function, 2, 2, in, 1, &out), WEFT_ERROR_ARGUMENT, "1 inputs", "and checks its fields");
+  tap_fails(weft_function_apply(function, 2, 1, in, 1, (weft_span[]){zeros(4)}), WEFT_ERROR_ARGUMENT, "identity",
+            "and their widths");
   end_case();
 }
 
@@ -166,7 +165,7 @@ static void run(weft_context *context) {
   check_bound_parameters(context);
   check_failure(context);
   check_sources(context);
-  check_builtin(context);
+  check_identity(context);
 }
 
 int main(void) {

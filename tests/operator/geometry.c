@@ -30,6 +30,56 @@ static void check_evaluate(weft_context *context, problem p) {
   end_case();
 }
 
+// The operator that copies a field of the geometry to y, as [element][component][point].
+static weft_operator *copy_field(weft_context *context, weft_geometry *geometry, weft_mode mode, int width) {
+  int64_t elements = 0;
+  int points = 0;
+  weft_function *identity = NULL;
+  weft_restriction *layout = NULL;
+  weft_operator *op = NULL;
+  TAP_MUST(weft_geometry_get_sizes(geometry, &elements, &points, NULL, NULL));
+  const int64_t size = (int64_t)width * points;
+  TAP_MUST(
+      weft_restriction_create_strided(context, elements, points, width, 1, points, size, elements * size, &layout));
+  TAP_MUST(weft_function_create_identity(context, &identity));
+  TAP_MUST(weft_operator_create(keep(identity), &op));
+  TAP_MUST(weft_operator_add_input_geometry(keep(op), "geometry", geometry, mode));
+  TAP_MUST(weft_operator_add_output(op, "copy", keep(layout), NULL, WEFT_VALUE));
+  return op;
+}
+
+static void check_jacobian_field(weft_operator *op, ref_form form, const char *name) {
+  form.problem.traits |= JACOBIANS;
+  const weft_span expected = geometry_values(&form),
+                  got = weft_host_span(filled(expected.length, NAN), expected.length);
+  check_result(weft_operator_apply(op, 0, (weft_span){0}, got), got.length, got.data, expected.data, name);
+}
+
+static void check_fields(weft_context *context, problem p) {
+  if (!is_wanted(context, p.traits)) return;
+  const ref_form after = ref_form_create(p);
+  p.traits |= AFFINE;
+  ref_form form = ref_form_create(p);
+  const int space = form.geometry.components;
+  weft_geometry *const geometry = make_geometry(context, &form);
+  weft_operator *const jacobians = copy_field(context, geometry, WEFT_GRADIENT, space * form.geometry.basis.dimension);
+  check_jacobian_field(jacobians, form, text("%s: a field of Jacobians", describe(p)));
+  TAP_MUST(weft_geometry_update(geometry, geometry_values(&after)));
+  check_jacobian_field(jacobians, after, "which follows the geometry");
+  tap_fails(weft_operator_bind(jacobians, "geometry", geometry_values(&form)), WEFT_ERROR_ARGUMENT, "takes no vector",
+            "and cannot be bound");
+
+  const int64_t count = form.elements * form.geometry.basis.points * space;
+  const weft_span expected = zeros(count), got = zeros(count), none = {0};
+  TAP_MUST(weft_geometry_evaluate(geometry, expected, none));
+  check_result(weft_operator_apply(copy_field(context, geometry, WEFT_VALUE, space), 0, none, got), count, got.data,
+               expected.data, "a field of positions");
+  form.problem.traits |= JACOBIANS;
+  tap_fails(weft_operator_add_input_geometry(jacobians, "given", make_geometry(context, &form), WEFT_GRADIENT),
+            WEFT_ERROR_ARGUMENT, "only weights", "given Jacobians are no field");
+  end_case();
+}
+
 // With L2 spaces whose components are apart, x and y are MFEM's element vectors, D1D^d x NE and D1D^d x d x NE.
 static weft_restriction *element_vector(weft_context *context, ref_space *space) {
   const int nodes = space->basis.nodes;
@@ -67,7 +117,7 @@ static void check_mfem_gradient(weft_context *context, problem p) {
                                          make_basis(context, &form.trial.basis), element_vector(context, &form.test),
                                          make_basis(context, &form.test.basis), &c, &op));
   weft_point_data *data = NULL;
-  TAP_MUST(weft_operator_get_data(keep(op), &data));
+  TAP_MUST(weft_operator_get_factors(keep(op), &data));
   const weft_span factors = gradient_factors(&form);
   double *const got = filled(factors.length, NAN);
   check_result(weft_point_data_export(data, WEFT_BY_ELEMENT, weft_host_span(got, factors.length)), factors.length, got,
@@ -168,6 +218,8 @@ static void run(weft_context *context) {
   check_mfem_gradient(context, (problem){GRADIENT, WEFT_HEXAHEDRON, {3, 1, 3}, 2, 2, 1, 3, 0, COMPILED});
   check_mfem_gradient(context, (problem){GRADIENT, WEFT_QUADRILATERAL, {3, 3}, 2, 1, 2, 3, 0, MIRRORED});
   check_mfem_gradient(context, (problem){GRADIENT, WEFT_HEXAHEDRON, {2, 2, 2}, 2, 2, 2, 3, 0, PER_POINT | MIRRORED});
+  check_fields(context, (problem){MASS, WEFT_HEXAHEDRON, {3, 1, 3}, 2, 1, 0, 4, 1, MIRRORED | COMPILED});
+  check_fields(context, (problem){MASS, WEFT_TRIANGLE, {3, 2}, 2, 1, 0, 3, 1, DENSE | SURFACE});
   check_point_data(context);
   check_updates(context);
   check_straight_cells(context);

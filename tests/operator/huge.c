@@ -50,7 +50,7 @@ static void check_huge_operator(weft_context *context) {
   int points = 0;
   int components = 0;
   TAP_MUST(weft_operator_create_diffusion(geometry, restriction, basis, NULL, &op));
-  TAP_MUST(weft_operator_get_data(keep(op), &data));
+  TAP_MUST(weft_operator_get_factors(keep(op), &data));
   TAP_MUST(weft_point_data_get_sizes(data, &elements, &points, &components));
   tap_ok(elements * points * components > INT32_MAX, "the operator stores more than 2^31 values");
 

@@ -3,10 +3,8 @@
 
 #include <weft/forall.h>
 
-#define WITH_SOURCE(...) __VA_ARGS__ static const char source[] = #__VA_ARGS__;
-
 // clang-format off
-WITH_SOURCE(
+WEFT_WITH_SOURCE(source,
 WEFT_INLINE double square(double x) { return x * x; }
 
 WEFT_KERNEL(transpose, int64_t count, double scale, double *tiles, int64_t *visits) {

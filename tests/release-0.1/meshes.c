@@ -40,7 +40,7 @@ static field make_field(weft_continuity continuity, int order, int components, c
   MAKE(made.domain, weft_domain_create(made.space, NULL, rules, &made.domain));
   TAP_MUST(weft_space_get_sizes(made.space, &order, &components, &nodes));
   TAP_MUST(weft_allocate(context, WEFT_FLOAT64, components * nodes, &made.u));
-  TAP_MUST(weft_allocate(context, WEFT_FLOAT64, components * nodes, &made.v));
+  TAP_MUST(weft_space_allocate(made.space, &made.v));
   TAP_MUST(weft_space_interpolate(made.space, NULL, formula(values), made.u));
   return made;
 }
@@ -97,7 +97,8 @@ static void check_mesh(void) {
   TAP_MUST(weft_operator_create_mass(geometry, restriction, basis, NULL, &op));
   check_form("a block of the boundary", op, &f, &f, 1.0 / 3);
   weft_release(restriction), weft_release(basis), weft_release(geometry);
-  TAP_MUST(weft_domain_get_blocks(f.domain, &blocks));
+  TAP_MUST(weft_domain_get_sizes(f.domain, &blocks, &cells));
+  tap_ok(blocks == 1 && cells == 4, "a domain's sizes");
   TAP_MUST(weft_domain_get_block(f.domain, blocks - 1, &restriction, &basis, &geometry));
   TAP_MUST(weft_operator_create_mass(geometry, restriction, basis, NULL, &op));
   check_form("a block of a domain", op, &f, &f, 2.0 / 3);
@@ -128,11 +129,11 @@ static void check_forms(const char *path) {
   const field scalar = make_field(WEFT_H1, 1, 1, "x"), vector = make_field(WEFT_H1, 1, 2, "x, 0");
   const field gradient = make_field(WEFT_L2, 0, 2, "0"), stress = make_field(WEFT_L2, 0, 1, "0");
   weft_formula *const c = formula("1 + x * y");
-  int components = 0, constant = 1;
+  int components = 0;
   double value = 0;
-  TAP_MUST(weft_formula_get_info(c, &components, &constant));
+  TAP_MUST(weft_formula_get_components(c, &components));
   TAP_MUST(weft_formula_evaluate(c, (const double[]){2, 3, 0}, &value));
-  tap_ok(components == 1 && !constant && value == 7, "a formula");
+  tap_ok(components == 1 && value == 7, "a formula");
   TAP_MUST(weft_formula_set_group(c, "plate", "3"));
   TAP_MUST(weft_domain_measure(scalar.domain, &value));
   tap_near(value, 2, 1e-14, "the area");
@@ -142,6 +143,10 @@ static void check_forms(const char *path) {
   weft_operator *op = NULL;
   TAP_MUST(weft_domain_create_mass(scalar.domain, c, &op));
   check_form("mass", op, &scalar, &scalar, 8);
+  TAP_MUST(weft_domain_create_mass(scalar.domain, NULL, &op));
+  check_form("mass without a coefficient", op, &scalar, &scalar, 8.0 / 3);
+  TAP_MUST(weft_domain_create_gradient(scalar.domain, vector.domain, NULL, &op));
+  check_form("gradient without one", op, &scalar, &vector, 2);
   TAP_MUST(weft_domain_create_gradient(scalar.domain, vector.domain, c, &op));
   check_form("gradient", op, &scalar, &vector, 6);
   TAP_MUST(weft_domain_create_elasticity(vector.domain, &lame, &op));
@@ -166,12 +171,11 @@ static void check_solver(void) {
   int looks = 0;
   int64_t iterations = 0;
   double residual = 1;
-  MAKE(op, weft_domain_create_diffusion(fine.domain, formula("1"), &op));
+  MAKE(op, weft_domain_create_diffusion(fine.domain, NULL, &op));
   MAKE(coarse_op, weft_domain_create_diffusion(coarse.domain, formula("1"), &coarse_op));
   MAKE(prolongation, weft_space_create_transfer(coarse.space, fine.space, &prolongation));
   MAKE(left, weft_region_create(mesh, WEFT_BOUNDARY, "1", &left));
   MAKE(solver, weft_solver_create(context, op, &solver));
-  TAP_MUST(weft_fill(context, fine.v, 0));
   TAP_MUST(weft_domain_add_load(fine.domain, formula("2"), fine.v));
   TAP_MUST(weft_solver_fix(solver, 0, NULL));
   TAP_MUST(weft_solver_fix_region(solver, fine.space, left));

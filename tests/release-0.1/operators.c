@@ -142,9 +142,9 @@ static void check_geometry(void) {
   TAP_MUST(weft_operator_create_mass(given, cells, basis, NULL, &op));
   TAP_MUST(weft_geometry_update(given, SPAN(doubled)));
   TAP_MUST(weft_operator_update(op, NULL));
-  TAP_MUST(weft_operator_get_info(op, "geometry", &kind));
+  TAP_MUST(weft_operator_get_info(op, "factors", &kind));
   tap_ok(!strcmp(kind, "stored"), "the kind of geometry");
-  TAP_MUST(weft_operator_get_data(op, &factors));
+  TAP_MUST(weft_operator_get_factors(op, &factors));
   TAP_MUST(weft_point_data_export(factors, WEFT_BY_ELEMENT, SPAN(values)));
   EXPECT("updated factors", values, 1, 1, 2, 2);
   weft_release(op);
@@ -177,37 +177,44 @@ static void check_assembly(weft_operator *op) {
   EXPECT("the matrix", matrix, 2, 1, 0, 1, 6, 2, 0, 2, 4);
 }
 
-// Six times the mass operator, from a built-in set-up and a function of our own.
+// Six times the mass operator, from a set-up and an apply with one function of our own.
 static void check_functions(void) {
   const double six = 6;
-  double y[3], bound = 0;
+  double y[3], values[4], bound = 0;
   int64_t elements = 0;
   int points = 0, components = 0;
-  weft_function *set_up = NULL, *function = NULL;
-  weft_point_data *coefficient = NULL, *factors = NULL;
+  weft_function *identity = NULL, *function = NULL;
+  weft_point_data *factors = NULL;
   weft_operator *op = NULL;
   TAP_MUST(weft_function_create(context, "scale", NULL, scale, &function));
   TAP_MUST(weft_function_set_parameters(function, &six, sizeof six));
   TAP_MUST(weft_function_apply(function, 3, 2, (const weft_span[]){SPAN(x), SPAN(x)}, 1, (const weft_span[]){SPAN(y)}));
   EXPECT("a function on its own", y, 0, 6, 54);
   TAP_MUST(weft_function_bind_parameters(function, &bound));
-  bound = 6;
+  bound = 1;
 
-  TAP_MUST(weft_point_data_create(basis, 2, 1, &coefficient));
-  TAP_MUST(weft_point_data_import(coefficient, WEFT_BY_COMPONENT, weft_host_span((const double[]){1, 1, 1, 1}, 4)));
   TAP_MUST(weft_point_data_create(basis, 2, 1, &factors));
   TAP_MUST(weft_point_data_get_sizes(factors, &elements, &points, &components));
   tap_ok(elements == 2 && points == 2 && components == 1, "the sizes of point data");
-  TAP_MUST(weft_function_create_builtin(context, "mass_setup", 1, 1, &set_up));
-  TAP_MUST(weft_operator_create(set_up, &op));
-  TAP_MUST(weft_operator_add_input(op, "jacobian", cells, basis, WEFT_GRADIENT));
-  TAP_MUST(weft_operator_add_input(op, "weight", NULL, basis, WEFT_WEIGHT));
-  TAP_MUST(weft_operator_add_input_data(op, "coefficient", coefficient));
+  TAP_MUST(weft_point_data_import(factors, WEFT_BY_COMPONENT, weft_host_span((const double[]){1, 2, 3, 4}, 4)));
+  TAP_MUST(weft_function_create_identity(context, &identity));
+  TAP_MUST(weft_operator_create(identity, &op));
+  TAP_MUST(weft_operator_add_input(op, "slope", cells, basis, WEFT_GRADIENT));
+  TAP_MUST(weft_operator_add_output_data(op, "sum", factors));
+  TAP_MUST(weft_operator_bind(op, "slope", SPAN(x)));
+  TAP_MUST(weft_operator_apply(op, WEFT_ADD, none, none));
+  TAP_MUST(weft_point_data_export(factors, WEFT_BY_ELEMENT, SPAN(values)));
+  EXPECT("a bound field, added to point data", values, 2, 3, 5, 6);
+  weft_release(op);
+
+  TAP_MUST(weft_operator_create(function, &op));
+  TAP_MUST(weft_operator_add_input_geometry(op, "jacobian", geometry, WEFT_GRADIENT));
+  TAP_MUST(weft_operator_add_input_geometry(op, "weight", geometry, WEFT_WEIGHT));
   TAP_MUST(weft_operator_add_output_data(op, "factors", factors));
-  TAP_MUST(weft_operator_bind(op, "jacobian", SPAN(x)));
   TAP_MUST(weft_operator_apply(op, 0, none, none));
   weft_release(op);
 
+  bound = 6;
   TAP_MUST(weft_operator_create(function, &op));
   TAP_MUST(weft_operator_add_input(op, "u", cells, basis, WEFT_VALUE));
   TAP_MUST(weft_operator_add_input_data(op, "factors", factors));
@@ -216,7 +223,7 @@ static void check_functions(void) {
   TAP_MUST(weft_operator_set_option(op, "componentwise", "0"));
   check_apply("an operator of our own", weft_retain(op), ones, 3, 9, 6);
   check_assembly(op);
-  void *const handles[] = {op, function, set_up, factors, coefficient};
+  void *const handles[] = {op, function, identity, factors};
   for (size_t i = 0; i < sizeof handles / sizeof *handles; i++) weft_release(handles[i]);
 }
 

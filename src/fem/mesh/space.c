@@ -50,6 +50,16 @@ weft_status weft_space_get_sizes(const weft_space *space, int *order, int *compo
   return WEFT_OK;
 }
 
+weft_status weft_space_allocate(const weft_space *space, weft_span *vector) {
+  WEFT_REQUIRE_GIVEN(vector);
+  *vector = weft_device_span(NULL, 0);
+  WEFT_REQUIRE_GIVEN(space);
+  WEFT_TRY(weft_allocate(space->context, WEFT_FLOAT64, space->components * space->numbering.count, vector));
+  const weft_status status = weft_fill(space->context, *vector, 0);
+  if (status != WEFT_OK) (void)weft_free(space->context, vector);
+  return status;
+}
+
 weft_status weft_space_get_mesh(const weft_space *space, weft_context **context, weft_mesh **mesh,
                                 weft_continuity *continuity) {
   WEFT_REQUIRE_GIVEN(space);

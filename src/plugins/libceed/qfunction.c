@@ -8,8 +8,7 @@
 int qfunction_translate(ceed_operator *self, bool from_source) {
   weft_context *const context = self->backend->context;
   CeedCall(CeedQFunctionIsIdentity(self->qfunction, &self->is_identity));
-  if (self->is_identity)
-    return decline_on_failure(self, weft_function_create_builtin(context, "identity", 1, 1, &self->function));
+  if (self->is_identity) return decline_on_failure(self, weft_function_create_identity(context, &self->function));
 
   Ceed ceed = NULL;
   CeedInt multiple = 1;

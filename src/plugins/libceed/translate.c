@@ -137,7 +137,7 @@ static int create_repack(ceed_operator *self, field *f, weft_basis *basis) {
   weft_function *identity = NULL;
   TRY_WEFT(self, weft_restriction_get_sizes(f->restriction, NULL, NULL, &components, NULL));
   TRY_WEFT(self, weft_point_data_create(basis, self->elements, components, &f->data));
-  TRY_WEFT(self, weft_function_create_builtin(self->backend->context, "identity", 1, 1, &identity));
+  TRY_WEFT(self, weft_function_create_identity(self->backend->context, &identity));
   const weft_status status = weft_operator_create(identity, &f->repack);
   weft_release(identity);
   TRY_WEFT(self, status);

@@ -109,7 +109,7 @@ static weft_status evaluate_conditions(const conditions *dirichlet, const level 
     double position[3] = {0};
     int components = 0;
     for (int d = 0; d < width; d++) position[d] = (*positions)[d * on->length + i];
-    TRY(weft_formula_get_info(formula, &components, NULL));
+    TRY(weft_formula_get_components(formula, &components));
     if (components > 1) return FAIL(WEFT_ERROR_ARGUMENT, "the formula has %d components instead of 1", components);
     TRY(weft_formula_evaluate(formula, position, &u[i]));
   }
