@@ -12,16 +12,17 @@ AM_LDFLAGS = -no-install
 # The _LDADD of a test that calls functions which the library does not export.
 internal_ldadd = tests/libtap.la $(libweft_la_OBJECTS) $(WEFT_SYSTEM_LIBS)
 
+# For tests and examples that nvcc compiles: for the GPU at hand, if there is one.
+nvcc_headers = include/weft.h include/weft/forall.h $(weftdetail_HEADERS)
+nvcc_compile = $(AM_V_GEN)$(MKDIR_P) $(@D) && \
+  $(NVCC) -arch=$$(nvidia-smi -L >/dev/null 2>&1 && echo native || echo sm_90) -O2 -Xcompiler -Wall,-Wextra \
+    -I$(top_srcdir)/include -I$(top_srcdir) $(NVCCFLAGS) -x cu -c -o $@
+nvcc_libs = -L$(CUDA_LIBDIR) -lcudart_static -lstdc++ -ldl -lrt -lpthread
+
 lib_LTLIBRARIES = libweft.la
 libweft_la_SOURCES =
 libweft_la_LIBADD = $(WEFT_SYSTEM_LIBS)
 libweft_la_LDFLAGS = -version-info 0:0:0 -no-undefined
-
-weftincludedir = $(includedir)/weft
-weftdetaildir = $(weftincludedir)/detail
-include_HEADERS = include/weft.h
-weftinclude_HEADERS =
-weftdetail_HEADERS =
 
 pkgconfigdir = $(libdir)/pkgconfig
 pkgconfig_DATA =
@@ -41,15 +42,20 @@ BUILT_SOURCES =
 CLEANFILES =
 EXTRA_DIST = LICENSE bootstrap docs tests/tap.sh $(kernel_sources)
 
+include include/Makefile.inc
+include kernels/Makefile.inc
+include src/base/Makefile.inc
 include src/device/Makefile.inc
 include src/core/Makefile.inc
-include src/core/launch.inc
-include src/core/shape.inc
 include src/fem/mesh/Makefile.inc
 include src/fem/Makefile.inc
 include src/cli/Makefile.inc
 include packaging/Makefile.inc
+
 include src/plugins/libceed/Makefile.inc
+include src/plugins/mfem/Makefile.inc
+include src/plugins/petsc/Makefile.inc
+
 include examples/Makefile.inc
 include bench/Makefile.inc
 include tests/device/Makefile.inc
@@ -58,10 +64,8 @@ include tests/kernel/Makefile.inc
 include tests/operator/Makefile.inc
 include tests/mesh/Makefile.inc
 include tests/command/Makefile.inc
-include src/plugins/mfem/Makefile.inc
 include tests/docs/Makefile.inc
 include tests/release-0.1/Makefile.inc
-include src/plugins/petsc/Makefile.inc
 include tests/petsc/Makefile.inc
 include tests/fault/Makefile.inc
 include tests/fuzz/Makefile.inc

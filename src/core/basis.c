@@ -1,7 +1,7 @@
 #include "core/basis.h"
 
 #include "base/error.h"
-#include "core/shape.h"
+#include "core/shape/shape.h"
 
 #include <math.h>
 #include <stdlib.h>

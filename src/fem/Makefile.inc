@@ -1,11 +1,10 @@
-weftinclude_HEADERS += include/weft/fem.h
-kernel_sources += kernels/formula.h kernels/sample.h kernels/vector.h
-
 libweft_la_SOURCES += \
   src/fem/cg.c \
   src/fem/domain.c src/fem/domain.h \
   src/fem/forms.c \
   src/fem/formula.c src/fem/formula.h src/fem/formula_parse.c \
+  src/fem/integrals.c \
+  src/fem/material.c src/fem/material.h \
   src/fem/multigrid.c \
   src/fem/sample.c src/fem/sample.h \
   src/fem/solver.c src/fem/solver.h \

@@ -1,5 +1,6 @@
 // The one-call operators on a whole domain, with formulas for coefficients.
 #include "domain.h"
+#include "material.h"
 
 typedef weft_status (*square_operator)(weft_geometry *geometry, weft_restriction *restriction, weft_basis *basis,
                                        const weft_coefficient *coefficient, weft_operator **op);

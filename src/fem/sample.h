@@ -24,8 +24,5 @@ weft_status weft_sample_sites(weft_work *work, const weft_formula *formula, cons
 // Sets [component][node] at the nodes of a region.
 weft_status weft_sample_nodes(weft_work *work, const weft_space *space, const weft_region *region,
                               const weft_formula *formula, int components, double *u);
-// Replaces the material's two moduli, in [element][2][point], by lambda and mu.
-weft_status weft_convert_moduli(weft_work *work, weft_moduli moduli, const weft_sites *sites, double *values);
-weft_status weft_check_material(const weft_material *material);
 
 #endif

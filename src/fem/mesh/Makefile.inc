@@ -1,5 +1,3 @@
-weftinclude_HEADERS += include/weft/mesh.h
-
 libweft_la_SOURCES += \
   src/fem/mesh/array.c src/fem/mesh/array.h \
   src/fem/mesh/arrays.c \

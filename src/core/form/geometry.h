@@ -1,9 +1,9 @@
 // The shape of the cells, as coordinates or as Jacobians.
-#ifndef WEFT_CORE_GEOMETRY_H
-#define WEFT_CORE_GEOMETRY_H
+#ifndef WEFT_CORE_FORM_GEOMETRY_H
+#define WEFT_CORE_FORM_GEOMETRY_H
 
-#include "core/geometry_fit.h"
-#include "core/operator.h"
+#include "core/form/fit.h"
+#include "core/operator/operator.h"
 
 // The option is never affine, and an operator's kind is never auto.
 typedef enum { WEFT_FACTORS_AUTO, WEFT_FACTORS_STORED, WEFT_FACTORS_RECOMPUTED, WEFT_FACTORS_AFFINE } weft_factors;

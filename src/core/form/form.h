@@ -2,7 +2,7 @@
 #ifndef WEFT_CORE_FORM_H
 #define WEFT_CORE_FORM_H
 
-#include "core/geometry.h"
+#include "core/form/geometry.h"
 
 typedef struct weft_recipe weft_recipe;
 
@@ -21,6 +21,7 @@ typedef struct {
 } weft_derived;
 
 struct weft_form {
+  weft_object object;
   const weft_recipe *recipe;
   weft_geometry *geometry;
   weft_factors option;         // the geometry's, when the operator was created
@@ -37,10 +38,6 @@ struct weft_form {
   weft_operator *setup;
   weft_point_data *factors;
 };
-
-void weft_form_destroy(weft_form *form);
-// "stored", "recomputed" or "affine".
-const char *weft_form_kind(const weft_form *form);
 
 // Whether the cells, as they now are, allow the form a kind of factors.
 weft_status weft_form_allows(const weft_form *form, weft_factors kind, bool *allowed);

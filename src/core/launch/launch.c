@@ -1,7 +1,7 @@
 // Launching users' kernels by name, and what WEFT_LAUNCH needs to launch the caller's own copy.
 #include "base/error.h"
 #include "core/context.h"
-#include "core/launch_source.h"
+#include "core/launch/source.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 // Points, weights and Lagrange polynomials on [0, 1]. The work is in long double, so that results are right to
 // rounding.
-#include "core/shape.h"
+#include "core/shape/shape.h"
 
 #include <float.h>
 #include <math.h>

@@ -1,6 +1,6 @@
 // Each building block alone. A restriction, a basis or a change of layout is the fused kernel around the identity.
 #include "base/error.h"
-#include "core/operator.h"
+#include "core/operator/operator.h"
 
 #include <inttypes.h>
 

@@ -4,7 +4,7 @@
 // each writes its own values. A term's triples are [repeat][column][output restriction][element][component][node]. A
 // componentwise term repeats its matrix for each component.
 #include "base/error.h"
-#include "core/operator.h"
+#include "core/operator/operator.h"
 
 #include <stdlib.h>
 

@@ -1,5 +1,5 @@
 // Reference cells. Each is a product of simplices, with the nodes or points of the first factor running fastest.
-#include "core/shape.h"
+#include "core/shape/shape.h"
 #include "base/error.h"
 
 #include <math.h>

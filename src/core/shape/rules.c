@@ -1,5 +1,5 @@
 // Quadrature on segments, triangles and tetrahedra.
-#include "core/shape.h"
+#include "core/shape/shape.h"
 
 // The barycentric coordinates of an orbit's points, in every order. Letters that repeat are equal coordinates.
 typedef enum {

@@ -1,11 +1,10 @@
 // The one-call operators: a set-up that gives geometric factors, and an apply that uses them.
-#include "core/form.h"
+#include "core/form/form.h"
 
 #include "base/error.h"
 
 #include <inttypes.h>
 #include <math.h>
-#include <stdlib.h>
 
 // How many components something has, in a space of dimension s.
 typedef enum { ANY_COUNT, SCALAR, PAIR, VECTOR, SCALAR_OR_MATRIX } count_rule;
@@ -17,18 +16,12 @@ struct weft_recipe {
   bool symmetric; // unless the coefficient is a matrix
 };
 
-void weft_form_destroy(weft_form *form) {
-  if (!form) return;
+static void clear_form(void *handle) {
+  weft_form *const form = handle;
   weft_release(form->setup);
   weft_release(form->factors);
   weft_derived_clear(form->geometry->context, &form->derived);
   weft_release(form->geometry);
-  free(form);
-}
-
-const char *weft_form_kind(const weft_form *form) {
-  const weft_factors kind = form->derived.kind;
-  return kind == WEFT_FACTORS_STORED ? "stored" : kind == WEFT_FACTORS_AFFINE ? "affine" : "recomputed";
 }
 
 static weft_status check_count(const weft_recipe *r, const char *what, count_rule rule, int count,
@@ -102,6 +95,8 @@ static weft_status make_stored(weft_form *form, bool current) {
 }
 
 static weft_status build(weft_form *form, weft_derived *derived, weft_operator **op) {
+  static const char *const kinds[] = {
+      [WEFT_FACTORS_STORED] = "stored", [WEFT_FACTORS_RECOMPUTED] = "recomputed", [WEFT_FACTORS_AFFINE] = "affine"};
   const weft_recipe *const r = form->recipe;
   WEFT_TRY(weft_form_choose(form, &derived->kind));
   if (derived->kind == WEFT_FACTORS_STORED) {
@@ -113,6 +108,7 @@ static weft_status build(weft_form *form, weft_derived *derived, weft_operator *
     WEFT_TRY(weft_derived_allocate(form, derived));
     WEFT_TRY(weft_derived_begin_apply(form, derived, r->trial_mode, op));
   }
+  (*op)->factors = kinds[derived->kind];
   (*op)->componentwise = form->componentwise;
   (*op)->symmetric = r->symmetric && (r->coefficient != SCALAR_OR_MATRIX || form->coefficient_components == 1);
   return weft_operator_add_output(*op, "test", form->test.restriction, form->test.basis, r->test_mode);
@@ -165,9 +161,10 @@ static weft_status create(const weft_recipe *r, weft_geometry *geometry, weft_fo
   WEFT_TRY(check_space(r, geometry, "test space", r->test, test));
   WEFT_TRY(check_count(r, "coefficient", r->coefficient, coefficient->components, geometry->space_dimension));
   WEFT_TRY(check_coefficient(geometry, coefficient, &per_point));
-  weft_form *form = NULL;
-  WEFT_TRY(WEFT_NEW(form, 1));
-  *form = (weft_form){.recipe = r,
+  weft_form *const form = weft_object_create(sizeof *form, clear_form);
+  if (!form) return WEFT_ERROR_MEMORY;
+  *form = (weft_form){.object = form->object,
+                      .recipe = r,
                       .geometry = weft_retain(geometry),
                       .option = geometry->factors,
                       .trial = trial,
@@ -178,7 +175,7 @@ static weft_status create(const weft_recipe *r, weft_geometry *geometry, weft_fo
   weft_operator *created = NULL;
   weft_status status = start(form, &created);
   if (created) created->form = form;
-  else weft_form_destroy(form);
+  else weft_release(form);
   if (status == WEFT_OK) status = weft_operator_update(created, coefficient);
   if (status == WEFT_OK) *op = created;
   else weft_release(created);

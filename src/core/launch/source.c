@@ -1,4 +1,4 @@
-#include "core/launch_source.h"
+#include "core/launch/source.h"
 
 #include "base/error.h"
 #include "device/embedded.h"

@@ -1,4 +1,4 @@
-#include "core/geometry.h"
+#include "core/form/geometry.h"
 
 #include "base/error.h"
 
@@ -114,6 +114,21 @@ weft_status weft_geometry_get_sizes(const weft_geometry *geometry, int64_t *elem
   if (elements) *elements = geometry->restriction->elements;
   if (space_dimension) *space_dimension = geometry->space_dimension;
   return weft_basis_get_sizes(geometry->basis, dimension, NULL, points);
+}
+
+weft_status weft_operator_add_input_geometry(weft_operator *op, const char *name, weft_geometry *geometry,
+                                             weft_mode mode) {
+  WEFT_REQUIRE_GIVEN(name);
+  WEFT_REQUIRE(geometry != NULL, "the geometry of field '%s' is NULL", name);
+  WEFT_REQUIRE(!geometry->from_jacobians || mode == WEFT_WEIGHT,
+               "field '%s': a geometry made from Jacobians gives only weights; bind the Jacobians to a field", name);
+  WEFT_TRY(weft_operator_add_input(op, name, geometry->restriction, geometry->basis, mode));
+  if (mode == WEFT_WEIGHT) return WEFT_OK;
+  weft_field *const field = &op->fields[op->field_count - 1];
+  field->geometry = weft_retain(geometry);
+  field->bound = true;
+  field->vector = geometry->values;
+  return WEFT_OK;
 }
 
 static weft_status add_point_field(const weft_geometry *geometry, const weft_basis *basis, weft_operator *op,

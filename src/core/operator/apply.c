@@ -1,7 +1,6 @@
 // Applying operators and their transposes.
 #include "base/error.h"
-#include "core/form.h"
-#include "core/operator.h"
+#include "core/operator/operator.h"
 
 #include <string.h>
 
@@ -74,7 +73,7 @@ weft_status weft_operator_get_info(weft_operator *op, const char *key, const cha
   WEFT_REQUIRE_GIVEN(value);
   if (strcmp(key, "factors") == 0) {
     WEFT_REQUIRE(op->form != NULL, "only a one-call operator has factors");
-    *value = weft_form_kind(op->form);
+    *value = op->factors;
     return WEFT_OK;
   }
   WEFT_REQUIRE(strcmp(key, "path") == 0, "an operator has no key '%s'; it has path and factors", key);

@@ -1,7 +1,7 @@
 // The tables that fit a multilinear map to a cell. A basis may be the user's own and does not say where its nodes lie,
 // so the reference coordinates are found as the functions whose gradients are the unit vectors.
 #include "base/error.h"
-#include "core/geometry_fit.h"
+#include "core/form/fit.h"
 #include "kernels/plan.h"
 
 #include <math.h>

@@ -1,6 +1,6 @@
 // Nodes and Lagrange functions of segments, triangles and tetrahedra.
 #include "base/error.h"
-#include "core/shape.h"
+#include "core/shape/shape.h"
 
 #include <math.h>
 #include <stdlib.h>

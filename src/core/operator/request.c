@@ -1,6 +1,6 @@
 // From an operator's fields to a request for the fused kernel.
 #include "base/error.h"
-#include "core/operator.h"
+#include "core/operator/operator.h"
 
 #include <inttypes.h>
 #include <string.h>

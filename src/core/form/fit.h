@@ -1,6 +1,6 @@
 // Recognising affine and multilinear cells from their nodes.
-#ifndef WEFT_CORE_GEOMETRY_FIT_H
-#define WEFT_CORE_GEOMETRY_FIT_H
+#ifndef WEFT_CORE_FORM_FIT_H
+#define WEFT_CORE_FORM_FIT_H
 
 #include "core/point_data.h"
 

@@ -1,7 +1,7 @@
-#include "core/geometry_fit.h"
+#include "core/form/fit.h"
 
 #include "base/error.h"
-#include "core/geometry.h"
+#include "core/form/geometry.h"
 #include "kernels/cells.h"
 
 enum { COUNTS = 2 };

@@ -1,9 +1,8 @@
 // Building operators.
-#include "core/operator.h"
+#include "core/operator/operator.h"
 
 #include "base/error.h"
 #include "base/text.h"
-#include "core/form.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -27,7 +26,7 @@ static void clear_operator(void *handle) {
   }
   for (int t = 0; t < op->term_count; t++) weft_release(op->terms[t]);
   free(op->terms);
-  weft_form_destroy(op->form);
+  weft_release(op->form);
   (void)weft_free(op->context, &op->unit);
   weft_release(op->function);
   weft_release(op->context);
@@ -112,21 +111,6 @@ weft_status weft_operator_add_input(weft_operator *op, const char *name, weft_re
 weft_status weft_operator_add_output(weft_operator *op, const char *name, weft_restriction *restriction,
                                      weft_basis *basis, weft_mode mode) {
   return add_vector(op, name, true, restriction, basis, mode);
-}
-
-weft_status weft_operator_add_input_geometry(weft_operator *op, const char *name, weft_geometry *geometry,
-                                             weft_mode mode) {
-  WEFT_TRY(check_editable(op, name));
-  WEFT_REQUIRE(geometry != NULL, "the geometry of field '%s' is NULL", name);
-  WEFT_REQUIRE(!geometry->from_jacobians || mode == WEFT_WEIGHT,
-               "field '%s': a geometry made from Jacobians gives only weights; bind the Jacobians to a field", name);
-  WEFT_TRY(add_vector(op, name, false, geometry->restriction, geometry->basis, mode));
-  if (mode == WEFT_WEIGHT) return WEFT_OK;
-  weft_field *const field = &op->fields[op->field_count - 1];
-  field->geometry = weft_retain(geometry);
-  field->bound = true;
-  field->vector = geometry->values;
-  return WEFT_OK;
 }
 
 static weft_status add_data(weft_operator *op, const char *name, bool output, weft_point_data *data) {

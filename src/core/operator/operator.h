@@ -34,8 +34,11 @@ struct weft_operator {
   bool symmetric, componentwise;
   weft_fused_cache applies; // apart from the others, which must not push out what a graph has captured
   weft_fused_cache assemblies;
-  weft_span unit;  // zeros around a single 1, for assembling columns
-  weft_form *form; // of a one-call operator
+  weft_span unit; // zeros around a single 1, for assembling columns
+
+  // A one-call operator holds its form as a handle, and the name of its kind of factors.
+  weft_form *form;
+  const char *factors;
 
   int term_count;
   weft_operator **terms; // never sums themselves

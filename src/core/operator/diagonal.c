@@ -3,7 +3,7 @@
 // Entry n of the diagonal sums T_b(q, n) D_ba(q) T_a(q, n) over points q, input rows a and output rows b. For one a,
 // that is the operator's own output stage with each table multiplied entry by entry by T_a, applied to column a of D.
 #include "base/error.h"
-#include "core/operator.h"
+#include "core/operator/operator.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 // Geometric factors that each apply derives from a few numbers a cell, in place of reading them at every point.
 #include "base/error.h"
-#include "core/form.h"
+#include "core/form/form.h"
 #include "core/fused/mapping.h"
 
 #include <string.h>
