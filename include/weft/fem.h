@@ -65,7 +65,7 @@ typedef struct {
 } weft_material;
 
 /* The one-call operators of weft.h, summed over the blocks, of which there must be at least one. Coefficients are
- * scalars, evaluated during the call, and NULL is 1. */
+ * scalars, evaluated during the call, and NULL is 1. Like any sum, the result is not for weft_operator_update. */
 WEFT_API weft_status weft_domain_create_mass(const weft_domain *domain, const weft_formula *c, weft_operator **op);
 WEFT_API weft_status weft_domain_create_diffusion(const weft_domain *domain, const weft_formula *k, weft_operator **op);
 WEFT_API weft_status weft_domain_create_elasticity(const weft_domain *domain, const weft_material *material,

@@ -135,9 +135,11 @@ weft_status use_elasticity(job *j) {
   const weft_material material = {WEFT_YOUNG_POISSON, young, poisson};
   MAKE(j, op, weft_domain_create_elasticity(cells, &material, &op));
 
-  double values[2 * MOST_NODES] = {0}, forces[2 * MOST_NODES] = {0}, stress[2] = {0}, energy = 0, area = 0;
+  double values[2 * MOST_NODES] = {0}, stress[2] = {0}, energy = 0, area = 0;
   const int64_t length = 2 * count_nodes(space);
-  const weft_span u = weft_host_span(values, length), force = weft_host_span(forces, length);
+  const weft_span u = weft_host_span(values, length);
+  weft_span force = {0};
+  WEFT_TRY(weft_space_allocate(space, &force));
   WEFT_TRY(weft_space_interpolate(space, NULL, stretch, u));
   WEFT_TRY(weft_operator_apply(op, 0, u, force));
   WEFT_TRY(weft_dot(j->context, u, force, &energy));
