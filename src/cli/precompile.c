@@ -29,12 +29,14 @@ static int find_job(int count, char **words) {
   return i < count ? i : count;
 }
 
-// The value of the option `name` if it starts at words[*i], which then moves to its last word. Otherwise NULL.
-static const char *take_value(const char *name, int count, char **words, int *i) {
+// Whether the option `name` starts at words[*i], which then moves to its last word.
+static bool take_option(const char *name, int count, char **words, int *i, const char **value) {
   const size_t length = strlen(name);
-  if (strncmp(words[*i], name, length) != 0) return NULL;
-  if (words[*i][length] == '=') return words[*i] + length + 1;
-  return !words[*i][length] && *i + 1 < count ? words[++*i] : NULL;
+  if (strncmp(words[*i], name, length) != 0) return false;
+  if (words[*i][length] == '=') *value = words[*i] + length + 1;
+  else if (!words[*i][length] && *i + 1 < count) *value = words[++*i];
+  else return false;
+  return true;
 }
 
 // A subcommand's device counts as that of precompile, so that a target overrides it. Its output has kernels of its own,
@@ -42,9 +44,9 @@ static const char *take_value(const char *name, int count, char **words, int *i)
 static void copy_subcommand(int count, char **words, common_options *common, char **next) {
   *next++ = "/proc/self/exe";
   for (int i = 0; i < count; i++) {
-    const char *const device = take_value("--device", count, words, &i);
-    if (device) common->device = device;
-    else *next++ = take_value("--output", count, words, &i) ? "--output=/dev/null" : words[i];
+    const char *output = NULL;
+    if (take_option("--device", count, words, &i, &common->device)) continue;
+    *next++ = take_option("--output", count, words, &i, &output) ? "--output=/dev/null" : words[i];
   }
   if (common->verbose) *next = "--verbose";
 }
