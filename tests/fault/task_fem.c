@@ -139,10 +139,12 @@ weft_status use_elasticity(job *j) {
   const int64_t length = 2 * count_nodes(space);
   const weft_span u = weft_host_span(values, length);
   weft_span force = {0};
-  WEFT_TRY(weft_space_allocate(space, &force));
   WEFT_TRY(weft_space_interpolate(space, NULL, stretch, u));
-  WEFT_TRY(weft_operator_apply(op, 0, u, force));
-  WEFT_TRY(weft_dot(j->context, u, force, &energy));
+  WEFT_TRY(weft_space_allocate(space, &force));
+  weft_status status = weft_operator_apply(op, WEFT_ADD, u, force);
+  if (status == WEFT_OK) status = weft_dot(j->context, u, force, &energy);
+  (void)weft_free(j->context, &force);
+  WEFT_TRY(status);
   expect(j, energy, 3);
   WEFT_TRY(weft_domain_measure(cells, &area));
   expect(j, area, 1);
