@@ -124,6 +124,7 @@ static weft_status read_value(const option *entry, const char *word) {
   if (entry->integer) return read_integer(entry, word, strlen(word), entry->integer);
   if (entry->integers) return read_list(entry, word);
   if (entry->real) return read_real(entry, word);
+  if (entry->text && !*word) return FAIL(WEFT_ERROR_ARGUMENT, "--%s has an empty value", entry->name);
   if (entry->text) *entry->text = word;
   else if (entry->texts->count == MAX_LIST) return too_many(entry);
   else entry->texts->items[entry->texts->count++] = word;
@@ -144,12 +145,20 @@ static weft_status read_option(const option *entry, bool repeated, char ***words
   return read_value(entry, *(*words)++);
 }
 
-static int find_option(const option *table, int count, const char *word) {
-  if (strncmp(word, "--", 2) != 0) return -1;
-  const size_t length = strcspn(word + 2, "=");
+static int find_option(const option *table, int count, const char *dashes, const char *word) {
+  if (strncmp(word, dashes, strlen(dashes)) != 0) return -1;
+  word += strlen(dashes);
+  const size_t length = strcspn(word, "=");
   for (int i = 0; i < count; i++)
-    if (strlen(table[i].name) == length && !strncmp(table[i].name, word + 2, length)) return i;
+    if (strlen(table[i].name) == length && !strncmp(table[i].name, word, length)) return i;
   return -1;
+}
+
+// PETSc ignores options that it does not know, so one of ours that lacks a dash would quietly change the problem.
+static weft_status check_dashes(const option *table, int count, const char *word) {
+  const int i = find_option(table, count, "-", word);
+  if (i < 0 || !strcmp(word, "-help")) return WEFT_OK;
+  return FAIL(WEFT_ERROR_ARGUMENT, "'%s' needs two dashes: --%s", word, table[i].name);
 }
 
 static bool is_foreign_option(const char *word) {
@@ -169,7 +178,8 @@ static weft_status read_words(const syntax *command, const option *table, int co
                               text_list *foreign) {
   bool seen[MAX_OPTIONS] = {false};
   while (words < end) {
-    const int i = find_option(table, count, *words);
+    TRY(check_dashes(table, count, *words));
+    const int i = find_option(table, count, "--", *words);
     if (i >= 0) {
       TRY(read_option(&table[i], seen[i], &words, end));
       seen[i] = true;

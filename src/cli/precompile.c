@@ -15,43 +15,63 @@ typedef struct {
   bool is_subcommand; // and not a user's program
 } job;
 
+static const char *const with_value[] = {"--target", "--cache-dir", "--device", NULL};
+
 static bool is_among(const char *word, const char *const *list) {
   while (*list && strcmp(word, *list) != 0) list++;
   return *list != NULL;
 }
 
-// The words before the job are the options of precompile itself.
+// The words before the job are options of precompile itself.
 static int find_job(int count, char **words) {
   static const char *const starts[] = {"--", "solve", "apply", NULL};
-  static const char *const with_value[] = {"--target", "--cache-dir", "--device", NULL};
   int i = 0;
   while (i < count && !is_among(words[i], starts)) i += 1 + is_among(words[i], with_value);
   return i < count ? i : count;
 }
 
-// Whether the option `name` starts at words[*i], which then moves to its last word.
-static bool take_option(const char *name, int count, char **words, int *i, const char **value) {
+// How many words the option `name` takes up at the start of `words`; 0 if it does not stand there.
+static int words_of(const char *name, int count, char **words) {
   const size_t length = strlen(name);
-  if (strncmp(words[*i], name, length) != 0) return false;
-  if (words[*i][length] == '=') *value = words[*i] + length + 1;
-  else if (!words[*i][length] && *i + 1 < count) *value = words[++*i];
-  else return false;
-  return true;
+  if (strncmp(words[0], name, length) != 0) return 0;
+  return words[0][length] == '=' ? 1 : !words[0][length] && count > 1 ? 2 : 0;
 }
 
-// A subcommand's device counts as that of precompile, so that a target overrides it. Its output has kernels of its own,
-// but must not replace a real result.
-static void copy_subcommand(int count, char **words, common_options *common, char **next) {
+static int words_of_own_option(int count, char **words) {
+  static const char *const flags[] = {"--json", "--help", "-h", NULL};
+  for (const char *const *name = with_value; *name; name++)
+    if (words_of(*name, count, words)) return words_of(*name, count, words);
+  return is_among(words[0], flags);
+}
+
+// Options of precompile may also follow a subcommand, whose device is then one that a target overrides. This moves them
+// ahead of the job, and gives its new place.
+static int gather_own_options(int start, int count, char **words) {
+  if (start == count || !strcmp(words[start], "--")) return start;
+  for (int i = start; i < count;) {
+    const int taken = words_of_own_option(count - i, words + i);
+    for (int k = 0; k < taken; k++, start++, i++) {
+      char *const word = words[i];
+      memmove((void *)(words + start + 1), (const void *)(words + start), (size_t)(i - start) * sizeof *words);
+      words[start] = word;
+    }
+    i += !taken;
+  }
+  return start;
+}
+
+// A subcommand's output has kernels of its own, but must not replace a real result.
+static void copy_subcommand(int count, char **words, const common_options *common, char **next) {
   *next++ = "/proc/self/exe";
-  for (int i = 0; i < count; i++) {
-    const char *output = NULL;
-    if (take_option("--device", count, words, &i, &common->device)) continue;
-    *next++ = take_option("--output", count, words, &i, &output) ? "--output=/dev/null" : words[i];
+  for (int i = 0; i < count;) {
+    const int output = words_of("--output", count - i, words + i);
+    *next++ = output ? "--output=/dev/null" : words[i];
+    i += output ? output : 1;
   }
   if (common->verbose) *next = "--verbose";
 }
 
-static weft_status make_job(int count, char **words, common_options *common, job *out) {
+static weft_status make_job(int count, char **words, const common_options *common, job *out) {
   out->is_subcommand = count > 0 && strcmp(words[0], "--") != 0;
   if (count < 2 && !out->is_subcommand)
     return FAIL(WEFT_ERROR_ARGUMENT, "what to compile is missing: end with 'solve ...', 'apply ...' or '-- PROGRAM'");
@@ -111,8 +131,9 @@ static weft_status open_target(const char *target, const common_options *common,
   if (!cpu && !gpu && strcmp(target, "native") != 0)
     return FAIL(WEFT_ERROR_ARGUMENT, "--target takes native, baseline, avx2, avx512 or cuda:sm_NN, not '%s'", target);
   TRY(set_variable("WEFT_PRECOMPILE", target));
-  TRY(set_variable("WEFT_DEVICE", cpu ? "cpu" : gpu ? "cuda" : common->device));
-  return weft_context_create(NULL, context);
+  const char *const device = cpu ? "cpu" : gpu ? "cuda" : common->device;
+  TRY(set_variable("WEFT_DEVICE", device));
+  return weft_context_create(device, context);
 }
 
 static weft_status precompile(weft_context *context, const job *work, bool json) {
@@ -135,7 +156,7 @@ static weft_status precompile(weft_context *context, const job *work, bool json)
 static weft_status precompile_each(const text_list *targets, common_options common, const job *work) {
   char device[64];
   const char *const chosen = common.device ? common.device : getenv("WEFT_DEVICE");
-  (void)snprintf(device, sizeof device, "%s", chosen ? chosen : "cpu");
+  (void)snprintf(device, sizeof device, "%s", chosen && *chosen ? chosen : "cpu");
   common.device = device;
   for (int i = 0; i < targets->count; i++) {
     weft_context *context = NULL;
@@ -160,7 +181,7 @@ weft_status run_precompile(int count, char **words) {
                           "Runs a solve, or any program that uses Weft, and keeps all its kernels in the cache.\n"
                           "The target need not be this machine. Give the job a small mesh of the real one's kind.",
                           .options = table, .option_count = COUNT(table)};
-  const int own = find_job(count, words);
+  const int own = gather_own_options(find_job(count, words), count, words);
   TRY(parse_options(&command, own, words, &common));
   if (common.help) return WEFT_OK;
   if (!targets.count) targets.items[targets.count++] = "native";
