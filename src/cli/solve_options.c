@@ -4,15 +4,19 @@
 #include "report.h"
 #include <errno.h>
 #include <libgen.h>
+#include <limits.h>
+#include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 static const char *const physics[] = {"poisson", "elasticity", NULL};
+static const char *const poisson_alone[] = {"poisson", NULL};
 const char *const preconditioners[] = {
     [MULTIGRID] = "multigrid", [JACOBI] = "jacobi", [UNPRECONDITIONED] = "none", NULL};
 
 weft_status parse_solve_options(const char *summary, bool elasticity, int count, char **words, solve_options *o) {
-  enum { ELASTICITY_OPTIONS = 5 };
+  enum { ELASTICITY_OPTIONS = 4 };
   *o = (solve_options){.tolerance = 1e-8, .max_iterations = 10000};
   problem_options *p = &o->problem;
   const option table[] = {
@@ -35,8 +39,9 @@ weft_status parse_solve_options(const char *summary, bool elasticity, int count,
       {"max-iterations", "N", "fail after this many (default: 10000)", .integer = &o->max_iterations,
        .high = INT32_MAX},
       {"output", "FILE.vtu", "write the solution for ParaView", .text = &o->output},
+      {"physics", "NAME", "the equation (default: poisson)", .integer = &p->elasticity,
+       .choices = elasticity ? physics : poisson_alone},
       // Those of elasticity come last.
-      {"physics", "NAME", "the equation (default: poisson)", .integer = &p->elasticity, .choices = physics},
       {"lambda", "[TAG=]F", "Lame's first parameter", .texts = &p->lambda},
       {"mu", "[TAG=]F", "the shear modulus", .texts = &p->mu},
       {"young", "[TAG=]F", "Young's modulus, which with --poisson replaces those two", .texts = &p->young},
@@ -57,12 +62,26 @@ weft_status parse_solve_options(const char *summary, bool elasticity, int count,
   return parse_options(&command, count, words, &o->common);
 }
 
+// The error that writing would meet, or 0. A regular file is replaced, which needs its directory too.
+static int obstacle_to_writing(const char *path) {
+  char file[PATH_MAX];
+  struct stat old;
+  if (stat(path, &old) != 0) {
+    if (errno != ENOENT || path[strlen(path) - 1] == '/') return errno;
+    (void)snprintf(file, sizeof file, "%s", path);
+  } else {
+    if (S_ISDIR(old.st_mode)) return EISDIR;
+    if (access(path, W_OK) != 0) return errno;
+    if (!S_ISREG(old.st_mode)) return 0;
+    if (!realpath(path, file)) return errno;
+  }
+  return access(dirname(file), W_OK) != 0 ? errno : 0;
+}
+
 // Better now than after a long solve.
 weft_status check_output(const char *path) {
-  char copy[4096];
-  (void)snprintf(copy, sizeof copy, "%s", path);
-  if (!access(path, F_OK) || !access(dirname(copy), W_OK)) return WEFT_OK;
-  return FAIL(WEFT_ERROR_FILE, "cannot write %s: %s", path, strerror(errno));
+  const int error = obstacle_to_writing(path);
+  return error ? FAIL(WEFT_ERROR_FILE, "cannot write %s: %s", path, strerror(error)) : WEFT_OK;
 }
 
 weft_status warn_of_few_points(const solve_options *o, weft_mesh *mesh) {
