@@ -2,6 +2,7 @@
 #include "level.h"
 
 #include <errno.h>
+#include <unistd.h>
 
 enum { PATH_BYTES = 4096 };
 
@@ -26,9 +27,7 @@ static void list_pieces(FILE *file, const char *path, int64_t count) {
   (void)fputs("</PUnstructuredGrid>\n</VTKFile>\n", file);
 }
 
-static weft_status write_index(const char *path, int64_t count) {
-  char name[PATH_BYTES];
-  (void)snprintf(name, sizeof name, "%.*s.pvtu", stem_length(path), path);
+static weft_status write_index(const char *path, const char *name, int64_t count) {
   FILE *file = fopen(name, "we");
   if (file) {
     list_pieces(file, path, count);
@@ -39,6 +38,12 @@ static weft_status write_index(const char *path, int64_t count) {
 }
 
 weft_status write_pieces(const char *path, const level *at, const piece_values *u) {
+  char index[PATH_BYTES];
+  (void)snprintf(index, sizeof index, "%.*s.pvtu", stem_length(path), path);
+  // Pieces are replaced one by one. After a failure among them, an earlier index would join two solutions.
+  if (this_rank() == 0 && unlink(index) != 0 && errno != ENOENT)
+    return FAIL(WEFT_ERROR_FILE, "cannot write %s: %s", index, strerror(errno));
+  TRY(checkpoint());
   const int64_t own = (at->on[INNER].space != NULL) + (at->on[OUTER].space != NULL);
   const int64_t total = count_over_ranks(own, MPI_SUM);
   int64_t next = 0;
@@ -51,5 +56,5 @@ weft_status write_pieces(const char *path, const level *at, const piece_values *
     TRY(weft_mesh_write_vtu(at->on[piece].mesh, name, 1, &field));
   }
   TRY(checkpoint());
-  return this_rank() == 0 ? write_index(path, total) : WEFT_OK;
+  return this_rank() == 0 ? write_index(path, index, total) : WEFT_OK;
 }

@@ -79,8 +79,11 @@ int end_ranks(weft_status status) {
   PetscBool started = PETSC_FALSE;
   // After a failure of its own, PETSc may be in no state to finish.
   const bool sound = !count_over_ranks(has_petsc_message, MPI_MAX);
-  if (sound && !PetscInitialized(&started) && started && (PetscPopErrorHandler() || PetscFinalize()))
-    agreed.status = WEFT_ERROR_UNSUPPORTED;
+  if (sound && !PetscInitialized(&started) && started && (PetscPopErrorHandler() || PetscFinalize())) {
+    // PETSc has said why. The other ranks may be waiting for this one inside the same call.
+    print_diagnostic("error", "PETSc could not finish");
+    MPI_Abort(MPI_COMM_WORLD, exit_code(WEFT_ERROR_UNSUPPORTED));
+  }
   MPI_Comm_free(&verdicts);
   MPI_Finalize();
   return exit_code((weft_status)agreed.status);
