@@ -94,17 +94,21 @@ static void test_launches(weft_context *context) {
     int length;
   } arguments = {out.data, LENGTH};
 
-  const weft_grid too_large[] = {{1, {64, 32}, 0}, {1, {32, 1}, gpu->shared_bytes + 8}, {INT64_C(1) << 31, {32, 1}, 0}};
+  const weft_grid too_large[] = {{.blocks = 1, .threads = {64, 32}},
+                                 {.blocks = 1, .threads = {32, 1}, .shared_bytes = gpu->shared_bytes + 8},
+                                 {.blocks = INT64_C(1) << 31, .threads = {32, 1}}};
   for (int i = 0; i < 3; i++)
     tap_fails(weft_device_launch(device, kernel, &too_large[i], &arguments), WEFT_ERROR_UNSUPPORTED, "cannot launch",
               "grid %d is too large", i);
-  tap_succeeds(weft_device_launch(device, kernel, &(weft_grid){0, {32, 1}, 0}, &arguments), "a grid may be empty");
+  tap_succeeds(weft_device_launch(device, kernel, &(weft_grid){.blocks = 0, .threads = {32, 1}}, &arguments),
+               "a grid may be empty");
   int fitting = 0, not_fitting = 1;
   TAP_MUST(weft_device_occupancy(device, kernel, 128, 8 * LENGTH, &fitting));
   TAP_MUST(weft_device_occupancy(device, kernel, 128, gpu->shared_bytes + 8, &not_fitting));
   tap_ok(fitting >= 1 && fitting * 8 * LENGTH <= gpu->shared_bytes && not_fitting == 0,
          "shared memory bounds occupancy");
-  tap_succeeds(weft_device_launch(device, kernel, &(weft_grid){BLOCKS, {32, 4}, 8 * LENGTH}, &arguments), "a launch");
+  const weft_grid grid = {.blocks = BLOCKS, .threads = {32, 4}, .shared_bytes = 8 * LENGTH};
+  tap_succeeds(weft_device_launch(device, kernel, &grid, &arguments), "a launch");
   if (gpu->only_compiles) return;
 
   static double got[BLOCKS * LENGTH], expected[BLOCKS * LENGTH];

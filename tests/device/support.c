@@ -23,7 +23,7 @@ double run_value(weft_context *context, weft_compiled *kernel) {
   const int mark = weft_stage_begin(context);
   TAP_MUST(weft_stage(context, weft_host_span(&value, 1), WEFT_WRITES, &result));
   if (weft_device_get_properties(context->device)->is_gpu)
-    TAP_MUST(weft_device_launch(context->device, kernel, &(weft_grid){1, {1, 1}, 0}, &result));
+    TAP_MUST(weft_device_launch(context->device, kernel, &(weft_grid){.blocks = 1, .threads = {1, 1}}, &result));
   else ((void (*)(double *))weft_compiled_entry(kernel))(result);
   TAP_MUST(weft_stage_end(context, mark, WEFT_OK));
   return value;
