@@ -1,4 +1,4 @@
-EXTRA_DIST += tests/libceed/program.test
+EXTRA_DIST += tests/libceed/program.test src/plugins/libceed/exports.map
 TESTS += tests/libceed/program.test
 
 if HAVE_LIBCEED
@@ -20,7 +20,7 @@ libweft_libceed_la_CPPFLAGS = $(AM_CPPFLAGS) $(LIBCEED_CPPFLAGS) -DWEFT_CEED_INC
 libweft_libceed_la_LIBADD = libweft.la $(libceed_libs) $(WEFT_SYSTEM_LIBS)
 # libCEED cannot forget a back end, so the library must never be unloaded.
 libweft_libceed_la_LDFLAGS = -version-info 0:0:0 -no-undefined -Wl,-z,nodelete \
-  -R $(LIBCEED_LIBDIR) -Wl,-rpath,'$$ORIGIN'
+  -R $(LIBCEED_LIBDIR) -Wl,-rpath,'$$ORIGIN' -Wl,--version-script=$(srcdir)/src/plugins/libceed/exports.map
 
 # QFunctions are opened at run time under the name that the compiler saw, so that name must be absolute.
 libceed_client_cppflags = -I$(abs_top_srcdir)/tests/libceed -I$(abs_top_srcdir)/examples/libceed $(AM_CPPFLAGS) \

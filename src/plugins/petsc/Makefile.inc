@@ -1,3 +1,5 @@
+EXTRA_DIST += src/plugins/petsc/exports.map
+
 if HAVE_PETSC
 petsc_cppflags = $(AM_CPPFLAGS) $(PETSC_CPPFLAGS)
 petsc_ldadd = libweft-petsc.la libweft.la $(PETSC_LIBS) $(WEFT_SYSTEM_LIBS)
@@ -9,7 +11,8 @@ libweft_petsc_la_SOURCES = \
   src/plugins/petsc/context.c src/plugins/petsc/convert.c src/plugins/petsc/mat.c src/plugins/petsc/plugin.h
 libweft_petsc_la_CPPFLAGS = $(petsc_cppflags)
 libweft_petsc_la_LIBADD = libweft.la $(PETSC_LIBS)
-libweft_petsc_la_LDFLAGS = -version-info 0:0:0 -no-undefined -Wl,-rpath,'$$ORIGIN'
+libweft_petsc_la_LDFLAGS = -version-info 0:0:0 -no-undefined -Wl,-rpath,'$$ORIGIN' \
+  -Wl,--version-script=$(srcdir)/src/plugins/petsc/exports.map
 
 bin_PROGRAMS += weft-petsc
 weft_petsc_CPPFLAGS = $(petsc_cppflags)
