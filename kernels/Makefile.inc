@@ -6,6 +6,7 @@ kernel_sources += \
   kernels/field.h \
   kernels/formula.h \
   kernels/fused.h \
+  kernels/gauge.h \
   kernels/metric.h \
   kernels/multilinear.h \
   kernels/ordered_sum.h \

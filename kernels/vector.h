@@ -64,7 +64,6 @@ enum {
   WEFT_CG_PQ,
   WEFT_CG_NEXT_RZ, // with WEFT_CG_RR, the result of weft_cg_residual
   WEFT_CG_RR,
-  WEFT_CG_ZQ,
   WEFT_CG_RZ,
   WEFT_CG_FIRST_RR,
   WEFT_CG_TARGET_RR,
@@ -103,25 +102,32 @@ WEFT_INLINE int weft_cg_judge(const double *scalars, double max_iterations) {
   return rz > 0 ? WEFT_CG_RUNNING : WEFT_CG_INDEFINITE;
 }
 
-// Turns the sums into the next step. The flexible beta suits a preconditioner that varies between iterations.
-WEFT_KERNEL(weft_cg_advance, int first, int flexible, double tolerance, double max_iterations, double *scalars) {
+// Sets the residual at which to stop: `target`, or `tolerance` times the first if that is larger.
+WEFT_KERNEL(weft_cg_aim, int first, double tolerance, double target, double max_iterations, double *scalars) {
   WEFT_FORALL (only, 1) {
-    const double pq = scalars[WEFT_CG_PQ];
-    scalars[WEFT_CG_ALPHA] = 0;
     if (first) {
       scalars[WEFT_CG_ITERATIONS] = 0;
       scalars[WEFT_CG_FIRST_RR] = scalars[WEFT_CG_RR];
-      scalars[WEFT_CG_TARGET_RR] = tolerance * tolerance * scalars[WEFT_CG_RR];
-    } else if (scalars[WEFT_CG_OUTCOME] != WEFT_CG_RUNNING) {
-      continue;
-    } else if (pq > 0 && pq - pq == 0) {
-      scalars[WEFT_CG_ITERATIONS] += 1;
-      scalars[WEFT_CG_ALPHA] = scalars[WEFT_CG_RZ] / pq;
-      scalars[WEFT_CG_BETA] = flexible ? -scalars[WEFT_CG_ZQ] / pq : scalars[WEFT_CG_NEXT_RZ] / scalars[WEFT_CG_RZ];
-    } else {
-      scalars[WEFT_CG_OUTCOME] = pq <= 0 ? WEFT_CG_INDEFINITE : WEFT_CG_NOT_FINITE;
+    }
+    scalars[WEFT_CG_TARGET_RR] = fmax(tolerance * tolerance * scalars[WEFT_CG_FIRST_RR], target * target);
+    scalars[WEFT_CG_RZ] = scalars[WEFT_CG_NEXT_RZ];
+    scalars[WEFT_CG_OUTCOME] = weft_cg_judge(scalars, max_iterations);
+  }
+}
+
+// Turns the sums into the next step.
+WEFT_KERNEL(weft_cg_advance, double max_iterations, double *scalars) {
+  WEFT_FORALL (only, 1) {
+    const double pq = scalars[WEFT_CG_PQ], rz = scalars[WEFT_CG_RZ];
+    scalars[WEFT_CG_ALPHA] = 0;
+    if (scalars[WEFT_CG_OUTCOME] != WEFT_CG_RUNNING) continue;
+    if (!(pq > 0 && rz > 0 && pq - pq == 0)) {
+      scalars[WEFT_CG_OUTCOME] = pq <= 0 || rz <= 0 ? WEFT_CG_INDEFINITE : WEFT_CG_NOT_FINITE;
       continue;
     }
+    scalars[WEFT_CG_ITERATIONS] += 1;
+    scalars[WEFT_CG_ALPHA] = rz / pq;
+    scalars[WEFT_CG_BETA] = scalars[WEFT_CG_NEXT_RZ] / rz;
     scalars[WEFT_CG_RZ] = scalars[WEFT_CG_NEXT_RZ];
     scalars[WEFT_CG_OUTCOME] = weft_cg_judge(scalars, max_iterations);
   }

@@ -95,21 +95,33 @@ WEFT_API weft_status weft_solver_fix_mean(weft_solver *solver, weft_span weights
 /* Adds a multigrid level below the last: the same form on a coarser space, and the operator that interpolates from that
  * space to the one above, such as weft_space_create_transfer gives. Its fixed unknowns follow from those above. */
 WEFT_API weft_status weft_solver_add_level(weft_solver *solver, weft_operator *op, weft_operator *prolongation);
-/* The one option, "preconditioner", is jacobi, none or the default, multigrid, which is jacobi without levels. */
+/* "preconditioner" is jacobi, none or the default, multigrid, which is jacobi without levels. "components" is the number
+ * of equal blocks in x that each have a mean of their own; it is 1, or what weft_solver_fix_region found. */
 WEFT_API weft_status weft_solver_set_option(weft_solver *solver, const char *key, const char *value);
-/* A solve stops when its residual has fallen to `tolerance` times the first. The defaults are 1e-8 and 10000. */
+/* A solve stops when its residual has fallen to `tolerance` times the first, and its scaled residual to `tolerance`. From
+ * a guess so good that rounding forbids the former, it stops at rounding level. The defaults are 1e-8 and 10000. */
 WEFT_API weft_status weft_solver_set_limits(weft_solver *solver, double tolerance, int64_t max_iterations);
+/* Two more ways to stop, which are off at their default of 0. A residual whose norm is under `absolute` ends a solve
+ * whatever else holds. `relative_to_b` is a tolerance like that above, but measured against the residual of a solve from
+ * nothing, so that a good guess saves iterations. */
+WEFT_API weft_status weft_solver_set_tolerances(weft_solver *solver, double absolute, double relative_to_b);
 /* Called whenever the host looks at a solve's progress, which on a GPU is not after every iteration. NULL, the default,
  * is no monitor. */
 typedef void (*weft_monitor)(void *user, int64_t iterations, double residual);
 WEFT_API weft_status weft_solver_set_monitor(weft_solver *solver, weft_monitor monitor, void *user);
 /* Sets up the preconditioner now. Call it again after an operator's values have changed. */
 WEFT_API weft_status weft_solver_prepare(weft_solver *solver);
-/* Solves A x = b from the guess in x. Running out of iterations, and an operator that proves indefinite or gives NaN,
- * are WEFT_ERROR_CONVERGENCE; x then holds the last iterate. */
+/* Solves A x = b from the guess in x. Running out of iterations, and an operator that proves singular or indefinite or
+ * gives NaN, are WEFT_ERROR_CONVERGENCE; x then holds the last iterate. If rounding leaves the answer far short of the
+ * tolerance, the solve succeeds and the log gets a warning. */
 WEFT_API weft_status weft_solver_solve(weft_solver *solver, weft_span b, weft_span x);
 /* The latest solve's iterations, and its relative residual. */
 WEFT_API weft_status weft_solver_get_result(const weft_solver *solver, int64_t *iterations, double *residual);
+/* More of the latest solve. The scaled residual is |r / diagonal| over the solution's variation |x - mean|. The true
+ * residual is |b - A x| over that of a solve from nothing. The rounding error estimates how much of the variation is
+ * uncertain; it is 0 if the true residual left no doubt. Any pointer may be NULL. */
+WEFT_API weft_status weft_solver_get_accuracy(const weft_solver *solver, double *scaled_residual, double *true_residual,
+                                              double *rounding_error);
 
 #ifdef __cplusplus
 }

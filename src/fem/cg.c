@@ -1,70 +1,84 @@
-// Conjugate gradients. The device decides when to stop, so the result does not depend on how often the host looks.
-#include "solver.h"
+// The device decides when to stop, so the result does not depend on how often the host looks.
+#include "cg.h"
 
-static weft_status look(weft_cg *cg) {
-  return weft_work_read(&cg->solver->work, cg->scalars, WEFT_CG_SCALARS, cg->seen);
-}
+static weft_status look(weft_cg *cg) { return weft_work_read(cg->work, cg->scalars, WEFT_CG_SCALARS, cg->seen); }
 
 static weft_status dot(const weft_cg *cg, const double *x, const double *y, int scalar) {
-  return WEFT_LAUNCH(cg->solver->work.context, weft_vector_dot, cg->level->n, x, y, cg->scalars + scalar);
+  return WEFT_LAUNCH(cg->work->context, weft_vector_dot, cg->n, x, y, cg->scalars + scalar);
 }
 
-static const double *preconditioned(const weft_cg *cg) {
-  return cg->preconditioner == WEFT_MULTIGRID ? cg->level->x : cg->level->b;
+// Without q this only takes the sums.
+static weft_status update_residual(const weft_cg *cg, const double *q) {
+  return WEFT_LAUNCH(cg->work->context, weft_cg_residual, cg->n, (int)cg->jacobi, cg->weights, q, cg->residual,
+                     cg->scalars);
 }
 
-// NOLINTBEGIN(misc-no-recursion): the coarsest level of a cycle runs these again, with Jacobi
-
-// A cycle costs far more than a look, which saves the last one.
-static weft_status run_multigrid(weft_cg *cg, const double *q) {
-  WEFT_TRY(look(cg));
-  if (q && cg->seen[WEFT_CG_RR] <= cg->seen[WEFT_CG_TARGET_RR]) return WEFT_OK;
-  WEFT_TRY(weft_multigrid_cycle(cg->solver));
-  WEFT_TRY(dot(cg, cg->level->x, cg->level->b, WEFT_CG_NEXT_RZ));
-  return q ? dot(cg, cg->level->x, q, WEFT_CG_ZQ) : WEFT_OK;
-}
-
-// Without q this starts the iteration.
-static weft_status update_residual(weft_cg *cg, const double *q) {
-  weft_context *context = cg->solver->work.context;
-  const int jacobi = cg->preconditioner == WEFT_JACOBI, flexible = cg->preconditioner == WEFT_MULTIGRID, first = !q;
-  const double *weights = jacobi || cg->solver->has_fixed ? cg->level->weights : NULL;
-  WEFT_TRY(WEFT_LAUNCH(context, weft_cg_residual, cg->level->n, jacobi, weights, q, cg->level->b, cg->scalars));
-  if (flexible) WEFT_TRY(run_multigrid(cg, q));
-  return WEFT_LAUNCH(context, weft_cg_advance, first, flexible, cg->tolerance, (double)cg->max_iterations, cg->scalars);
-}
-
-weft_status weft_cg_start(weft_cg *cg) {
-  const weft_work *work = &cg->solver->work;
-  const weft_level *level = cg->level;
-  if (cg->preconditioner == WEFT_JACOBI)
-    WEFT_TRY(weft_work_combine(work, level->n, (weft_combination){.c = 1, .weights = level->weights, .f = level->b},
-                               level->b));
-  WEFT_TRY(update_residual(cg, NULL));
-  WEFT_TRY(weft_copy(work->context, weft_device_span(preconditioned(cg), level->n), weft_device_span(cg->p, level->n)));
+static weft_status aim(weft_cg *cg, int first, double tolerance, double target) {
+  WEFT_TRY(WEFT_LAUNCH(cg->work->context, weft_cg_aim, first, tolerance, target, (double)cg->max_iterations,
+                       cg->scalars));
   return look(cg);
+}
+
+weft_status weft_cg_start(weft_cg *cg, bool again, double tolerance, double target) {
+  const weft_combination weighted = {.c = 1, .weights = cg->weights, .f = cg->residual};
+  if (cg->jacobi) WEFT_TRY(weft_work_combine(cg->work, cg->n, weighted, cg->residual));
+  WEFT_TRY(update_residual(cg, NULL));
+  cg->has_direction = false;
+  if (!cg->precondition)
+    WEFT_TRY(weft_copy(cg->work->context, weft_device_span(cg->residual, cg->n), weft_device_span(cg->p, cg->n)));
+  return aim(cg, !again, tolerance, target);
+}
+
+weft_status weft_cg_resume(weft_cg *cg, double target) { return aim(cg, 0, 0, target); }
+
+// Finds the step along p, and takes it in the residual.
+static weft_status search(const weft_cg *cg) {
+  WEFT_TRY(weft_operator_apply(cg->op, 0, weft_device_span(cg->p, cg->n), weft_device_span(cg->q, cg->n)));
+  WEFT_TRY(dot(cg, cg->p, cg->q, WEFT_CG_PQ));
+  WEFT_TRY(update_residual(cg, cg->q));
+  return WEFT_LAUNCH(cg->work->context, weft_cg_advance, (double)cg->max_iterations, cg->scalars);
+}
+
+static weft_status step(const weft_cg *cg) {
+  WEFT_TRY(search(cg));
+  return WEFT_LAUNCH(cg->work->context, weft_cg_direction, cg->n, cg->scalars, cg->residual, cg->p, cg->x);
+}
+
+// The preconditioner comes first, so that none is run for a step that is never taken. It costs far more than a look.
+static weft_status step_flexibly(weft_cg *cg) {
+  weft_combination direction = {.a = 1};
+  WEFT_TRY(cg->precondition(cg->state, &direction.x));
+  WEFT_TRY(dot(cg, direction.x, cg->residual, WEFT_CG_RZ));
+  if (cg->has_direction) {
+    WEFT_TRY(weft_work_dot(cg->work, cg->n, direction.x, cg->q, &direction.b));
+    direction.b /= -cg->seen[WEFT_CG_PQ];
+    direction.y = cg->p;
+  }
+  cg->has_direction = true;
+  WEFT_TRY(weft_work_combine(cg->work, cg->n, direction, cg->p));
+  WEFT_TRY(search(cg));
+  WEFT_TRY(look(cg));
+  const weft_combination moved = {.a = 1, .x = cg->x, .b = cg->seen[WEFT_CG_ALPHA], .y = cg->p};
+  return moved.b == 0 ? WEFT_OK : weft_work_combine(cg->work, cg->n, moved, cg->x);
 }
 
 weft_status weft_cg_iterate(weft_cg *cg, int64_t iterations) {
-  for (int64_t i = 0; i < iterations; i++) {
-    WEFT_TRY(weft_level_apply(cg->level, cg->p, cg->q));
-    WEFT_TRY(dot(cg, cg->p, cg->q, WEFT_CG_PQ));
-    WEFT_TRY(update_residual(cg, cg->q));
-    const double *z = preconditioned(cg);
-    WEFT_TRY(WEFT_LAUNCH(cg->solver->work.context, weft_cg_direction, cg->level->n, cg->scalars, z, cg->p, cg->x));
-  }
+  if (cg->precondition) return step_flexibly(cg);
+  for (int64_t i = 0; i < iterations; i++) WEFT_TRY(step(cg));
   return look(cg);
 }
 
-// Iterations queued past the outcome still apply the operator, so a batch stays a small share of the solve.
+// Iterations queued past the outcome still apply the operator, so a batch stays a small share of the solve, and ends
+// where the rate so far would reach the target.
 static int64_t batch_size(const weft_cg *cg) {
-  const double done = cg->seen[WEFT_CG_ITERATIONS];
-  return (int64_t)fmin(fmin(fmax(done / 8, 8), 64), (double)cg->max_iterations - done);
+  const double done = cg->seen[WEFT_CG_ITERATIONS], rr = cg->seen[WEFT_CG_RR];
+  const double gained = log(cg->seen[WEFT_CG_FIRST_RR] / rr), wanted = log(rr / cg->seen[WEFT_CG_TARGET_RR]);
+  const double expected = gained > 0 ? fmax(done * wanted / gained, 3) : INFINITY;
+  return (int64_t)fmin(fmin(fmin(fmax(done / 8, 8), 64), expected), (double)cg->max_iterations - done);
 }
 
 weft_status weft_cg_finish(weft_cg *cg, weft_monitor monitor, void *user) {
-  const bool batched = cg->preconditioner != WEFT_MULTIGRID && weft_is_gpu(cg->solver->work.context);
-  const bool dry_run = weft_is_dry_run(cg->solver->work.context);
+  const bool batched = weft_is_gpu(cg->work->context), dry_run = weft_is_dry_run(cg->work->context);
   while (cg->seen[WEFT_CG_OUTCOME] == WEFT_CG_RUNNING) {
     WEFT_TRY(weft_cg_iterate(cg, batched ? batch_size(cg) : 1));
     if (dry_run) cg->seen[WEFT_CG_OUTCOME] = WEFT_CG_CONVERGED;
@@ -72,7 +86,6 @@ weft_status weft_cg_finish(weft_cg *cg, weft_monitor monitor, void *user) {
   }
   return WEFT_OK;
 }
-// NOLINTEND(misc-no-recursion)
 
 double weft_cg_relative_residual(const weft_cg *cg) {
   return cg->seen[WEFT_CG_FIRST_RR] == 0 ? 0 : sqrt(cg->seen[WEFT_CG_RR] / cg->seen[WEFT_CG_FIRST_RR]);

@@ -19,11 +19,13 @@ static weft_status restrict_to(const weft_level *coarse, const double *fine_vect
 // Starts Jacobi-CG for the level's b from x = 0, in the level's own vectors.
 static weft_status start_inner_cg(weft_solver *solver, const weft_level *level, double tolerance, int iterations,
                                   weft_cg *cg) {
-  *cg = (weft_cg){.solver = solver,
-                  .level = level,
-                  .preconditioner = WEFT_JACOBI,
-                  .tolerance = tolerance,
+  *cg = (weft_cg){.work = &solver->work,
+                  .op = level->op,
+                  .n = level->n,
                   .max_iterations = iterations,
+                  .weights = level->weights,
+                  .jacobi = true,
+                  .residual = level->b,
                   .x = level->x,
                   .p = level->previous,
                   .q = level->product,
@@ -35,7 +37,7 @@ static weft_status start_inner_cg(weft_solver *solver, const weft_level *level, 
     WEFT_TRY(weft_work_combine(&solver->work, level->n, balanced, level->b));
   }
   WEFT_TRY(weft_fill(solver->work.context, weft_device_span(level->x, level->n), 0));
-  return weft_cg_start(cg);
+  return weft_cg_start(cg, false, tolerance, 0);
 }
 
 // By bisection: a shift lies above every eigenvalue when all pivots of the shifted tridiagonal matrix are negative.
@@ -144,12 +146,14 @@ static weft_status ascend(const weft_work *work, weft_level *level) {
 }
 
 // A coarse solve that fails still leaves its best x, and the outer iteration judges the result.
-weft_status weft_multigrid_cycle(weft_solver *solver) {
+weft_status weft_multigrid_cycle(void *state, const double **z) {
+  weft_solver *solver = state;
   const int last = solver->count - 1;
   weft_cg cg;
   for (int i = 0; i < last; i++) WEFT_TRY(descend(&solver->work, &solver->levels[i]));
   WEFT_TRY(start_inner_cg(solver, &solver->levels[last], coarse_tolerance, COARSE_ITERATIONS, &cg));
   WEFT_TRY(weft_cg_finish(&cg, NULL, NULL));
   for (int i = last - 1; i >= 0; i--) WEFT_TRY(ascend(&solver->work, &solver->levels[i]));
+  *z = solver->levels->x;
   return WEFT_OK;
 }

@@ -1,10 +1,10 @@
-// The levels of a solver, and the two algorithms on them: conjugate gradients and the multigrid cycle.
+// The solver object, its levels, and the multigrid cycle on them.
 #ifndef WEFT_FEM_SOLVER_H
 #define WEFT_FEM_SOLVER_H
 
 #include "base/object.h"
-#include "kernels/vector.h"
-#include "work.h"
+#include "cg.h"
+#include "verdict.h"
 
 enum { WEFT_MAX_LEVELS = 32 };
 
@@ -24,39 +24,28 @@ struct weft_solver {
   weft_work work;
   weft_level levels[WEFT_MAX_LEVELS];
   int count;
+  int components; // equal blocks of the vectors, to each of which a constant could be added
   weft_preconditioner preconditioner;
   bool prepared, has_fixed;
   double *mean_weights;        // NULL unless the mean is free
   double *direction, *product; // of the iteration that multigrid preconditions
+  double *earlier;             // x when it was last gauged
   double *scalars, *inner_scalars;
-  double tolerance, residual;
+  weft_tolerances tolerances;
+  weft_accuracy accuracy;
   int64_t max_iterations, iterations;
   weft_monitor monitor;
   void *user;
 };
 
-// One run of conjugate gradients on a level. Its residual starts in level->b, which it overwrites.
-typedef struct {
-  weft_solver *solver;
-  const weft_level *level;
-  weft_preconditioner preconditioner;
-  double tolerance;
-  int64_t max_iterations;
-  double *x, *p, *q, *scalars;
-  double seen[WEFT_CG_SCALARS]; // the scalars when the host last looked
-} weft_cg;
-
-weft_status weft_cg_start(weft_cg *cg);
-// Queues iterations, and then looks at the scalars.
-weft_status weft_cg_iterate(weft_cg *cg, int64_t iterations);
-// Iterates until there is an outcome.
-weft_status weft_cg_finish(weft_cg *cg, weft_monitor monitor, void *user);
-double weft_cg_relative_residual(const weft_cg *cg);
+static inline weft_preconditioner weft_preconditioner_in_use(const weft_solver *solver) {
+  return solver->preconditioner == WEFT_MULTIGRID && solver->count == 1 ? WEFT_JACOBI : solver->preconditioner;
+}
 
 weft_status weft_level_apply(const weft_level *level, const double *x, double *y);
 // Inverts the diagonals of the first `count` levels, and fixes the coarse unknowns that reach fixed ones.
 weft_status weft_levels_prepare(weft_solver *solver, int count);
-// Sets x of the first level from its b, by one V-cycle.
-weft_status weft_multigrid_cycle(weft_solver *solver);
+// A weft_precondition on a solver: one V-cycle for the first level's b.
+weft_status weft_multigrid_cycle(void *state, const double **z);
 
 #endif

@@ -1,5 +1,6 @@
 #include "work.h"
 
+#include "core/context.h"
 #include "kernels/vector.h"
 #include <stdlib.h>
 #include <string.h>
@@ -20,11 +21,16 @@ bool weft_is_dry_run(weft_context *context) {
   return weft_context_get_info(context, "dry_run", &dry) == WEFT_OK && *dry == '1';
 }
 
-weft_status weft_work_begin(weft_work *work) {
+static weft_status add_kernels(weft_context *context) {
   // One text for all, because a context prepares its kernels again whenever it is given a different one.
-  static const char source[] = "#include \"kernels/sample.h\"\n#include \"kernels/vector.h\"\n";
-  if (weft_is_gpu(work->context)) WEFT_TRY(weft_context_add_kernels(work->context, "fem", source));
-  return work->sums ? WEFT_OK : weft_work_vector(work, 2, &work->sums);
+  static const char source[] =
+      "#include \"kernels/gauge.h\"\n#include \"kernels/sample.h\"\n#include \"kernels/vector.h\"\n";
+  return weft_is_gpu(context) ? weft_context_add_kernels(context, "fem", source) : WEFT_OK;
+}
+
+weft_status weft_work_begin(weft_work *work) {
+  WEFT_TRY(add_kernels(work->context));
+  return work->sums ? WEFT_OK : weft_work_vector(work, WEFT_WORK_SUMS, &work->sums);
 }
 
 weft_status weft_work_end(weft_work *work, weft_status status) {
@@ -83,11 +89,16 @@ weft_status weft_work_upload(weft_work *work, weft_type type, int64_t length, co
   return weft_copy(work->context, (weft_span){(void *)host, length, type, WEFT_MEMORY_HOST}, copy);
 }
 
-weft_status weft_work_borrow(weft_work *work, weft_span span, int64_t length, const char *role, double **vector) {
+static weft_status check_vector(weft_span span, int64_t length, const char *role) {
   WEFT_REQUIRE(span.type == WEFT_FLOAT64, "%s must hold doubles", role);
   WEFT_REQUIRE(span.length == length && length >= 0, "%s has %lld entries instead of %lld", role,
                (long long)span.length, (long long)length);
   WEFT_REQUIRE(span.data || !length, "the data of %s is NULL", role);
+  return WEFT_OK;
+}
+
+weft_status weft_work_borrow(weft_work *work, weft_span span, int64_t length, const char *role, double **vector) {
+  WEFT_TRY(check_vector(span, length, role));
   const void *device = span.data;
   if (span.memory != WEFT_MEMORY_DEVICE) WEFT_TRY(weft_work_upload(work, WEFT_FLOAT64, length, span.data, &device));
   *vector = (double *)device;
@@ -122,17 +133,24 @@ weft_status weft_work_scatter(const weft_work *work, int64_t n, const int64_t *p
   return WEFT_LAUNCH(work->context, weft_vector_scatter, n, places, values, out);
 }
 
-static weft_status dot(weft_work *work, weft_span x, weft_span y, double *result) {
-  double *first = NULL, *second = NULL;
-  WEFT_TRY(weft_work_begin(work));
-  WEFT_TRY(weft_work_borrow(work, x, x.length, "x", &first));
-  WEFT_TRY(weft_work_borrow(work, y, x.length, "y", &second));
-  return weft_work_dot(work, x.length, first, second, result);
+// Staging keeps its buffers, so a loop of dot products allocates nothing.
+static weft_status dot(weft_context *context, weft_span x, weft_span y, double *result) {
+  void *first = NULL, *second = NULL, *sum = NULL;
+  WEFT_TRY(weft_stage(context, x, WEFT_READS, &first));
+  WEFT_TRY(weft_stage(context, y, WEFT_READS, &second));
+  WEFT_TRY(weft_stage(context, weft_host_span(result, 1), WEFT_WRITES, &sum));
+  return WEFT_LAUNCH(context, weft_vector_dot, x.length, (const double *)first, (const double *)second, (double *)sum);
 }
 
 weft_status weft_dot(weft_context *context, weft_span x, weft_span y, double *result) {
   WEFT_REQUIRE_GIVEN(context);
   WEFT_REQUIRE_GIVEN(result);
-  weft_work work = {.context = context};
-  return weft_work_end(&work, dot(&work, x, y, result));
+  WEFT_TRY(check_vector(x, x.length, "x"));
+  WEFT_TRY(check_vector(y, x.length, "y"));
+  WEFT_TRY(add_kernels(context));
+  double sum = 0; // `result` may lie in x or y
+  const int mark = weft_stage_begin(context);
+  WEFT_TRY(weft_stage_end(context, mark, dot(context, x, y, &sum)));
+  *result = sum;
+  return WEFT_OK;
 }

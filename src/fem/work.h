@@ -8,6 +8,8 @@
 
 typedef struct weft_holding weft_holding;
 
+enum { WEFT_WORK_SUMS = 8 }; // the most that a WEFT_REDUCE has
+
 // Starts as {context}.
 typedef struct {
   weft_context *context;

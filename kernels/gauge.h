@@ -1,0 +1,40 @@
+// The sums by which a solve is judged. They run over the free unknowns, whose weights 1 / diagonal are not 0.
+#ifndef WEFT_KERNELS_GAUGE_H
+#define WEFT_KERNELS_GAUGE_H
+
+#include <weft/forall.h>
+
+enum { WEFT_SUM_COUNT, WEFT_SUM_X, WEFT_SUM_MAGNITUDE, WEFT_SUM_WEIGHT, WEFT_SUM_TERMS, WEFT_SUM_LOAD, WEFT_SUMS };
+
+// A NULL b is 0.
+WEFT_KERNEL(weft_gauge_sums, int64_t n, const double *weights, const double *x, const double *b, double *result) {
+  WEFT_REDUCE (i, n, sums, WEFT_SUMS, result) {
+    const double w = weights[i], value = w != 0 ? x[i] : 0, load = b && w != 0 ? b[i] : 0;
+    const double term = value / (w != 0 ? w : 1);
+    sums[WEFT_SUM_COUNT] += w != 0;
+    sums[WEFT_SUM_X] += value;
+    sums[WEFT_SUM_MAGNITUDE] += fabs(value);
+    sums[WEFT_SUM_WEIGHT] += w;
+    sums[WEFT_SUM_TERMS] += term * term;
+    sums[WEFT_SUM_LOAD] += load * load;
+  }
+}
+
+enum { WEFT_SQUARE_SCALED, WEFT_SQUARE_SIZE, WEFT_SQUARE_SPREAD, WEFT_SQUARE_CHANGE, WEFT_SQUARES };
+
+// The entries are multiplied by `scale`, which keeps their squares in range. `earlier` becomes a copy of x.
+WEFT_KERNEL(weft_gauge_squares, int64_t n, const double *weights, int is_weighted, const double *residual,
+            const double *x, double mean, double scale, double *earlier, double *result) {
+  WEFT_REDUCE (i, n, sums, WEFT_SQUARES, result) {
+    const double w = weights[i], value = x[i], factor = w != 0 ? scale : 0;
+    const double scaled = factor * (is_weighted ? residual[i] : w * residual[i]), size = factor * value;
+    const double spread = factor * (value - mean), change = factor * (value - earlier[i]);
+    earlier[i] = value;
+    sums[WEFT_SQUARE_SCALED] += scaled * scaled;
+    sums[WEFT_SQUARE_SIZE] += size * size;
+    sums[WEFT_SQUARE_SPREAD] += spread * spread;
+    sums[WEFT_SQUARE_CHANGE] += change * change;
+  }
+}
+
+#endif

@@ -1,0 +1,36 @@
+// Conjugate gradients, which can pause at a residual and go on to a lower one.
+#ifndef WEFT_FEM_CG_H
+#define WEFT_FEM_CG_H
+
+#include "kernels/vector.h"
+#include "work.h"
+
+// Points z at the preconditioned residual.
+typedef weft_status (*weft_precondition)(void *state, const double **z);
+
+typedef struct {
+  const weft_work *work;
+  weft_operator *op;
+  int64_t n, max_iterations;
+  const double *weights; // the inverse diagonal, with 0 for fixed unknowns; NULL if it is not needed
+  bool jacobi;           // `residual` then holds the residual times the weights, once the iteration has started
+  weft_precondition precondition; // may be NULL, and may vary between iterations
+  void *state;
+  double *residual, *x, *p, *q, *scalars;
+
+  bool has_direction;
+  double seen[WEFT_CG_SCALARS]; // the scalars when the host last looked
+} weft_cg;
+
+// Starts from the residual, and aims at the larger of `target` and `tolerance` times that. Starting `again` keeps the
+// count of iterations and the first residual.
+weft_status weft_cg_start(weft_cg *cg, bool again, double tolerance, double target);
+// Takes back the outcome, and aims at a new residual.
+weft_status weft_cg_resume(weft_cg *cg, double target);
+// Queues iterations, and then looks at the scalars.
+weft_status weft_cg_iterate(weft_cg *cg, int64_t iterations);
+// Iterates until there is an outcome.
+weft_status weft_cg_finish(weft_cg *cg, weft_monitor monitor, void *user);
+double weft_cg_relative_residual(const weft_cg *cg);
+
+#endif

@@ -1,0 +1,214 @@
+// One solve: runs conjugate gradients, takes the norms that the verdict asks for, and does as it rules.
+#include "solver.h"
+
+#include "core/context.h"
+#include "kernels/gauge.h"
+
+// Quadrature and curved faces leave some imbalance in data that balance exactly. More than this share is a mistake.
+static const double allowed_imbalance = 0.01;
+
+typedef struct {
+  weft_solver *solver;
+  const weft_level *level; // its b holds the residual
+  const double *b;
+  weft_cg cg;
+  weft_verdict verdict;
+} solve_run;
+
+// Takes out of the residual the constant source that no solution could balance.
+static weft_status balance(const solve_run *run) {
+  const weft_work *work = &run->solver->work;
+  const weft_level *level = run->level;
+  double sums[2];
+  WEFT_TRY(weft_work_sum(work, level->n, run->b, sums));
+  WEFT_REQUIRE(!(fabs(sums[0]) > allowed_imbalance * sums[1]),
+               "the problem is singular and has no solution: with nothing fixed its sources must add up to 0, but they "
+               "add up to %g",
+               sums[0]);
+  WEFT_TRY(weft_work_sum(work, level->n, level->b, sums));
+  const weft_combination balanced = {.a = 1, .x = level->b, .b = -sums[0], .y = run->solver->mean_weights};
+  return weft_work_combine(work, level->n, balanced, level->b);
+}
+
+static weft_status remove_mean(const weft_solver *solver, double *x) {
+  double mean = 0;
+  WEFT_TRY(weft_work_dot(&solver->work, solver->levels->n, solver->mean_weights, x, &mean));
+  return weft_work_combine(&solver->work, solver->levels->n, (weft_combination){.a = 1, .x = x, .shift = -mean}, x);
+}
+
+// Sets the residual to b - A x, and to 0 at fixed unknowns.
+static weft_status find_residual(const solve_run *run, const double *x, double *norm) {
+  const weft_solver *solver = run->solver;
+  const weft_level *level = run->level;
+  const weft_combination difference = {
+      .a = 1, .x = run->b, .b = -1, .y = level->b, .weights = solver->has_fixed ? level->weights : NULL};
+  WEFT_TRY(weft_level_apply(level, x, level->b));
+  WEFT_TRY(weft_work_combine(&solver->work, level->n, difference, level->b));
+  if (solver->mean_weights) WEFT_TRY(balance(run));
+  WEFT_TRY(weft_work_dot(&solver->work, level->n, level->b, level->b, norm));
+  *norm = sqrt(*norm);
+  return WEFT_OK;
+}
+
+static weft_status take_sums(const solve_run *run, int64_t first, int64_t n, const double *b, double sums[WEFT_SUMS]) {
+  const weft_work *work = &run->solver->work;
+  WEFT_TRY(WEFT_LAUNCH(work->context, weft_gauge_sums, n, run->level->weights + first, run->cg.x + first, b, work->sums));
+  return weft_work_read(work, work->sums, WEFT_SUMS, sums);
+}
+
+static weft_status gauge_component(const solve_run *run, int64_t first, int64_t n, int is_weighted, weft_gauge *gauge) {
+  const weft_work *work = &run->solver->work;
+  double sums[WEFT_SUMS], squares[WEFT_SQUARES];
+  WEFT_TRY(take_sums(run, first, n, NULL, sums));
+  const double count = fmax(sums[WEFT_SUM_COUNT], 1);
+  const double unit = fmax(fmax(sums[WEFT_SUM_MAGNITUDE], sums[WEFT_SUM_WEIGHT] * gauge->residual) / count, 1e-300);
+  WEFT_TRY(WEFT_LAUNCH(work->context, weft_gauge_squares, n, run->level->weights + first, is_weighted,
+                       run->level->b + first, run->cg.x + first, sums[WEFT_SUM_X] / count, 1 / unit,
+                       run->solver->earlier + first, work->sums));
+  WEFT_TRY(weft_work_read(work, work->sums, WEFT_SQUARES, squares));
+  double *const norms[WEFT_SQUARES] = {[WEFT_SQUARE_SCALED] = &gauge->scaled,
+                                       [WEFT_SQUARE_SIZE] = &gauge->size,
+                                       [WEFT_SQUARE_SPREAD] = &gauge->spread,
+                                       [WEFT_SQUARE_CHANGE] = &gauge->change};
+  for (int i = 0; i < WEFT_SQUARES; i++) *norms[i] = hypot(*norms[i], unit * sqrt(squares[i]));
+  return WEFT_OK;
+}
+
+static weft_status take_gauge(const solve_run *run, double residual, bool is_weighted, weft_gauge *gauge) {
+  const int64_t n = run->level->n / run->solver->components;
+  *gauge = (weft_gauge){.residual = residual};
+  for (int i = 0; i < run->solver->components; i++) WEFT_TRY(gauge_component(run, i * n, n, is_weighted, gauge));
+  return WEFT_OK;
+}
+
+static weft_status gauge_truth(const solve_run *run, weft_gauge *gauge) {
+  double residual = 0;
+  WEFT_TRY(find_residual(run, run->cg.x, &residual));
+  return take_gauge(run, residual, false, gauge);
+}
+
+// The residual of the fixed values alone.
+static weft_status find_cold_residual(const solve_run *run, double *norm) {
+  const weft_cg *cg = &run->cg;
+  WEFT_TRY(weft_work_combine(cg->work, cg->n, (weft_combination){.a = 1, .x = cg->x, .weights = run->level->weights},
+                             cg->p));
+  WEFT_TRY(weft_work_combine(cg->work, cg->n, (weft_combination){.a = 1, .x = cg->x, .b = -1, .y = cg->p}, cg->p));
+  return find_residual(run, cg->p, norm);
+}
+
+// Squares that underflow would pass for convergence.
+static weft_status check_range(const solve_run *run, double residual) {
+  double sums[2] = {0, 0};
+  if (residual < 1e-120) WEFT_TRY(weft_work_sum(run->cg.work, run->cg.n, run->cg.residual, sums));
+  if (sums[1] <= run->solver->tolerances.absolute) return WEFT_OK;
+  return WEFT_FAIL(WEFT_ERROR_CONVERGENCE, "the data are too small to square; rescale them");
+}
+
+static weft_status begin(solve_run *run) {
+  const weft_solver *solver = run->solver;
+  double sums[WEFT_SUMS];
+  weft_gauge guess;
+  WEFT_TRY(take_sums(run, 0, run->cg.n, run->b, sums));
+  weft_scales scales = {.load = sqrt(sums[WEFT_SUM_LOAD]),
+                        .cold_residual = sqrt(sums[WEFT_SUM_LOAD]),
+                        .guess_terms = sqrt(sums[WEFT_SUM_TERMS]),
+                        .mean_weight = sums[WEFT_SUM_WEIGHT] / fmax(sums[WEFT_SUM_COUNT], 1),
+                        .singular = solver->mean_weights != NULL};
+  const bool warm = sums[WEFT_SUM_MAGNITUDE] > 0;
+  if (warm && solver->has_fixed) WEFT_TRY(find_cold_residual(run, &scales.cold_residual));
+  WEFT_TRY(gauge_truth(run, &guess));
+  if (!warm) scales.cold_residual = guess.residual;
+  run->verdict = weft_verdict_begin(solver->tolerances, scales, guess);
+  return check_range(run, guess.residual);
+}
+
+static weft_status explain_breakdown(const weft_cg *cg) {
+  return WEFT_FAIL(WEFT_ERROR_CONVERGENCE, "conjugate gradients broke down after %.0f iterations: %s",
+                   cg->seen[WEFT_CG_ITERATIONS],
+                   cg->seen[WEFT_CG_OUTCOME] == WEFT_CG_INDEFINITE
+                       ? "the operator is singular or not positive definite"
+                       : "a value is not finite or too large to square, or the operator is singular");
+}
+
+// Leaves `ended` false if the iterations run out.
+static weft_status run_pass(solve_run *run, bool *ended) {
+  weft_cg *cg = &run->cg;
+  WEFT_TRY(weft_cg_start(cg, run->verdict.passes > 0, 0, run->verdict.target));
+  for (;;) {
+    weft_gauge now;
+    WEFT_TRY(weft_cg_finish(cg, run->solver->monitor, run->solver->user));
+    const int outcome = (int)cg->seen[WEFT_CG_OUTCOME];
+    if (outcome != WEFT_CG_CONVERGED && outcome != WEFT_CG_EXHAUSTED) {
+      run->verdict.accuracy.residual = weft_cg_relative_residual(cg);
+      return explain_breakdown(cg);
+    }
+    WEFT_TRY(take_gauge(run, sqrt(cg->seen[WEFT_CG_RR]), cg->jacobi, &now));
+    *ended = weft_verdict_ends_pass(&run->verdict, now);
+    if (*ended || outcome == WEFT_CG_EXHAUSTED) return WEFT_OK;
+    WEFT_TRY(weft_cg_resume(cg, run->verdict.target));
+  }
+}
+
+static weft_status run_passes(solve_run *run) {
+  weft_verdict *verdict = &run->verdict;
+  bool stands = false;
+  WEFT_TRY(begin(run));
+  for (weft_ruling ruling = WEFT_REFINE; ruling == WEFT_REFINE;) {
+    weft_gauge truth;
+    bool ended = false;
+    WEFT_TRY(run_pass(run, &ended));
+    if (!ended) {
+      stands = weft_verdict_survives_cut_off(verdict, (long long)run->cg.seen[WEFT_CG_ITERATIONS]);
+      break;
+    }
+    WEFT_TRY(gauge_truth(run, &truth));
+    ruling = weft_verdict_review(verdict, truth);
+    stands = ruling == WEFT_SETTLED;
+  }
+  if (!stands) return WEFT_FAIL(WEFT_ERROR_CONVERGENCE, "%s", verdict->message);
+  if (*verdict->message) weft_device_log(run->solver->work.context->device, WEFT_LOG_WARNING, "%s", verdict->message);
+  return WEFT_OK;
+}
+
+static weft_status solve(weft_work *work, weft_solver *solver, weft_span b, weft_span x) {
+  const weft_level *level = solver->levels;
+  double *load = NULL, *solution = NULL;
+  WEFT_TRY(weft_work_borrow(work, b, level->n, "b", &load));
+  WEFT_TRY(weft_work_borrow(work, x, level->n, "x", &solution));
+  WEFT_REQUIRE(b.data != x.data || !level->n, "b and x are the same vector");
+  if (!solver->prepared) WEFT_TRY(weft_solver_prepare(solver));
+
+  const weft_preconditioner preconditioner = weft_preconditioner_in_use(solver);
+  solve_run run = {.solver = solver,
+                   .level = level,
+                   .b = load,
+                   .cg = {.work = &solver->work,
+                          .op = level->op,
+                          .n = level->n,
+                          .max_iterations = solver->max_iterations,
+                          .weights = preconditioner == WEFT_JACOBI || solver->has_fixed ? level->weights : NULL,
+                          .jacobi = preconditioner == WEFT_JACOBI,
+                          .precondition = preconditioner == WEFT_MULTIGRID ? weft_multigrid_cycle : NULL,
+                          .state = solver,
+                          .residual = level->b,
+                          .x = solution,
+                          .p = solver->direction,
+                          .q = solver->product,
+                          .scalars = solver->scalars},
+                   .verdict.accuracy = solver->accuracy};
+  const weft_status status = run_passes(&run);
+  solver->iterations = (int64_t)run.cg.seen[WEFT_CG_ITERATIONS];
+  solver->accuracy = run.verdict.accuracy;
+  if (status != WEFT_OK && status != WEFT_ERROR_CONVERGENCE) return status;
+  if (solver->mean_weights) WEFT_TRY(remove_mean(solver, solution));
+  WEFT_TRY(weft_work_return(work, solution, x));
+  return status;
+}
+
+weft_status weft_solver_solve(weft_solver *solver, weft_span b, weft_span x) {
+  WEFT_REQUIRE_GIVEN(solver);
+  weft_work work = {.context = solver->work.context};
+  solver->iterations = 0;
+  solver->accuracy = (weft_accuracy){.residual = 1, .scaled_residual = 1, .true_residual = 1};
+  return weft_work_end(&work, solve(&work, solver, b, x));
+}

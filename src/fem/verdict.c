@@ -1,0 +1,156 @@
+// docs/solver.md gives the reasons for these rules.
+#include "verdict.h"
+
+#include <float.h>
+#include <math.h>
+#include <stdio.h>
+
+static const double longest_stride = 100;     // by which the residual falls between pauses
+static const double allowed_drift = 100;      // in tolerances
+static const double noticed_excess = 100;     // a result this far from its tolerance gets a warning
+static const double always_trusted = 1e-9;    // a true residual that is never worth another pass
+static const double residual_rounding = 32;   // in roundings of the terms of A x
+static const double deepest_singular = 1e-12; // rounding leaves a recurrence this much that no x can remove
+static const double most_uncertainty = 0.01;  // beyond which there is no answer
+static const double hopeless_residual = 1e6;  // only growth in a null space gets this far
+
+static double ratio(double part, double whole) { return part == 0 ? 0 : part / whole; }
+
+// Without data the solution is 0, and only the guess gives a scale.
+static double variation(const weft_verdict *verdict, weft_gauge now) {
+  return verdict->scales.cold_residual == 0 ? verdict->guess.size : now.spread;
+}
+
+// What the residual says of the error. A stiff inclusion moves as a whole, against the soft rows around it, so its
+// residual counts at the mean weight and not only at its own.
+static double visible_error(const weft_verdict *verdict, weft_gauge now) {
+  return fmax(now.scaled, verdict->scales.mean_weight * now.residual);
+}
+
+weft_verdict weft_verdict_begin(weft_tolerances tolerances, weft_scales scales, weft_gauge guess) {
+  // A guess at rounding level is never asked for more than a solve from nothing would be.
+  const double rounding =
+      fmin(residual_rounding * DBL_EPSILON * scales.guess_terms, tolerances.relative * scales.cold_residual);
+  const double needed = fmax(fmax(tolerances.relative * guess.residual, rounding),
+                             fmax(tolerances.relative_to_b * scales.cold_residual, tolerances.absolute));
+  return (weft_verdict){.target = longest_stride * needed,
+                        .accuracy = {.residual = 1, .scaled_residual = 1, .true_residual = 1},
+                        .scales = scales,
+                        .guess = guess,
+                        .start = guess,
+                        .latest = guess,
+                        .tolerance = fmax(tolerances.relative, tolerances.relative_to_b),
+                        .absolute = tolerances.absolute,
+                        .needed = needed,
+                        .moved_before = INFINITY};
+}
+
+bool weft_verdict_ends_pass(weft_verdict *verdict, weft_gauge now) {
+  const double last_digit = 0.1 * DBL_EPSILON * fmax(now.size, verdict->start.size);
+  const double allowed = fmax(verdict->tolerance * variation(verdict, now), last_digit);
+  // If x goes on moving as it did for the latest fall of the residual, this much is left.
+  const double drift = now.change * ratio(now.residual, verdict->latest.residual);
+  const bool drifts = drift > allowed_drift * allowed;
+  const double shortfall = ratio(visible_error(verdict, now), allowed);
+  const bool reached = now.residual <= verdict->needed;
+  const bool ends = now.residual <= verdict->absolute || (reached && !drifts && !(shortfall > 1));
+  verdict->moved += now.change;
+  verdict->latest = now;
+  if (ends || !verdict->passes) {
+    verdict->accuracy.residual = ratio(now.residual, verdict->guess.residual);
+    verdict->accuracy.scaled_residual = verdict->tolerance * ratio(now.scaled, allowed);
+  }
+  if (ends) return true;
+
+  const double stride = fmin(fmax(allowed > 0 ? shortfall : 0, drifts ? 10 : 2), longest_stride);
+  verdict->target = reached ? fmax(now.residual / stride, 0.999 * verdict->absolute) : 0.999 * verdict->needed;
+  verdict->cut_short =
+      reached && verdict->scales.singular && verdict->target < deepest_singular * verdict->start.residual;
+  return verdict->cut_short;
+}
+
+static weft_ruling settle(weft_verdict *verdict, weft_gauge truth, double uncertainty) {
+  // A constant solution has no variation to measure by. It is right unless rounding has swallowed the load.
+  const bool constant = truth.spread <= fmin(10 * uncertainty, 1e-12 * truth.size);
+  const double notable = noticed_excess * verdict->tolerance;
+  const bool load_lost = verdict->scales.load > 0 && truth.residual > notable * verdict->scales.load;
+  weft_accuracy *const accuracy = &verdict->accuracy;
+  accuracy->rounding_error = fmin(ratio(uncertainty, constant && !load_lost ? truth.size : variation(verdict, truth)), 1);
+  if (accuracy->rounding_error > fmax(notable, 1e-12))
+    (void)snprintf(verdict->message, sizeof verdict->message,
+                   "rounding limits the accuracy: the solution is uncertain by about %.1g of its variation, and the true "
+                   "residual is %.1g",
+                   accuracy->rounding_error, accuracy->true_residual);
+  else if (truth.residual > noticed_excess * verdict->needed)
+    (void)snprintf(verdict->message, sizeof verdict->message, "rounding limits the true residual to %.1g",
+                   accuracy->true_residual);
+  return WEFT_SETTLED;
+}
+
+static weft_ruling find_singular(weft_verdict *verdict) {
+  (void)snprintf(verdict->message, sizeof verdict->message,
+                 "the operator is singular, or too nearly so for double precision: the solution does not settle, and its "
+                 "true residual is %.3g; can a part of the mesh still move or turn?",
+                 verdict->accuracy.true_residual);
+  return WEFT_SINGULAR;
+}
+
+// A large true residual may be mere rounding in A x. Another pass tells: it moves a sound solution by its error, and one
+// that has grown in a null space by its whole size.
+weft_ruling weft_verdict_review(weft_verdict *verdict, weft_gauge truth) {
+  const double reference = fmax(verdict->guess.residual, verdict->scales.cold_residual);
+  const double trusted = fmax(10 * verdict->tolerance, always_trusted) * variation(verdict, truth);
+  const double rounding = DBL_EPSILON * truth.size, moved = verdict->moved;
+  verdict->accuracy.true_residual = ratio(truth.residual, reference);
+  verdict->passes++;
+  if (!(verdict->accuracy.true_residual < hopeless_residual)) return find_singular(verdict);
+  if (verdict->absolute > 0 && truth.residual <= 10 * verdict->absolute) return WEFT_SETTLED;
+  if (truth.residual <= fmax(10 * verdict->needed, always_trusted * reference) &&
+      fmax(visible_error(verdict, truth), rounding) <= trusted && !verdict->cut_short)
+    return settle(verdict, truth, 0);
+
+  const bool stalled = moved > verdict->moved_before / 2;
+  if (stalled && moved > most_uncertainty * truth.size) return find_singular(verdict);
+  if (stalled || (moved <= fmax(trusted, 16 * rounding) && !verdict->cut_short))
+    return settle(verdict, truth, fmax(moved, rounding / 2));
+  verdict->target = fmin(fmax(verdict->latest.residual, verdict->target), truth.residual / longest_stride);
+  if (verdict->scales.singular) verdict->target = fmax(verdict->target, deepest_singular * truth.residual);
+  verdict->start = verdict->latest = truth;
+  verdict->moved_before = moved;
+  verdict->moved = 0;
+  verdict->cut_short = false;
+  return WEFT_REFINE;
+}
+
+bool weft_verdict_survives_cut_off(weft_verdict *verdict, long long iterations) {
+  weft_accuracy *const accuracy = &verdict->accuracy;
+  const double moved = fmax(verdict->moved, verdict->passes > 1 ? verdict->moved_before : 0);
+  if (!verdict->passes) {
+    const bool reached = verdict->latest.residual <= verdict->needed;
+    if (reached)
+      (void)snprintf(verdict->message, sizeof verdict->message,
+                     "no convergence: after %lld iterations the residual is %.3g, but large rows or a large constant "
+                     "hide an error: the scaled residual is %.3g, and the solution has not settled",
+                     iterations, accuracy->residual, accuracy->scaled_residual);
+    else
+      (void)snprintf(verdict->message, sizeof verdict->message,
+                     "no convergence: after %lld iterations the residual is %.3g, not %.3g%s", iterations,
+                     accuracy->residual, verdict->needed / verdict->guess.residual,
+                     accuracy->residual > 1e3 ? "; the operator may be singular" : "");
+    return false;
+  }
+  if (moved > most_uncertainty * verdict->start.size ||
+      (verdict->passes == 1 && accuracy->true_residual > most_uncertainty)) {
+    (void)snprintf(verdict->message, sizeof verdict->message,
+                   "no convergence: after %lld iterations the true residual is %.3g; the operator is singular, or so "
+                   "ill-conditioned that it needs more iterations",
+                   iterations, accuracy->true_residual);
+    return false;
+  }
+  accuracy->rounding_error = fmin(ratio(moved, variation(verdict, verdict->start)), 1);
+  (void)snprintf(verdict->message, sizeof verdict->message,
+                 "rounding limits the accuracy, and the iterations ran out while measuring how far: the solution is "
+                 "uncertain by at least %.1g of its variation, and the true residual is %.1g",
+                 accuracy->rounding_error, accuracy->true_residual);
+  return true;
+}

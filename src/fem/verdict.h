@@ -1,0 +1,63 @@
+// Decides, from a few norms, when a Krylov solve may stop and how far its answer can be trusted. It holds no vector and
+// calls no other part of the library, so that weft-petsc judges PETSc's solvers by the same rules.
+//
+// A solve is made of passes. Each starts from the true residual, and pauses whenever its recurrence reaches `target`:
+//
+//   verdict = weft_verdict_begin(...);
+//   do {
+//     do iterate until |r| <= verdict.target; while (!weft_verdict_ends_pass(&verdict, gauge of the recurrence));
+//   } while (weft_verdict_review(&verdict, gauge of b - A x) == WEFT_REFINE);
+#ifndef WEFT_FEM_VERDICT_H
+#define WEFT_FEM_VERDICT_H
+
+#include <stdbool.h>
+
+typedef struct {
+  double relative, absolute, relative_to_b;
+} weft_tolerances;
+
+// All norms are Euclidean and over the free unknowns, and D is the operator's diagonal.
+typedef struct {
+  double load;          // |b|
+  double cold_residual; // |b - A x| with x = 0 at the free unknowns
+  double guess_terms;   // |D x| of the guess: the size of the terms that cancel in its residual
+  double mean_weight;   // the mean of 1 / D
+  bool singular;        // constants are in the null space
+} weft_scales;
+
+typedef struct {
+  double residual; // |r|
+  double scaled;   // |r / D|
+  double size;     // |x|
+  double spread;   // |x - mean|, with a mean for each component
+  double change;   // |x - the x of the gauge before|
+} weft_gauge;
+
+typedef struct {
+  double residual, scaled_residual, true_residual, rounding_error;
+} weft_accuracy;
+
+typedef enum { WEFT_SETTLED, WEFT_REFINE, WEFT_SINGULAR } weft_ruling;
+
+typedef struct {
+  double target;
+  weft_accuracy accuracy;
+  char message[256]; // why the solve fails or, if it does not, a warning or nothing
+
+  weft_scales scales;
+  weft_gauge guess, start, latest; // of the solve, of this pass, and of its latest pause
+  double tolerance, absolute;
+  double needed; // the residual that the caller asked for
+  int passes;    // that have been reviewed
+  bool cut_short;
+  double moved, moved_before; // by this pass, and by the one before
+} weft_verdict;
+
+weft_verdict weft_verdict_begin(weft_tolerances tolerances, weft_scales scales, weft_gauge guess);
+// If the pass must go on, this lowers the target.
+bool weft_verdict_ends_pass(weft_verdict *verdict, weft_gauge now);
+weft_ruling weft_verdict_review(weft_verdict *verdict, weft_gauge truth);
+// Whether the answer stands although the iterations ran out before the end of a pass.
+bool weft_verdict_survives_cut_off(weft_verdict *verdict, long long iterations);
+
+#endif
