@@ -38,6 +38,14 @@ WEFT_API weft_status weft_mesh_get_worst_jacobian(const weft_mesh *mesh, double 
 WEFT_API weft_status weft_mesh_get_group(const weft_mesh *mesh, int index, int *dimension, int64_t *number,
                                          const char **name, int64_t *elements);
 
+/* Cells that share a vertex are one body. Bodies are numbered from 0 in the order of their first cells, whose tags are
+ * listed, and refinement keeps those numbers. Call it first for the count alone. */
+WEFT_API weft_status weft_mesh_get_bodies(const weft_mesh *mesh, int64_t *count, int64_t *tags);
+/* Finds one place where cells touch or overlap without sharing nodes there, and gives their bodies, the lower first.
+ * They are the same where a body meets itself, as at a slit, and both -1 if there is no such place. A gap counts from a
+ * millionth of the shortest edge of the cells beside it. `position` may be NULL. */
+WEFT_API weft_status weft_mesh_find_contact(const weft_mesh *mesh, int64_t bodies[2], double position[3]);
+
 /* ---- Meshes as arrays ---- */
 
 /* Cells of one shape. Nodes are in the order of weft_shape_nodes, and so are corners, as the nodes of order 1. */
@@ -125,6 +133,8 @@ WEFT_API weft_status weft_space_create_block(weft_space *space, const weft_regio
  * is the whole mesh. Call it first for the count alone. */
 WEFT_API weft_status weft_space_get_nodes(const weft_space *space, const weft_region *region, int64_t *count,
                                           int64_t *nodes, double *positions);
+/* The body of each node, as weft_mesh_get_bodies numbers them. */
+WEFT_API weft_status weft_space_get_bodies(const weft_space *space, int64_t *bodies);
 /* The nodes of an H1 space that lie inside a part, and so on none of its lower parts, are `count` from `first` on.
  * Meshes that weft_mesh_create made with the same vertex numbers list those of a common face or edge in one order. */
 WEFT_API weft_status weft_space_get_part(const weft_space *space, weft_cell_part part, int64_t *first, int *count);

@@ -1,9 +1,11 @@
-mesh_tests = tests/mesh/arrays tests/mesh/formats tests/mesh/refusals tests/mesh/spaces tests/mesh/vtu
+mesh_tests = tests/mesh/arrays tests/mesh/bodies tests/mesh/formats \
+  tests/mesh/refusals tests/mesh/spaces tests/mesh/vtu
 check_PROGRAMS += $(mesh_tests)
 TESTS += $(mesh_tests) tests/mesh/vtk.test
 
 mesh_support = tests/mesh/support.c tests/mesh/support.h
 tests_mesh_arrays_SOURCES = tests/mesh/arrays.c $(mesh_support)
+tests_mesh_bodies_SOURCES = tests/mesh/bodies.c $(mesh_support)
 tests_mesh_formats_SOURCES = tests/mesh/formats.c $(mesh_support)
 tests_mesh_refusals_SOURCES = tests/mesh/refusals.c $(mesh_support)
 tests_mesh_spaces_SOURCES = tests/mesh/spaces.c $(mesh_support)

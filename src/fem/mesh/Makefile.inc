@@ -1,10 +1,13 @@
 libweft_la_SOURCES += \
   src/fem/mesh/array.c src/fem/mesh/array.h \
   src/fem/mesh/arrays.c \
+  src/fem/mesh/bodies.c src/fem/mesh/bodies.h \
+  src/fem/mesh/boxes.c src/fem/mesh/boxes.h \
   src/fem/mesh/build.c \
   src/fem/mesh/cell.c src/fem/mesh/cell.h \
   src/fem/mesh/check.h \
   src/fem/mesh/conformity.c \
+  src/fem/mesh/contact.c \
   src/fem/mesh/curve.c src/fem/mesh/curve.h \
   src/fem/mesh/draft.c src/fem/mesh/draft.h \
   src/fem/mesh/field.c \
@@ -16,6 +19,7 @@ libweft_la_SOURCES += \
   src/fem/mesh/node_order.c src/fem/mesh/node_order.h \
   src/fem/mesh/numbering.c src/fem/mesh/numbering.h \
   src/fem/mesh/output.c src/fem/mesh/output.h \
+  src/fem/mesh/patch.c src/fem/mesh/patch.h \
   src/fem/mesh/quality.c \
   src/fem/mesh/read.c \
   src/fem/mesh/refine.c \

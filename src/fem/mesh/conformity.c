@@ -124,8 +124,7 @@ static double place_on(const boundary_link *edge, const double x[3]) {
 }
 
 static bool are_in_one_cell(const survey *s, const boundary_link *edge, int32_t vertex) {
-  int shape = 0;
-  while (edge->cell >= s->mesh->blocks[shape].first + s->mesh->blocks[shape].count) shape++;
+  const int shape = weft_whole_cell(s->mesh, edge->cell).shape;
   const int32_t *const vertices = weft_cell_entities(s->mesh, shape, edge->cell);
   for (int c = 0; c < weft_cells[shape].corners; c++)
     if (vertices[c] == vertex) return true;

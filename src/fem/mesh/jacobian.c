@@ -33,24 +33,18 @@ weft_jacobian weft_jacobian_at(const weft_derivatives *derivatives, int point) {
   return jacobian;
 }
 
-static void cross(const double a[3], const double b[3], double product[3]) {
-  product[0] = a[1] * b[2] - a[2] * b[1];
-  product[1] = a[2] * b[0] - a[0] * b[2];
-  product[2] = a[0] * b[1] - a[1] * b[0];
-}
-
 void weft_find_orientations(const weft_derivatives *derivatives) {
   const double *const *const sampled = derivatives->sampled;
   for (ptrdiff_t point = 0; point < derivatives->count; point++) {
     double *const orientation = derivatives->orientations[point];
     if (derivatives->dimension == 3) {
       double normal[3];
-      cross(sampled[0] + 3 * point, sampled[1] + 3 * point, normal);
+      weft_cross(sampled[0] + 3 * point, sampled[1] + 3 * point, normal);
       orientation[2] = weft_dot(normal, sampled[2] + 3 * point);
       continue;
     }
     const weft_jacobian jacobian = weft_jacobian_at(derivatives, (int)point);
-    if (derivatives->dimension == 2) cross(jacobian.along[0], jacobian.along[1], orientation);
+    if (derivatives->dimension == 2) weft_cross(jacobian.along[0], jacobian.along[1], orientation);
     else
       for (int d = 0; d < 3; d++) orientation[d] = jacobian.along[0][d];
   }
@@ -59,8 +53,9 @@ void weft_find_orientations(const weft_derivatives *derivatives) {
 weft_jacobian weft_jacobian_dual(const weft_jacobian *jacobian, int dimension) {
   // A surface's normal stands in for its third tangent.
   weft_jacobian full = *jacobian, dual = *jacobian;
-  if (dimension == 2) cross(full.along[0], full.along[1], full.along[2]);
-  for (int a = 0; a < 3 && dimension > 1; a++) cross(full.along[(a + 1) % 3], full.along[(a + 2) % 3], dual.along[a]);
+  if (dimension == 2) weft_cross(full.along[0], full.along[1], full.along[2]);
+  for (int a = 0; a < 3 && dimension > 1; a++)
+    weft_cross(full.along[(a + 1) % 3], full.along[(a + 2) % 3], dual.along[a]);
   const double scale = 1 / weft_dot(full.along[0], dual.along[0]);
   for (int a = 0; a < 3; a++)
     for (int d = 0; d < 3; d++) dual.along[a][d] *= scale;

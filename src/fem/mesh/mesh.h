@@ -85,6 +85,22 @@ static inline double *weft_cell_coordinates(const weft_mesh *mesh, int shape, in
 
 static inline weft_part weft_element_part(weft_element element) { return weft_cells[element.shape].part[element.part]; }
 
+static inline int32_t weft_element_vertex(const weft_mesh *mesh, weft_element element, int corner) {
+  return weft_cell_entities(mesh, element.shape, element.cell)[weft_element_part(element).corner[corner]];
+}
+
+static inline weft_element weft_whole_cell(const weft_mesh *mesh, int32_t cell) {
+  int shape = 0;
+  while (cell >= mesh->blocks[shape].first + mesh->blocks[shape].count) shape++;
+  return (weft_element){cell, (uint8_t)shape, (uint8_t)(weft_cells[shape].parts - 1)};
+}
+
+// The mesh before any refinement, which fills the same space with fewer cells.
+static inline const weft_mesh *weft_mesh_origin(const weft_mesh *mesh) {
+  while (mesh->parent) mesh = mesh->parent;
+  return mesh;
+}
+
 // Loops over the shapes that a mesh has, and over its cells of one shape.
 #define WEFT_EACH_SHAPE(shape, mesh)                                                                                   \
   for (int shape = weft_next_shape(mesh, 0); (shape) < WEFT_CELL_SHAPES; (shape) = weft_next_shape(mesh, (shape) + 1))
