@@ -21,6 +21,8 @@ enum {
   WEFT_STEP_SQRT,
   WEFT_STEP_EXP,
   WEFT_STEP_LOG,
+  WEFT_STEP_LOG2,
+  WEFT_STEP_LOG10,
   WEFT_STEP_SIN,
   WEFT_STEP_COS,
   WEFT_STEP_TAN,
@@ -61,6 +63,8 @@ WEFT_INLINE double weft_unary_step(int step, double a) {
   case WEFT_STEP_SQRT: return sqrt(a);
   case WEFT_STEP_EXP: return exp(a);
   case WEFT_STEP_LOG: return log(a);
+  case WEFT_STEP_LOG2: return log2(a);
+  case WEFT_STEP_LOG10: return log10(a);
   case WEFT_STEP_SIN: return sin(a);
   case WEFT_STEP_COS: return cos(a);
   case WEFT_STEP_TAN: return tan(a);

@@ -95,15 +95,16 @@ WEFT_API weft_status weft_solver_fix_mean(weft_solver *solver, weft_span weights
 /* Adds a multigrid level below the last: the same form on a coarser space, and the operator that interpolates from that
  * space to the one above, such as weft_space_create_transfer gives. Its fixed unknowns follow from those above. */
 WEFT_API weft_status weft_solver_add_level(weft_solver *solver, weft_operator *op, weft_operator *prolongation);
-/* "preconditioner" is jacobi, none or the default, multigrid, which is jacobi without levels. "components" is the number
- * of equal blocks in x that each have a mean of their own; it is 1, or what weft_solver_fix_region found. */
+/* "preconditioner" is jacobi, none or the default, multigrid, which is jacobi without levels. "components" is the
+ * number of equal blocks in x that each have a mean of their own; it is 1, or what weft_solver_fix_region found. */
 WEFT_API weft_status weft_solver_set_option(weft_solver *solver, const char *key, const char *value);
-/* A solve stops when its residual has fallen to `tolerance` times the first, and its scaled residual to `tolerance`. From
- * a guess so good that rounding forbids the former, it stops at rounding level. The defaults are 1e-8 and 10000. */
+/* A solve stops when its residual has fallen to `tolerance` times the first, and its scaled residual to `tolerance`.
+ * From a guess so good that rounding forbids the former, it stops at rounding level. The defaults are 1e-8 and 10000.
+ */
 WEFT_API weft_status weft_solver_set_limits(weft_solver *solver, double tolerance, int64_t max_iterations);
 /* Two more ways to stop, which are off at their default of 0. A residual whose norm is under `absolute` ends a solve
- * whatever else holds. `relative_to_b` is a tolerance like that above, but measured against the residual of a solve from
- * nothing, so that a good guess saves iterations. */
+ * whatever else holds. `relative_to_b` is a tolerance like that above, but measured against the residual of a solve
+ * from nothing, so that a good guess saves iterations. */
 WEFT_API weft_status weft_solver_set_tolerances(weft_solver *solver, double absolute, double relative_to_b);
 /* Called whenever the host looks at a solve's progress, which on a GPU is not after every iteration. NULL, the default,
  * is no monitor. */

@@ -1,6 +1,7 @@
 # What weft-petsc shares with weft.
 command_sources = \
   src/cli/command.c src/cli/command.h \
+  src/cli/diagnose.h src/cli/diagnose_parts.c src/cli/diagnose_reach.c \
   src/cli/dispatch.c \
   src/cli/options.c src/cli/options.h \
   src/cli/problem.c src/cli/problem.h src/cli/problem_parse.c \

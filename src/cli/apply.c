@@ -59,6 +59,7 @@ static weft_status apply(const apply_options *o, apply_run *run) {
 
   const discretisation *test = run->test.space ? &run->test : &run->trial;
   double value = 0;
+  if (test->components > 1) TRY(warn_of_scalar("v", o->v));
   TRY(weft_space_allocate(run->trial.space, &run->u));
   TRY(weft_space_allocate(test->space, &run->v));
   TRY(weft_space_allocate(test->space, &run->product));

@@ -38,13 +38,14 @@ double wall_seconds(void) {
   return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
 }
 
-static void log_all(void *user, weft_log_level level, const char *text) {
+static void log_warnings(void *user, weft_log_level level, const char *text) {
   (void)user;
-  print_diagnostic(level == WEFT_LOG_WARNING ? "warning" : "note", text);
+  if (level == WEFT_LOG_WARNING) warn("%s", text);
 }
 
-static void log_warnings(void *user, weft_log_level level, const char *text) {
-  if (level == WEFT_LOG_WARNING) log_all(user, level, text);
+static void log_all(void *user, weft_log_level level, const char *text) {
+  if (level == WEFT_LOG_WARNING) log_warnings(user, level, text);
+  else print_diagnostic("note", text);
 }
 
 weft_status open_context(const common_options *options, weft_context **context) {

@@ -1,5 +1,5 @@
 // `weft info`: the installation, or a mesh.
-#include "options.h"
+#include "diagnose.h"
 #include "report.h"
 
 static const char *const shape_names[] = {"segment", "quadrilateral", "hexahedron", "triangle", "tetrahedron", "prism"};
@@ -90,17 +90,19 @@ static void report_point(report *out, const char *key, const double *point, int 
 static weft_status report_mesh(report_style style, const weft_mesh *mesh, const weft_region *cells,
                                const weft_region *boundary) {
   int dimension = 0, space_dimension = 0, order = 0, groups = 0;
-  int64_t elements = 0, vertices = 0, worst_tag = 0;
+  int64_t elements = 0, vertices = 0, parts = 0, worst_tag = 0;
   double lower[3], upper[3], worst_ratio = 0;
   TRY(weft_mesh_get_sizes(mesh, &dimension, &space_dimension, &order, &elements, &vertices, &groups));
   TRY(weft_mesh_get_bounds(mesh, lower, upper));
   TRY(weft_mesh_get_worst_jacobian(mesh, &worst_ratio, &worst_tag));
+  TRY(weft_mesh_get_bodies(mesh, &parts, NULL));
   report out = report_begin(style);
   report_integer(&out, "dimension", dimension);
   report_integer(&out, "space_dimension", space_dimension);
   report_integer(&out, "geometry_order", order);
   report_integer(&out, "vertices", vertices);
   report_integer(&out, "elements", elements);
+  report_integer(&out, "parts", parts);
   TRY(report_blocks(&out, "shapes", cells, false));
   TRY(report_blocks(&out, "boundary", boundary, dimension == 1));
   report_point(&out, "lower", lower, space_dimension);
@@ -118,6 +120,7 @@ static weft_status describe_mesh(report_style style, const char *path, int refin
   weft_mesh *mesh = NULL;
   weft_region *cells = NULL, *boundary = NULL;
   weft_status status = read_refined_mesh(path, refinements, 0, &mesh);
+  if (!status) status = warn_of_contact(mesh);
   if (!status) status = weft_region_create(mesh, WEFT_CELLS, NULL, &cells);
   if (!status) status = weft_region_create(mesh, WEFT_BOUNDARY, NULL, &boundary);
   if (!status) status = report_mesh(style, mesh, cells, boundary);
@@ -135,7 +138,7 @@ weft_status run_info(int count, char **words) {
   const syntax command = {"info",
                           "[MESH] [OPTION]...",
                           "Shows the version, the devices, the compiler and the cache.\n"
-                          "With a mesh, shows its shapes, groups, bounds and worst Jacobian instead.",
+                          "With a mesh, shows its shapes, parts, groups, bounds and worst Jacobian instead.",
                           table,
                           COUNT(table),
                           .mesh = &path};

@@ -1,11 +1,12 @@
 #include "options.h"
 
 #include <ctype.h>
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { MAX_OPTIONS = 32, HELP_INDENT = 26, HELP_WIDTH = 100 };
+enum { HELP_INDENT = 26, HELP_WIDTH = 100 };
 
 option order_option(int *order) {
   return (option){"order",         "P", "the polynomial order", .integer = order, .low = 1, .high = MAX_ORDER,
@@ -76,8 +77,9 @@ static weft_status read_choice(const option *entry, const char *word, size_t len
 static weft_status read_integer(const option *entry, const char *word, size_t length, int *value) {
   if (entry->choices) return read_choice(entry, word, length, value);
   char *end = NULL;
-  const double number = (double)strtoll(word, &end, 10);
-  if (!isdigit((unsigned char)word[0]) || end != word + length || number < entry->low || number > entry->high)
+  const double number = strtod(word, &end);
+  if (!isdigit((unsigned char)word[0]) || end != word + length || number != floor(number) || number < entry->low ||
+      number > entry->high)
     return FAIL(WEFT_ERROR_ARGUMENT, "--%s takes a whole number from %.0f to %.0f, not '%.*s'", entry->name, entry->low,
                 entry->high, (int)length, word);
   *value = (int)number;
@@ -85,9 +87,12 @@ static weft_status read_integer(const option *entry, const char *word, size_t le
 }
 
 static weft_status read_real(const option *entry, const char *word) {
-  char *end = NULL;
-  *entry->real = strtod(word, &end);
-  if (end != word && !*end && *entry->real >= entry->low && *entry->real <= entry->high) return WEFT_OK;
+  static const char minus_sign[] = "\u2212"; // as text from a document has it
+  char plain[512], *end = NULL;
+  const char *const minus = strstr(word, minus_sign);
+  if (minus) (void)snprintf(plain, sizeof plain, "%.*s-%s", (int)(minus - word), word, minus + strlen(minus_sign));
+  *entry->real = strtod(minus ? plain : word, &end);
+  if (*word && !*end && *entry->real >= entry->low && *entry->real <= entry->high) return WEFT_OK;
   return FAIL(WEFT_ERROR_ARGUMENT, "--%s takes a number from %g to %g, not '%s'", entry->name, entry->low, entry->high,
               word);
 }
@@ -174,9 +179,8 @@ static weft_status read_foreign_option(text_list *foreign, char ***words, char *
   return WEFT_OK;
 }
 
-static weft_status read_words(const syntax *command, const option *table, int count, char **words, char **end,
-                              text_list *foreign) {
-  bool seen[MAX_OPTIONS] = {false};
+static weft_status read_words(const syntax *command, const option *table, int count, bool *seen, char **words,
+                              char **end, text_list *foreign) {
   while (words < end) {
     TRY(check_dashes(table, count, *words));
     const int i = find_option(table, count, "--", *words);
@@ -206,14 +210,18 @@ weft_status parse_options(const syntax *command, int count, char **words, common
       {"verbose", NULL, "report compilations and changes of path on standard error", .flag = &common->verbose},
       {"help", NULL, "print this help", .flag = &common->help},
   };
-  option table[MAX_OPTIONS];
-  int total = 0;
-  for (int i = 0; i < command->option_count && total < MAX_OPTIONS - COUNT(shared); i++)
-    table[total++] = command->options[i];
-  for (int i = 0; i < COUNT(shared); i++) table[total++] = shared[i];
+  const int total = command->option_count + COUNT(shared);
+  option *table = NULL;
+  bool *seen = NULL;
+  TRY(NEW(table, total));
+  for (int i = 0; i < total; i++)
+    table[i] = i < command->option_count ? command->options[i] : shared[i - command->option_count];
 
   for (int i = 0; i < count; i++) common->help |= !strcmp(words[i], "--help") || !strcmp(words[i], "-h");
-  if (!common->help) return read_words(command, table, total, words, words + count, &common->foreign);
-  print_help(command, table, total);
-  return WEFT_OK;
+  weft_status status = NEW(seen, total);
+  if (!status && common->help) print_help(command, table, total);
+  else if (!status) status = read_words(command, table, total, seen, words, words + count, &common->foreign);
+  free(seen);
+  free(table);
+  return status;
 }

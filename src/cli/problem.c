@@ -30,7 +30,7 @@ void discretisation_clear(discretisation *on) {
 typedef weft_status (*condition_action)(const discretisation *on, weft_region *region, const weft_formula *formula,
                                         void *data);
 
-// Skips the boundary of a closed surface, which is empty.
+// Skips a group that is empty, as on one piece of a distributed mesh.
 static weft_status for_each_condition(const conditions *list, const discretisation *on, condition_action act,
                                       void *data) {
   for (int i = 0; i < list->count; i++) {

@@ -29,8 +29,12 @@ typedef struct {
   conditions dirichlet, neumann, robin;
 } problem;
 
-// Joins the words of an option into one formula on cells. `otherwise` holds where none of them does; if it is NULL, a
-// word without a tag is needed. Without words or `otherwise` the formula stays NULL.
+// The caller frees the tag, which stays NULL if the word has none. `text` may be NULL.
+weft_status split_word(const char *word, char **tag, const char **text);
+// For a formula that stands for a vector. "0 -1" is one value, too.
+weft_status warn_of_scalar(const char *option, const char *text);
+// Joins the words of an option into one formula on cells. `otherwise` holds where none of them does; it may be NULL if
+// there are no words, and the formula then stays NULL.
 weft_status parse_cell_formula(const char *option, const text_list *words, const char *otherwise,
                                weft_formula **formula);
 // The caller clears the problem, after a failure too.

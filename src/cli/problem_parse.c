@@ -1,6 +1,7 @@
 // Turns the words [TAG=]F into formulas.
 #include "problem.h"
 
+#include "report.h"
 #include <stdlib.h>
 #include <string.h>
 
@@ -11,20 +12,45 @@ static const char *find_separator(const char *word) {
   return NULL;
 }
 
-static weft_status split(const char *word, char **tag, const char **text) {
+static const char *formula_text(const char *word) {
   const char *separator = find_separator(word);
-  *text = separator ? separator + 1 : word;
+  return separator ? separator + 1 : word;
+}
+
+weft_status split_word(const char *word, char **tag, const char **text) {
+  const char *separator = find_separator(word);
+  if (text) *text = formula_text(word);
   if (!separator) return WEFT_OK;
-  if (separator == word) return FAIL(WEFT_ERROR_ARGUMENT, "the tag before '=' is missing in '%s'", word);
+  if (separator == word + strspn(word, " \t"))
+    return FAIL(WEFT_ERROR_ARGUMENT, "the tag before '=' is missing in '%s'", word);
   TRY(NEW(*tag, separator - word + 1));
   memcpy(*tag, word, separator - word);
+  return WEFT_OK;
+}
+
+weft_status warn_of_scalar(const char *option, const char *text) {
+  weft_formula *formula = NULL;
+  int components = 0;
+  char *end = NULL;
+  if (strtod(text, &end) == 0 && !end[strspn(end, " \t")]) return WEFT_OK;
+  TRY(weft_formula_create(text, &formula));
+  const weft_status status = weft_formula_get_components(formula, &components);
+  weft_release(formula);
+  if (components == 1)
+    warn("--%s: '%s' is one value where a vector is wanted, so all components get it; put commas between components",
+         option, text);
+  return status;
+}
+
+static weft_status warn_of_scalars(const char *option, const text_list *words) {
+  for (int i = 0; i < words->count; i++) TRY(warn_of_scalar(option, formula_text(words->items[i])));
   return WEFT_OK;
 }
 
 static weft_status set_group(weft_formula *formula, const char *word) {
   char *tag = NULL;
   const char *text = NULL;
-  weft_status status = split(word, &tag, &text);
+  weft_status status = split_word(word, &tag, &text);
   if (!status && tag) status = weft_formula_set_group(formula, tag, text);
   free(tag);
   return status;
@@ -38,8 +64,7 @@ weft_status parse_cell_formula(const char *option, const text_list *words, const
     if (untagged++) return FAIL(WEFT_ERROR_ARGUMENT, "--%s is given twice without a tag", option);
     otherwise = words->items[i];
   }
-  if (!words->count && !otherwise) return WEFT_OK;
-  if (!otherwise) return FAIL(WEFT_ERROR_ARGUMENT, "--%s needs a formula without a tag too, for other cells", option);
+  if (!otherwise) return WEFT_OK;
   TRY(blame(option, weft_formula_create(otherwise, formula)));
   for (int i = 0; i < words->count; i++) TRY(blame(option, set_group(*formula, words->items[i])));
   return WEFT_OK;
@@ -50,7 +75,7 @@ static weft_status parse_conditions(const char *option, const text_list *words, 
   for (int i = 0; i < words->count; i++) {
     condition *item = &out->items[out->count++];
     const char *text = NULL;
-    TRY(blame(option, split(words->items[i], &item->tag, &text)));
+    TRY(blame(option, split_word(words->items[i], &item->tag, &text)));
     TRY(blame(option, weft_formula_create(text, &item->formula)));
   }
   return WEFT_OK;
@@ -77,10 +102,15 @@ weft_status problem_parse(const problem_options *options, problem *out) {
   else TRY(parse_cell_formula("diffusion", &options->diffusion, "1", &out->diffusion));
   TRY(parse_cell_formula("reaction", &options->reaction, options->reaction.count ? "0" : NULL, &out->reaction));
   TRY(parse_cell_formula("rhs", &options->rhs, options->rhs.count ? "0" : NULL, &out->rhs));
-  TRY(parse_cell_formula("exact", &options->exact, NULL, &out->exact));
+  TRY(parse_cell_formula("exact", &options->exact, options->exact.count ? "0" : NULL, &out->exact));
   TRY(parse_conditions("dirichlet", &options->dirichlet, &out->dirichlet));
   TRY(parse_conditions("neumann", &options->neumann, &out->neumann));
-  return parse_conditions("robin", &options->robin, &out->robin);
+  TRY(parse_conditions("robin", &options->robin, &out->robin));
+  if (!out->elasticity) return WEFT_OK;
+  TRY(warn_of_scalars("rhs", &options->rhs));
+  TRY(warn_of_scalars("dirichlet", &options->dirichlet));
+  TRY(warn_of_scalars("neumann", &options->neumann));
+  return warn_of_scalars("exact", &options->exact);
 }
 
 void problem_clear(problem *equation) {

@@ -2,8 +2,13 @@
 
 #include "command.h"
 #include <math.h>
+#include <stdarg.h>
 
-enum { KEY_WIDTH = 17 };
+enum { KEY_WIDTH = 17, MAX_WARNINGS = 64, WARNING_BYTES = 2048 };
+
+// Those since the latest result.
+static char warnings[MAX_WARNINGS][WARNING_BYTES];
+static int warning_count;
 
 // Returns the length of the UTF-8 character at `text`, or 0 if the bytes are not one.
 static int decode(const unsigned char *text, unsigned *code) {
@@ -50,6 +55,17 @@ void print_diagnostic(const char *kind, const char *text) {
   (void)fputc('\n', stderr);
 }
 
+void warn(const char *format, ...) {
+  char text[4 * WARNING_BYTES];
+  va_list arguments;
+  va_start(arguments, format);
+  (void)vsnprintf(text, sizeof text, format, arguments);
+  va_end(arguments);
+  print_diagnostic("warning", text);
+  if (warning_count < MAX_WARNINGS)
+    (void)snprintf(warnings[warning_count++], WARNING_BYTES, "%.*s", WARNING_BYTES - 1, text);
+}
+
 static void start_value(report *out, const char *key) {
   const bool first = out->empty;
   out->empty = false;
@@ -70,6 +86,12 @@ report report_begin(report_style style) {
 }
 
 void report_end(report *out) {
+  if (out->style == REPORT_JSON) {
+    report_open_list(out, "warnings");
+    for (int i = 0; i < warning_count; i++) report_text(out, NULL, warnings[i]);
+    report_close(out);
+  }
+  warning_count = 0;
   printf("%s\n", out->style == REPORT_JSON ? "}" : "");
   (void)fflush(stdout); // main() looks at the stream's error flag
 }

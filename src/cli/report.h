@@ -20,6 +20,7 @@ typedef struct {
 } report;
 
 report report_begin(report_style style);
+// JSON ends with the list of warnings since the result before.
 void report_end(report *out);
 
 // Within a list the key is NULL.
@@ -28,7 +29,7 @@ void report_integer(report *out, const char *key, int64_t value);
 void report_boolean(report *out, const char *key, bool value);
 // JSON gives every digit, and null for a value that is not finite.
 void report_real(report *out, const char *key, double value);
-// A time or a rate, whose later digits are noise.
+// A time, a rate or an estimate, whose later digits are noise.
 void report_measurement(report *out, const char *key, double value);
 void report_open_object(report *out, const char *key);
 void report_open_list(report *out, const char *key);
@@ -36,5 +37,7 @@ void report_close(report *out);
 
 // Prints "program: kind: text" to standard error.
 void print_diagnostic(const char *kind, const char *text);
+// Prints a warning at once, and keeps it for the next result.
+void warn(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
 #endif

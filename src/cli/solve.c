@@ -1,6 +1,7 @@
 // `weft solve`: from a mesh file to a solution, phase by phase.
 #include "solve.h"
 
+#include "diagnose.h"
 #include "report.h"
 #include <unistd.h>
 
@@ -22,12 +23,23 @@ typedef struct {
 static weft_status read_meshes(solve_run *run) {
   TRY(weft_mesh_read(run->options->mesh, &run->meshes[0]));
   TRY(check_sizes(run->meshes[0], run->options->refine, run->options->order));
+  TRY(check_against_mesh(run->options, &run->equation, run->context, run->meshes[0]));
   for (int i = 0; i < run->options->refine; i++) TRY(weft_mesh_refine(run->meshes[i], &run->meshes[i + 1]));
   return WEFT_OK;
 }
 
 static weft_status allow_compiling(const solve_run *run, bool allowed) {
   return run->compiles_sparingly ? weft_context_set_option(run->context, "jit", allowed ? "auto" : "off") : WEFT_OK;
+}
+
+static weft_status create_solver(solve_run *run) {
+  const solve_options *o = run->options;
+  const char components[] = {(char)('0' + run->fine.components), '\0'};
+  TRY(weft_solver_create(run->context, run->op, &run->solver));
+  TRY(weft_solver_set_option(run->solver, "preconditioner", preconditioners[o->preconditioner]));
+  TRY(weft_solver_set_option(run->solver, "components", components));
+  TRY(weft_solver_set_limits(run->solver, o->tolerance, o->max_iterations));
+  return weft_solver_set_tolerances(run->solver, o->absolute_tolerance, 0);
 }
 
 static weft_status set_up(solve_run *run) {
@@ -39,17 +51,15 @@ static weft_status set_up(solve_run *run) {
     return FAIL(WEFT_ERROR_ARGUMENT, "--physics elasticity needs a solid or plane mesh, not a curve or a surface");
   TRY(discretise(run->context, mesh, WEFT_H1, o->order, choose_rules(o->points, o->order),
                  run->equation.elasticity ? dimension : 1, &run->fine));
-  TRY(warn_of_few_points(o, mesh));
   run->compiles_sparingly = should_compile_sparingly(run->context, run->fine.length);
   TRY(allow_compiling(run, false));
   TRY(weft_space_allocate(run->fine.space, &run->u));
   TRY(weft_space_allocate(run->fine.space, &run->b));
   TRY(problem_add_load(&run->equation, &run->fine, run->b));
   TRY(problem_create_operator(&run->equation, &run->fine, &run->op));
-  TRY(weft_solver_create(run->context, run->op, &run->solver));
-  TRY(weft_solver_set_option(run->solver, "preconditioner", preconditioners[o->preconditioner]));
-  TRY(weft_solver_set_limits(run->solver, o->tolerance, o->max_iterations));
-  return problem_constrain(&run->equation, &run->fine, run->solver, run->u, &run->result.zero_mean);
+  TRY(create_solver(run));
+  TRY(problem_constrain(&run->equation, &run->fine, run->solver, run->u, &run->result.zero_mean));
+  return check_parts(&run->equation, &run->fine);
 }
 
 // Replaces `space` by that of the new level.
@@ -141,8 +151,11 @@ static weft_status report_run(solve_run *run) {
   result->dofs = run->fine.length;
   TRY(weft_mesh_get_sizes(run->fine.mesh, NULL, NULL, NULL, &result->elements, NULL, NULL));
   TRY(weft_solver_get_result(run->solver, &result->iterations, &result->residual));
+  TRY(weft_solver_get_accuracy(run->solver, &result->scaled_residual, &result->true_residual, &result->rounding_error));
   TRY(weft_operator_get_info(run->op, "path", &result->path));
   TRY(weft_context_get_info(run->context, "device", &result->device));
+  if (writes_to_standard_output(run->options) && dup2(STDERR_FILENO, STDOUT_FILENO) < 0)
+    return FAIL(WEFT_ERROR_FILE, "cannot print the result: standard output has the file, and standard error is closed");
   report_solution(run->options, result);
   return WEFT_OK;
 }
@@ -152,7 +165,7 @@ static weft_status solve(solve_run *run) {
                                                             iterate,     measure, write_output};
   const double start = wall_seconds();
   TRY(problem_parse(&run->options->problem, &run->equation));
-  if (run->options->output) TRY(check_output(run->options->output));
+  TRY(check_output(run->options));
   TRY(open_context(&run->options->common, &run->context));
   for (int i = 0; i < SOLVE_PHASES; i++) {
     const double before = wall_seconds();

@@ -12,13 +12,17 @@ typedef struct {
   problem_options problem;
   const char *mesh, *output;
   int order, points, refine, max_iterations, preconditioner;
-  double tolerance;
+  double tolerance, absolute_tolerance;
 } solve_options;
 
 // `summary` opens the help. Without `elasticity`, the options of that are unknown.
 weft_status parse_solve_options(const char *summary, bool elasticity, int count, char **words, solve_options *o);
-weft_status check_output(const char *path);
-weft_status warn_of_few_points(const solve_options *o, weft_mesh *mesh);
+// Does nothing without an output.
+weft_status check_output(const solve_options *o);
+// Whether the output goes where the result would be printed.
+bool writes_to_standard_output(const solve_options *o);
+// Everything that the whole mesh shows before it is refined.
+weft_status check_against_mesh(const solve_options *o, const problem *equation, weft_context *context, weft_mesh *mesh);
 // Whether to compile only the kernels of the iteration.
 bool should_compile_sparingly(weft_context *context, int64_t unknowns);
 
@@ -30,7 +34,8 @@ typedef struct {
   int64_t elements, dofs, iterations;
   int levels;
   bool zero_mean;
-  double volume, residual, energy, l2_error;
+  double volume, energy, l2_error;
+  double residual, scaled_residual, true_residual, rounding_error;
   double seconds[SOLVE_PHASES], total_seconds;
 } solve_result;
 

@@ -1,6 +1,7 @@
 // Reads and checks the options of a solve.
 #include "solve.h"
 
+#include "diagnose.h"
 #include "report.h"
 #include <errno.h>
 #include <libgen.h>
@@ -34,11 +35,13 @@ weft_status parse_solve_options(const char *summary, bool elasticity, int count,
       {"exact", "[TAG=]F", "the true solution, to report the L2 error", .texts = &p->exact},
       {"preconditioner", "NAME", "of conjugate gradients (default: multigrid)", .integer = &o->preconditioner,
        .choices = preconditioners},
-      {"tol", "T", "the residual to reach, relative to the first (default: 1e-8)", .real = &o->tolerance, .low = 1e-30,
-       .high = 1},
+      {"tol", "T", "the residual to reach, relative to the first, and the scaled residual too (default: 1e-8)",
+       .real = &o->tolerance, .low = 1e-30, .high = 1},
+      {"atol", "T", "stop at this norm of the residual, whatever else holds (default: 0)",
+       .real = &o->absolute_tolerance, .high = 1e300},
       {"max-iterations", "N", "fail after this many (default: 10000)", .integer = &o->max_iterations,
        .high = INT32_MAX},
-      {"output", "FILE.vtu", "write the solution for ParaView", .text = &o->output},
+      {"output", "FILE.vtu", "write the solution for ParaView; - is standard output", .text = &o->output},
       {"physics", "NAME", "the equation (default: poisson)", .integer = &p->elasticity,
        .choices = elasticity ? physics : poisson_alone},
       // Those of elasticity come last.
@@ -59,7 +62,9 @@ weft_status parse_solve_options(const char *summary, bool elasticity, int count,
                           .option_count = COUNT(table) - (elasticity ? 0 : ELASTICITY_OPTIONS),
                           .mesh = &o->mesh,
                           .mesh_required = true};
-  return parse_options(&command, count, words, &o->common);
+  TRY(parse_options(&command, count, words, &o->common));
+  if (o->output && !strcmp(o->output, "-")) o->output = "/dev/stdout";
+  return WEFT_OK;
 }
 
 // The error that writing would meet, or 0. A regular file is replaced, which needs its directory too.
@@ -78,13 +83,29 @@ static int obstacle_to_writing(const char *path) {
   return access(dirname(file), W_OK) != 0 ? errno : 0;
 }
 
-// Better now than after a long solve.
-weft_status check_output(const char *path) {
-  const int error = obstacle_to_writing(path);
-  return error ? FAIL(WEFT_ERROR_FILE, "cannot write %s: %s", path, strerror(error)) : WEFT_OK;
+static bool is_same_file(const struct stat *a, const struct stat *b) {
+  return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
 }
 
-weft_status warn_of_few_points(const solve_options *o, weft_mesh *mesh) {
+// A terminal or /dev/null can take both.
+bool writes_to_standard_output(const solve_options *o) {
+  struct stat output, standard;
+  return o->output && stat(o->output, &output) == 0 && fstat(STDOUT_FILENO, &standard) == 0 &&
+         is_same_file(&output, &standard) && !S_ISCHR(output.st_mode);
+}
+
+// Better now than after a long solve.
+weft_status check_output(const solve_options *o) {
+  struct stat output, mesh;
+  if (!o->output) return WEFT_OK;
+  if (stat(o->output, &output) == 0 && stat(o->mesh, &mesh) == 0 && S_ISREG(mesh.st_mode) &&
+      is_same_file(&output, &mesh))
+    return FAIL(WEFT_ERROR_ARGUMENT, "--output %s is the input mesh, which writing would destroy", o->output);
+  const int error = writes_to_standard_output(o) ? 0 : obstacle_to_writing(o->output);
+  return error ? FAIL(WEFT_ERROR_FILE, "cannot write %s: %s", o->output, strerror(error)) : WEFT_OK;
+}
+
+static weft_status warn_of_few_points(const solve_options *o, weft_mesh *mesh) {
   if (!o->points || o->points >= o->order) return WEFT_OK;
   weft_region *cells = NULL;
   weft_shape shape = WEFT_PRISM;
@@ -93,10 +114,16 @@ weft_status warn_of_few_points(const solve_options *o, weft_mesh *mesh) {
   if (!status) status = weft_region_get_sizes(cells, &blocks, NULL);
   for (int i = 0; i < blocks && !status && shape > WEFT_HEXAHEDRON; i++)
     status = weft_region_get_block(cells, i, &shape, NULL);
-  if (shape <= WEFT_HEXAHEDRON)
-    print_diagnostic("warning", "with fewer --points than --order, expect a singular matrix");
+  if (shape <= WEFT_HEXAHEDRON) warn("with fewer --points than --order, expect a singular matrix");
   weft_release(cells);
   return status;
+}
+
+weft_status check_against_mesh(const solve_options *o, const problem *equation, weft_context *context,
+                               weft_mesh *mesh) {
+  TRY(warn_of_contact(mesh));
+  TRY(check_reach(&o->problem, equation, context, mesh));
+  return warn_of_few_points(o, mesh);
 }
 
 // On a small problem the fallback does the whole set-up in less time than one compilation takes. The choice depends on

@@ -34,6 +34,9 @@ void report_solution(const solve_options *o, const solve_result *result) {
   report_integer(&out, "levels", result->levels);
   report_integer(&out, "iterations", result->iterations);
   report_real(&out, "residual", result->residual);
+  report_measurement(&out, "scaled_residual", result->scaled_residual);
+  report_measurement(&out, "true_residual", result->true_residual);
+  report_measurement(&out, "rounding_error", result->rounding_error);
   report_real(&out, "energy", result->energy);
   if (result->zero_mean) report_boolean(&out, "zero_mean", true);
   if (o->problem.exact.count) report_real(&out, "l2_error", result->l2_error);

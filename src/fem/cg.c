@@ -14,8 +14,8 @@ static weft_status update_residual(const weft_cg *cg, const double *q) {
 }
 
 static weft_status aim(weft_cg *cg, int first, double tolerance, double target) {
-  WEFT_TRY(WEFT_LAUNCH(cg->work->context, weft_cg_aim, first, tolerance, target, (double)cg->max_iterations,
-                       cg->scalars));
+  WEFT_TRY(
+      WEFT_LAUNCH(cg->work->context, weft_cg_aim, first, tolerance, target, (double)cg->max_iterations, cg->scalars));
   return look(cg);
 }
 

@@ -31,12 +31,18 @@ static const struct {
     {"sqrt", WEFT_STEP_SQRT, 0},
     {"exp", WEFT_STEP_EXP, 0},
     {"log", WEFT_STEP_LOG, 0},
+    {"ln", WEFT_STEP_LOG, 0},
+    {"log10", WEFT_STEP_LOG10, 0},
+    {"log2", WEFT_STEP_LOG2, 0},
     {"sin", WEFT_STEP_SIN, 0},
     {"cos", WEFT_STEP_COS, 0},
     {"tan", WEFT_STEP_TAN, 0},
     {"asin", WEFT_STEP_ASIN, 0},
     {"acos", WEFT_STEP_ACOS, 0},
     {"atan", WEFT_STEP_ATAN, 0},
+    {"arcsin", WEFT_STEP_ASIN, 0},
+    {"arccos", WEFT_STEP_ACOS, 0},
+    {"arctan", WEFT_STEP_ATAN, 0},
     {"sinh", WEFT_STEP_SINH, 0},
     {"cosh", WEFT_STEP_COSH, 0},
     {"tanh", WEFT_STEP_TANH, 0},
@@ -65,6 +71,30 @@ static const struct {
     {"*", WEFT_STEP_MULTIPLY, PRODUCT},
     {"/", WEFT_STEP_DIVIDE, PRODUCT},
 };
+
+// What text from a document has in place of ASCII. No replacement is longer than what it replaces.
+static const struct {
+  const char *typeset, *plain;
+} symbols[] = {
+    {"\u2212", "-"},  {"\u2013", "-"},  {"\u00d7", "*"}, {"\u22c5", "*"}, {"\u00f7", "/"}, {"\u03c0", "pi"},
+    {"\u2264", "<="}, {"\u2265", ">="}, {"\u00a0", " "}, {"\u2009", " "}, {"\u202f", " "},
+};
+
+static void make_plain(char *text) {
+  char *out = text;
+  while (*text) {
+    size_t i = 0;
+    while (i < sizeof symbols / sizeof *symbols && strncmp(text, symbols[i].typeset, strlen(symbols[i].typeset)) != 0)
+      i++;
+    if (i == sizeof symbols / sizeof *symbols) {
+      *out++ = *text++;
+      continue;
+    }
+    text += strlen(symbols[i].typeset);
+    for (const char *c = symbols[i].plain; *c; c++) *out++ = *c;
+  }
+  *out = '\0';
+}
 
 static bool is_digit(char c) { return c >= '0' && c <= '9'; }
 static bool is_letter(char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '_'; }
@@ -149,11 +179,20 @@ static weft_status parse_arguments(parser *p, const char *function, int count) {
   return WEFT_OK;
 }
 
+// In any case. Setting the bit of lower case leaves a digit as it is.
+static bool is_name(const char *name, const char *text, size_t length) {
+  size_t i = 0;
+  while (i < length && name[i] == (text[i] | 0x20)) i++;
+  return i == length && !name[i];
+}
+
 static weft_status parse_name(parser *p) {
   size_t length = 0;
   while (is_letter(p->next[length]) || is_digit(p->next[length])) length++;
+  if (length == 1 && *p->next == 'E')
+    return SYNTAX_ERROR(p, "unknown name 'E' (Euler's number is e; give a modulus as a number)");
   for (size_t i = 0; i < sizeof names / sizeof *names; i++) {
-    if (strlen(names[i].name) != length || strncmp(names[i].name, p->next, length) != 0) continue;
+    if (!is_name(names[i].name, p->next, length)) continue;
     p->next += length;
     const int operands = weft_step_operands(names[i].step);
     if (operands) WEFT_TRY(parse_arguments(p, names[i].name, operands));
@@ -206,7 +245,8 @@ weft_status weft_expression_parse(const char *text, weft_expression *expression)
   *expression = (weft_expression){.constant = true};
   WEFT_TRY(weft_string_copy(text, &expression->text));
   WEFT_TRY(WEFT_NEW(expression->steps, 2 * (int64_t)length + 1));
-  parser p = {.text = text, .next = text, .out = expression};
+  make_plain(expression->text);
+  parser p = {.text = expression->text, .next = expression->text, .out = expression};
   do {
     if (expression->components == WEFT_FORMULA_COMPONENTS)
       return SYNTAX_ERROR(&p, "a formula has over %d components", WEFT_FORMULA_COMPONENTS);

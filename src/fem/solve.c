@@ -52,7 +52,8 @@ static weft_status find_residual(const solve_run *run, const double *x, double *
 
 static weft_status take_sums(const solve_run *run, int64_t first, int64_t n, const double *b, double sums[WEFT_SUMS]) {
   const weft_work *work = &run->solver->work;
-  WEFT_TRY(WEFT_LAUNCH(work->context, weft_gauge_sums, n, run->level->weights + first, run->cg.x + first, b, work->sums));
+  WEFT_TRY(
+      WEFT_LAUNCH(work->context, weft_gauge_sums, n, run->level->weights + first, run->cg.x + first, b, work->sums));
   return weft_work_read(work, work->sums, WEFT_SUMS, sums);
 }
 
@@ -113,7 +114,7 @@ static weft_status begin(solve_run *run) {
                         .cold_residual = sqrt(sums[WEFT_SUM_LOAD]),
                         .guess_terms = sqrt(sums[WEFT_SUM_TERMS]),
                         .mean_weight = sums[WEFT_SUM_WEIGHT] / fmax(sums[WEFT_SUM_COUNT], 1),
-                        .singular = solver->mean_weights != NULL};
+                        .stalls_at_rounding = solver->mean_weights != NULL};
   const bool warm = sums[WEFT_SUM_MAGNITUDE] > 0;
   if (warm && solver->has_fixed) WEFT_TRY(find_cold_residual(run, &scales.cold_residual));
   WEFT_TRY(gauge_truth(run, &guess));

@@ -167,7 +167,8 @@ weft_status weft_solver_set_option(weft_solver *solver, const char *key, const c
   WEFT_REQUIRE_GIVEN(value);
   if (!strcmp(key, "preconditioner")) return set_preconditioner(solver, value);
   if (!strcmp(key, "components")) return set_components(solver, value);
-  return WEFT_FAIL(WEFT_ERROR_ARGUMENT, "a solver has no option \"%s\", only \"preconditioner\" and \"components\"", key);
+  return WEFT_FAIL(WEFT_ERROR_ARGUMENT, "a solver has no option \"%s\", only \"preconditioner\" and \"components\"",
+                   key);
 }
 
 weft_status weft_solver_set_limits(weft_solver *solver, double tolerance, int64_t max_iterations) {
@@ -229,7 +230,8 @@ weft_status weft_solver_prepare(weft_solver *solver) {
     WEFT_TRY(weft_operator_prepare(level->op, 0));
     if (level->prolongation) WEFT_TRY(weft_operator_prepare(level->prolongation, WEFT_ADD));
   }
-  WEFT_TRY(solver->preconditioner == WEFT_UNPRECONDITIONED ? weigh_unpreconditioned(solver) : weft_levels_prepare(solver, count));
+  WEFT_TRY(solver->preconditioner == WEFT_UNPRECONDITIONED ? weigh_unpreconditioned(solver)
+                                                           : weft_levels_prepare(solver, count));
   solver->prepared = true;
   return WEFT_OK;
 }

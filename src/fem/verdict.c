@@ -5,14 +5,14 @@
 #include <math.h>
 #include <stdio.h>
 
-static const double longest_stride = 100;     // by which the residual falls between pauses
-static const double allowed_drift = 100;      // in tolerances
-static const double noticed_excess = 100;     // a result this far from its tolerance gets a warning
-static const double always_trusted = 1e-9;    // a true residual that is never worth another pass
-static const double residual_rounding = 32;   // in roundings of the terms of A x
-static const double deepest_singular = 1e-12; // rounding leaves a recurrence this much that no x can remove
-static const double most_uncertainty = 0.01;  // beyond which there is no answer
-static const double hopeless_residual = 1e6;  // only growth in a null space gets this far
+static const double longest_stride = 100;    // by which the residual falls between pauses
+static const double allowed_drift = 100;     // in tolerances
+static const double noticed_excess = 100;    // a result this far from its tolerance gets a warning
+static const double always_trusted = 1e-9;   // a true residual that is never worth another pass
+static const double residual_rounding = 32;  // in roundings of the terms of A x
+static const double deepest_pass = 1e-12;    // for a recurrence that stalls at rounding
+static const double most_uncertainty = 0.01; // beyond which there is no answer
+static const double hopeless_residual = 1e6; // only growth in a null space gets this far
 
 static double ratio(double part, double whole) { return part == 0 ? 0 : part / whole; }
 
@@ -65,7 +65,7 @@ bool weft_verdict_ends_pass(weft_verdict *verdict, weft_gauge now) {
   const double stride = fmin(fmax(allowed > 0 ? shortfall : 0, drifts ? 10 : 2), longest_stride);
   verdict->target = reached ? fmax(now.residual / stride, 0.999 * verdict->absolute) : 0.999 * verdict->needed;
   verdict->cut_short =
-      reached && verdict->scales.singular && verdict->target < deepest_singular * verdict->start.residual;
+      reached && verdict->scales.stalls_at_rounding && verdict->target < deepest_pass * verdict->start.residual;
   return verdict->cut_short;
 }
 
@@ -75,12 +75,14 @@ static weft_ruling settle(weft_verdict *verdict, weft_gauge truth, double uncert
   const double notable = noticed_excess * verdict->tolerance;
   const bool load_lost = verdict->scales.load > 0 && truth.residual > notable * verdict->scales.load;
   weft_accuracy *const accuracy = &verdict->accuracy;
-  accuracy->rounding_error = fmin(ratio(uncertainty, constant && !load_lost ? truth.size : variation(verdict, truth)), 1);
+  accuracy->rounding_error =
+      fmin(ratio(uncertainty, constant && !load_lost ? truth.size : variation(verdict, truth)), 1);
   if (accuracy->rounding_error > fmax(notable, 1e-12))
-    (void)snprintf(verdict->message, sizeof verdict->message,
-                   "rounding limits the accuracy: the solution is uncertain by about %.1g of its variation, and the true "
-                   "residual is %.1g",
-                   accuracy->rounding_error, accuracy->true_residual);
+    (void)snprintf(
+        verdict->message, sizeof verdict->message,
+        "rounding limits the accuracy: the solution is uncertain by about %.1g of its variation, and the true "
+        "residual is %.1g",
+        accuracy->rounding_error, accuracy->true_residual);
   else if (truth.residual > noticed_excess * verdict->needed)
     (void)snprintf(verdict->message, sizeof verdict->message, "rounding limits the true residual to %.1g",
                    accuracy->true_residual);
@@ -88,15 +90,16 @@ static weft_ruling settle(weft_verdict *verdict, weft_gauge truth, double uncert
 }
 
 static weft_ruling find_singular(weft_verdict *verdict) {
-  (void)snprintf(verdict->message, sizeof verdict->message,
-                 "the operator is singular, or too nearly so for double precision: the solution does not settle, and its "
-                 "true residual is %.3g; can a part of the mesh still move or turn?",
-                 verdict->accuracy.true_residual);
+  (void)snprintf(
+      verdict->message, sizeof verdict->message,
+      "the operator is singular, or too nearly so for double precision: the solution does not settle, and its "
+      "true residual is %.3g; can a part of the mesh still move or turn?",
+      verdict->accuracy.true_residual);
   return WEFT_SINGULAR;
 }
 
-// A large true residual may be mere rounding in A x. Another pass tells: it moves a sound solution by its error, and one
-// that has grown in a null space by its whole size.
+// A large true residual may be mere rounding in A x. Another pass tells: it moves a sound solution by its error, and
+// one that has grown in a null space by its whole size.
 weft_ruling weft_verdict_review(weft_verdict *verdict, weft_gauge truth) {
   const double reference = fmax(verdict->guess.residual, verdict->scales.cold_residual);
   const double trusted = fmax(10 * verdict->tolerance, always_trusted) * variation(verdict, truth);
@@ -114,7 +117,7 @@ weft_ruling weft_verdict_review(weft_verdict *verdict, weft_gauge truth) {
   if (stalled || (moved <= fmax(trusted, 16 * rounding) && !verdict->cut_short))
     return settle(verdict, truth, fmax(moved, rounding / 2));
   verdict->target = fmin(fmax(verdict->latest.residual, verdict->target), truth.residual / longest_stride);
-  if (verdict->scales.singular) verdict->target = fmax(verdict->target, deepest_singular * truth.residual);
+  if (verdict->scales.stalls_at_rounding) verdict->target = fmax(verdict->target, deepest_pass * truth.residual);
   verdict->start = verdict->latest = truth;
   verdict->moved_before = moved;
   verdict->moved = 0;

@@ -18,11 +18,11 @@ typedef struct {
 
 // All norms are Euclidean and over the free unknowns, and D is the operator's diagonal.
 typedef struct {
-  double load;          // |b|
-  double cold_residual; // |b - A x| with x = 0 at the free unknowns
-  double guess_terms;   // |D x| of the guess: the size of the terms that cancel in its residual
-  double mean_weight;   // the mean of 1 / D
-  bool singular;        // constants are in the null space
+  double load;             // |b|
+  double cold_residual;    // |b - A x| with x = 0 at the free unknowns
+  double guess_terms;      // |D x| of the guess: the size of the terms that cancel in its residual
+  double mean_weight;      // the mean of 1 / D
+  bool stalls_at_rounding; // the recurrence does, as with a null space, so that a deep solve needs several passes
 } weft_scales;
 
 typedef struct {

@@ -11,7 +11,7 @@ static void check_kernels(weft_context *context) {
   double *const v = NULL;
   const int64_t *const places = NULL;
   const int32_t *const pieces = NULL;
-  TAP_MUST(weft_context_add_kernels(context, "fem", "#include \"kernels/sample.h\"\n#include \"kernels/vector.h\"\n"));
+  TAP_MUST(weft_context_add_kernels(context, "fem", "#include \"kernels/gauge.h\"\n#include \"kernels/sample.h\"\n#include \"kernels/vector.h\"\n"));
   COMPILES("weft_vector_dot", 1, v, v, v);
   COMPILES("weft_vector_sum", 1, v, v);
   COMPILES("weft_vector_combine", 1, 1.0, v, 1.0, v, 1.0, v, v, v, 1.0, v);
@@ -19,8 +19,11 @@ static void check_kernels(weft_context *context) {
   COMPILES("weft_vector_noise", 1, v, 1, v);
   COMPILES("weft_vector_invert", 1, v, v, v, v);
   COMPILES("weft_cg_residual", 1, 1, v, v, v, v);
-  COMPILES("weft_cg_advance", 1, 1, 1.0, 1.0, v);
+  COMPILES("weft_cg_aim", 1, 1.0, 1.0, 1.0, v);
+  COMPILES("weft_cg_advance", 1.0, v);
   COMPILES("weft_cg_direction", 1, v, v, v, v);
+  COMPILES("weft_gauge_sums", 1, v, v, v, v);
+  COMPILES("weft_gauge_squares", 1, v, 1, v, v, 1.0, 1.0, v, v);
   COMPILES("weft_sample_formula", 1, 1, 1, v, pieces, 1, v, 1, 1, v, v);
   COMPILES("weft_sample_weigh", 1, 1, 1, v, v, v, v);
   COMPILES("weft_sample_lame", 1, 1, 1, v, v);

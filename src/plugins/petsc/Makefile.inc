@@ -20,9 +20,10 @@ weft_petsc_LDADD = $(petsc_ldadd)
 weft_petsc_LDFLAGS = -Wl,-rpath,'$$ORIGIN/$(BINDIR_TO_LIBDIR)'
 weft_petsc_SOURCES = \
   $(command_sources) \
+  src/fem/verdict.c src/fem/verdict.h \
   src/plugins/petsc/command/bench.c \
   src/plugins/petsc/command/closure.c \
-  src/plugins/petsc/command/krylov.c src/plugins/petsc/command/krylov.h \
+  src/plugins/petsc/command/krylov.c src/plugins/petsc/command/krylov.h src/plugins/petsc/command/krylov_solve.c \
   src/plugins/petsc/command/level.c src/plugins/petsc/command/level.h \
   src/plugins/petsc/command/main.c \
   src/plugins/petsc/command/numbering.c \

@@ -19,7 +19,7 @@ static weft_status set_up(bench_run *run) {
   level *at = &run->at;
   TRY(problem_parse(&o->problem, &run->equation));
   TRY(start_petsc(&o->common, &run->context));
-  TRY(share_read(o, &run->equation, &run->share));
+  TRY(share_read(o, &run->equation, run->context, &run->share));
   TRY(level_number(run->context, &run->share, &run->equation, o->order, choose_rules(o->points, o->order), at));
   TRY(level_create_matrix(&run->equation, at));
   TRY_PETSC(MatCreateVecs(at->A, &run->x, &run->y));

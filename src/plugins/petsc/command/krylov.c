@@ -121,7 +121,8 @@ weft_status krylov_prepare(krylov *solver, const level *fine, solve_result *resu
   TRY_PETSC(KSPSetOperators(solver->ksp, fine->A, fine->A));
   TRY_PETSC(KSPSetType(solver->ksp, KSPCG));
   TRY_PETSC(KSPSetNormType(solver->ksp, KSP_NORM_UNPRECONDITIONED));
-  TRY_PETSC(KSPSetTolerances(solver->ksp, fmin(o->tolerance, nextafter(1, 0)), 0, PETSC_MAX_REAL, o->max_iterations));
+  TRY_PETSC(KSPSetTolerances(solver->ksp, fmin(o->tolerance, nextafter(1, 0)), o->absolute_tolerance, PETSC_MAX_REAL,
+                             o->max_iterations));
 
   // The matrices outlive the coarser levels that they were made from.
   level levels[MAX_LEVELS] = {*fine};
@@ -131,43 +132,4 @@ weft_status krylov_prepare(krylov *solver, const level *fine, solve_result *resu
   TRY_PETSC(KSPSetFromOptions(solver->ksp));
   TRY_PETSC(KSPSetUp(solver->ksp));
   return WEFT_OK;
-}
-
-// The recurrence also reaches its tolerance when rounding lets x grow without bound in a null space.
-static weft_status verify(KSP ksp, Vec b, Vec x, double size) {
-  Mat A = NULL;
-  Vec residual = NULL;
-  PetscReal norm = 0, tolerance = 0, absolute = 0;
-  TRY_PETSC(KSPGetOperators(ksp, &A, NULL));
-  TRY_PETSC(KSPGetTolerances(ksp, &tolerance, &absolute, NULL, NULL));
-  TRY_PETSC(VecDuplicate(b, &residual));
-  TRY_PETSC(MatResidual(A, b, x, residual));
-  TRY_PETSC(VecNorm(residual, NORM_2, &norm));
-  TRY_PETSC(VecDestroy(&residual));
-  if (norm <= fmax(2 * absolute, fmax(2 * tolerance, 0.01) * size)) return WEFT_OK;
-  return FAIL(WEFT_ERROR_CONVERGENCE,
-              "the iteration ended with a true residual of %.3g; is the operator singular, with a part of the mesh "
-              "that is not held?",
-              norm / size);
-}
-
-weft_status krylov_solve(const krylov *solver, Vec b, Vec x, solve_result *result) {
-  KSPConvergedReason reason = KSP_CONVERGED_ITERATING;
-  const char *words = NULL;
-  PetscReal size = 0, residual = 0;
-  PetscInt iterations = 0;
-  if (!solver->ksp) return WEFT_OK;
-  TRY_PETSC(VecNorm(b, NORM_INFINITY, &size));
-  if (size > 0 && size < 1e-120) return FAIL(WEFT_ERROR_CONVERGENCE, "the data are too small to square; rescale them");
-  TRY_PETSC(VecNorm(b, NORM_2, &size));
-  TRY_PETSC(KSPSolve(solver->ksp, b, x));
-  TRY_PETSC(KSPGetConvergedReason(solver->ksp, &reason));
-  TRY_PETSC(KSPGetConvergedReasonString(solver->ksp, &words));
-  TRY_PETSC(KSPGetIterationNumber(solver->ksp, &iterations));
-  TRY_PETSC(KSPGetResidualNorm(solver->ksp, &residual));
-  result->iterations = iterations;
-  result->residual = size > 0 ? residual / size : 0;
-  if (reason > 0) return verify(solver->ksp, b, x, size);
-  return FAIL(WEFT_ERROR_CONVERGENCE, "no convergence: after %lld iterations the residual is %.3g (PETSc: %s)",
-              (long long)iterations, result->residual, words);
 }

@@ -14,8 +14,9 @@ typedef struct {
   KSP ksp;
 } krylov;
 
-// Both are collective. They fill in the result's levels, and its iterations and residual.
+// Both are collective. They fill in the result's levels, and its iterations and accuracy.
 weft_status krylov_prepare(krylov *solver, const level *fine, solve_result *result);
-weft_status krylov_solve(const krylov *solver, Vec b, Vec x, solve_result *result);
+// `load` is the norm of b without the share of the Dirichlet values.
+weft_status krylov_solve(const krylov *solver, Vec b, double load, Vec x, solve_result *result);
 
 #endif

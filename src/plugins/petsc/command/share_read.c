@@ -1,15 +1,7 @@
 // From a mesh file to each rank's share of its refinement.
 #include "share.h"
 
-// Only the whole mesh knows of groups that cannot be used.
-static weft_status check_groups(const conditions *list, weft_mesh *whole) {
-  for (int i = 0; i < list->count; i++) {
-    weft_region *region = NULL;
-    TRY(blame(list->option, weft_region_create(whole, WEFT_BOUNDARY, list->items[i].tag, &region)));
-    weft_release(region);
-  }
-  return WEFT_OK;
-}
+#include "cli/diagnose.h"
 
 // Refuses at once what would only overflow later.
 static weft_status check_size(const weft_mesh *whole, int refinements) {
@@ -23,13 +15,25 @@ static weft_status check_size(const weft_mesh *whole, int refinements) {
               refinements, refined, rank_count(), (int)(8 * sizeof(PetscInt)));
 }
 
-static weft_status read_whole(const solve_options *o, const problem *equation, weft_mesh **whole) {
+// No rank will see all of a part again.
+static weft_status check_whole_parts(const solve_options *o, const problem *equation, weft_context *context,
+                                     weft_mesh *whole) {
+  discretisation on;
+  int64_t parts = 0;
+  TRY(weft_mesh_get_bodies(whole, &parts, NULL));
+  if (parts < 2) return WEFT_OK;
+  weft_status status = discretise(context, whole, WEFT_H1, 1, choose_rules(0, o->order), 1, &on);
+  if (!status) status = check_parts(equation, &on);
+  discretisation_clear(&on);
+  return status;
+}
+
+static weft_status read_whole(const solve_options *o, const problem *equation, weft_context *context,
+                              weft_mesh **whole) {
   TRY(weft_mesh_read(o->mesh, whole));
   TRY(check_size(*whole, o->refine));
-  TRY(check_groups(&equation->dirichlet, *whole));
-  TRY(check_groups(&equation->neumann, *whole));
-  TRY(check_groups(&equation->robin, *whole));
-  return warn_of_few_points(o, *whole);
+  TRY(check_against_mesh(o, equation, context, *whole));
+  return check_whole_parts(o, equation, context, *whole);
 }
 
 static weft_status spread(plex_mesh *mesh, int refinements, mesh_share *share) {
@@ -42,10 +46,10 @@ static weft_status spread(plex_mesh *mesh, int refinements, mesh_share *share) {
   return share_create(mesh, share);
 }
 
-weft_status share_read(const solve_options *o, const problem *equation, mesh_share *share) {
+weft_status share_read(const solve_options *o, const problem *equation, weft_context *context, mesh_share *share) {
   weft_mesh *whole = NULL;
   plex_mesh mesh = {.dm = NULL};
-  weft_status status = this_rank() == 0 ? read_whole(o, equation, &whole) : WEFT_OK;
+  weft_status status = this_rank() == 0 ? read_whole(o, equation, context, &whole) : WEFT_OK;
   if (!status) status = plex_create(whole, &mesh);
   weft_release(whole);
   if (!status) status = spread(&mesh, o->refine, share);

@@ -10,12 +10,15 @@ typedef struct {
   krylov solver;
   piece_values u, work; // u has the Dirichlet values from the start
   Vec b, x;
-  Vec weights; // of the mean, where that is free; they add up to 1
+  PetscReal load; // the norm of b before the Dirichlet values join it
+  Vec weights;    // of the mean, where that is free; they add up to 1
   bool compiles_sparingly;
   solve_result result;
 } solve_run;
 
-static weft_status read_mesh(solve_run *run) { return share_read(run->options, &run->equation, &run->share); }
+static weft_status read_mesh(solve_run *run) {
+  return share_read(run->options, &run->equation, run->context, &run->share);
+}
 
 static weft_status allow_compiling(const solve_run *run, bool allowed) {
   return run->compiles_sparingly ? weft_context_set_option(run->context, "jit", allowed ? "auto" : "off") : WEFT_OK;
@@ -61,13 +64,15 @@ static weft_status assemble_load(solve_run *run) {
   TRY(values_zero(fine, &run->u));
   TRY(values_zero(fine, &run->work));
   TRY(set_dirichlet_values(&run->equation, fine, &run->u));
-  if (fine->fixed && fine->op[OUTER]) {
-    double *lifted = run->work.on[OUTER].data;
-    TRY(weft_operator_apply(fine->op[OUTER], 0, run->u.on[OUTER], run->work.on[OUTER]));
-    for (int64_t i = 0; i < fine->on[OUTER].length; i++) lifted[i] = -lifted[i];
-  }
   EACH_PIECE(piece, fine) { TRY(problem_add_load(&run->equation, &fine->on[piece], run->work.on[piece])); }
-  return level_assemble(fine, &run->work, MPI_SUM, run->b);
+  TRY(level_assemble(fine, &run->work, MPI_SUM, run->b));
+  TRY_PETSC(VecNorm(run->b, NORM_2, &run->load));
+  if (!fine->fixed) return WEFT_OK;
+  TRY(values_zero(fine, &run->work));
+  if (fine->op[OUTER]) TRY(weft_operator_apply(fine->op[OUTER], 0, run->u.on[OUTER], run->work.on[OUTER]));
+  TRY(level_assemble(fine, &run->work, MPI_SUM, run->x));
+  TRY_PETSC(VecAXPY(run->b, -1, run->x));
+  return WEFT_OK;
 }
 
 static weft_status set_up(solve_run *run) {
@@ -92,8 +97,7 @@ static weft_status precondition(solve_run *run) {
 static weft_status iterate(solve_run *run) {
   PetscScalar mean = 0;
   TRY(allow_compiling(run, true));
-  TRY_PETSC(VecSet(run->x, 0));
-  TRY(krylov_solve(&run->solver, run->b, run->x, &run->result));
+  TRY(krylov_solve(&run->solver, run->b, run->load, run->x, &run->result));
   if (run->weights) TRY_PETSC(VecDot(run->x, run->weights, &mean));
   TRY_PETSC(VecShift(run->x, -mean));
   return level_gather(&run->fine, run->x, &run->u);
@@ -136,7 +140,9 @@ static weft_status solve(solve_run *run) {
   char path[16];
   TRY(problem_parse(&run->options->problem, &run->equation));
   TRY(start_petsc(&run->options->common, &run->context));
-  if (run->options->output) TRY(check_output(run->options->output));
+  if (writes_to_standard_output(run->options) || (run->options->output && !strcmp(run->options->output, "/dev/stdout")))
+    return FAIL(WEFT_ERROR_ARGUMENT, "--output needs a file's name, since each rank writes a file of its own");
+  TRY(check_output(run->options));
   TRY(time_together(run->context, &after));
   for (int i = 0; i < SOLVE_PHASES; i++) {
     before = after;
