@@ -4,17 +4,27 @@
 
 #include <weft/forall.h>
 
-enum { WEFT_SUM_COUNT, WEFT_SUM_X, WEFT_SUM_MAGNITUDE, WEFT_SUM_WEIGHT, WEFT_SUM_TERMS, WEFT_SUM_LOAD, WEFT_SUMS };
+enum {
+  WEFT_SUM_COUNT,
+  WEFT_SUM_X,
+  WEFT_SUM_MAGNITUDE,
+  WEFT_SUM_WEIGHT,
+  WEFT_SUM_DIAGONAL,
+  WEFT_SUM_TERMS,
+  WEFT_SUM_LOAD,
+  WEFT_SUMS
+};
 
 // A NULL b is 0.
 WEFT_KERNEL(weft_gauge_sums, int64_t n, const double *weights, const double *x, const double *b, double *result) {
   WEFT_REDUCE (i, n, sums, WEFT_SUMS, result) {
     const double w = weights[i], value = w != 0 ? x[i] : 0, load = b && w != 0 ? b[i] : 0;
-    const double term = value / (w != 0 ? w : 1);
+    const double diagonal = (w != 0) / (w != 0 ? w : 1), term = diagonal * value;
     sums[WEFT_SUM_COUNT] += w != 0;
     sums[WEFT_SUM_X] += value;
     sums[WEFT_SUM_MAGNITUDE] += fabs(value);
     sums[WEFT_SUM_WEIGHT] += w;
+    sums[WEFT_SUM_DIAGONAL] += diagonal;
     sums[WEFT_SUM_TERMS] += term * term;
     sums[WEFT_SUM_LOAD] += load * load;
   }

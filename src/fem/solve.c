@@ -113,7 +113,9 @@ static weft_status begin(solve_run *run) {
   weft_scales scales = {.load = sqrt(sums[WEFT_SUM_LOAD]),
                         .cold_residual = sqrt(sums[WEFT_SUM_LOAD]),
                         .guess_terms = sqrt(sums[WEFT_SUM_TERMS]),
-                        .mean_weight = sums[WEFT_SUM_WEIGHT] / fmax(sums[WEFT_SUM_COUNT], 1),
+                        .unknowns = sums[WEFT_SUM_COUNT],
+                        .weight_sum = sums[WEFT_SUM_WEIGHT],
+                        .diagonal_sum = sums[WEFT_SUM_DIAGONAL],
                         .stalls_at_rounding = solver->mean_weights != NULL};
   const bool warm = sums[WEFT_SUM_MAGNITUDE] > 0;
   if (warm && solver->has_fixed) WEFT_TRY(find_cold_residual(run, &scales.cold_residual));

@@ -7,6 +7,7 @@
 
 static const double longest_stride = 100;    // by which the residual falls between pauses
 static const double allowed_drift = 100;     // in tolerances
+static const double ordinary_contrast = 100; // of a diagonal, from the order and the grading of cells
 static const double noticed_excess = 100;    // a result this far from its tolerance gets a warning
 static const double always_trusted = 1e-9;   // a true residual that is never worth another pass
 static const double residual_rounding = 32;  // in roundings of the terms of A x
@@ -21,10 +22,17 @@ static double variation(const weft_verdict *verdict, weft_gauge now) {
   return verdict->scales.cold_residual == 0 ? verdict->guess.size : now.spread;
 }
 
-// What the residual says of the error. A stiff inclusion moves as a whole, against the soft rows around it, so its
-// residual counts at the mean weight and not only at its own.
+// A stiff inclusion moves as a whole against the soft rows around it, so its residual counts at the mean weight and not
+// at its own. Under a high contrast no iteration reveals that motion before it is due, and the forces on its nodes add
+// up.
+static double find_inclusion_weight(weft_scales scales) {
+  const double weight = ratio(scales.weight_sum, scales.unknowns);
+  const double contrast = weight * ratio(scales.diagonal_sum, scales.unknowns);
+  return weight * fmax(fmin(contrast / ordinary_contrast, sqrt(scales.unknowns)), 1);
+}
+
 static double visible_error(const weft_verdict *verdict, weft_gauge now) {
-  return fmax(now.scaled, verdict->scales.mean_weight * now.residual);
+  return fmax(now.scaled, verdict->inclusion_weight * now.residual);
 }
 
 weft_verdict weft_verdict_begin(weft_tolerances tolerances, weft_scales scales, weft_gauge guess) {
@@ -41,6 +49,7 @@ weft_verdict weft_verdict_begin(weft_tolerances tolerances, weft_scales scales, 
                         .latest = guess,
                         .tolerance = fmax(tolerances.relative, tolerances.relative_to_b),
                         .absolute = tolerances.absolute,
+                        .inclusion_weight = find_inclusion_weight(scales),
                         .needed = needed,
                         .moved_before = INFINITY};
 }
@@ -83,6 +92,10 @@ static weft_ruling settle(weft_verdict *verdict, weft_gauge truth, double uncert
         "rounding limits the accuracy: the solution is uncertain by about %.1g of its variation, and the true "
         "residual is %.1g",
         accuracy->rounding_error, accuracy->true_residual);
+  else if (truth.residual > noticed_excess * verdict->needed && uncertainty > 0)
+    (void)snprintf(verdict->message, sizeof verdict->message,
+                   "rounding limits the true residual to %.1g, but the solution has settled to %.1g of its variation",
+                   accuracy->true_residual, accuracy->rounding_error);
   else if (truth.residual > noticed_excess * verdict->needed)
     (void)snprintf(verdict->message, sizeof verdict->message, "rounding limits the true residual to %.1g",
                    accuracy->true_residual);

@@ -18,10 +18,11 @@ typedef struct {
 
 // All norms are Euclidean and over the free unknowns, and D is the operator's diagonal.
 typedef struct {
-  double load;             // |b|
-  double cold_residual;    // |b - A x| with x = 0 at the free unknowns
-  double guess_terms;      // |D x| of the guess: the size of the terms that cancel in its residual
-  double mean_weight;      // the mean of 1 / D
+  double load;          // |b|
+  double cold_residual; // |b - A x| with x = 0 at the free unknowns
+  double guess_terms;   // |D x| of the guess: the size of the terms that cancel in its residual
+  double unknowns;
+  double weight_sum, diagonal_sum; // of 1 / D and of D
   bool stalls_at_rounding; // the recurrence does, as with a null space, so that a deep solve needs several passes
 } weft_scales;
 
@@ -47,8 +48,9 @@ typedef struct {
   weft_scales scales;
   weft_gauge guess, start, latest; // of the solve, of this pass, and of its latest pause
   double tolerance, absolute;
-  double needed; // the residual that the caller asked for
-  int passes;    // that have been reviewed
+  double inclusion_weight; // turns a residual into the error of a stiff inclusion
+  double needed;           // the residual that the caller asked for
+  int passes;              // that have been reviewed
   bool cut_short;
   double moved, moved_before; // by this pass, and by the one before
 } weft_verdict;

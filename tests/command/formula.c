@@ -47,6 +47,10 @@ static void check_values(void) {
       {"min(x, y) + 10 * max(y, z)", 20.25},
       {"(y < 2) + 2 * (y <= 2) + 4 * (y > 2) + 8 * (y >= 2) + 16 * (x < y) + 32 * (x > z)", 58},
       {"1 + 1 < 3 * 1", 1},
+      {"SIN(PI * X) + Max(Y, 0) + ATAN2(y, z)", sqrt(0.5) + 2 + atan2(y, z)},
+      {"ln(y) + 2 * log10(1000) + 4 * log2(x)", log(y) - 2},
+      {"arcsin(x) + 2 * arccos(x) + 4 * arctan(x)", asin(x) + 2 * acos(x) + 4 * atan(x)},
+      {"\u2212y\u00a0\u2212 5e\u22121 \u00d7 (x \u2264 \u03c0)", -2.5},
       {"1 + if(z > 0, sqrt(z), 5) + if(y, 10, 20)", 16},
   };
   for (size_t i = 0; i < sizeof cases / sizeof *cases; i++)
@@ -71,6 +75,7 @@ static void check_errors(void) {
       {"(x", "expected ')' at column 3"},
       {"x)", "')' has no '(' at column 2"},
       {"1 + sinn(x)", "unknown name 'sinn' at column 5 of '1 + sinn(x)'"},
+      {"2 * E", "unknown name 'E'"},
       {"sin x", "sin takes 1 argument: expected '(' at column 5"},
       {"sin(x, y)", "expected ')' at column 6"},
       {"max(x)", "max takes 2 arguments: expected ',' at column 6"},

@@ -75,12 +75,88 @@ static void check_stopping(const plate *p, weft_solver *solver, weft_span b) {
   TAP_MUST(weft_solver_set_limits(solver, 1e-13, 1000));
 }
 
+static int64_t count_iterations(weft_solver *solver, weft_span b, weft_span x) {
+  int64_t iterations = 0;
+  TAP_MUST(weft_solver_solve(solver, b, x));
+  TAP_MUST(weft_solver_get_result(solver, &iterations, NULL));
+  return iterations;
+}
+
+// As a time loop does that has reached its steady state.
+static void check_restarts(const plate *p, weft_solver *solver, weft_span b) {
+  double x[MOST], expected[MOST];
+  const weft_span solution = weft_host_span(x, p->n);
+  interpolate(p, NULL, "x + 2 * y", expected);
+  interpolate(p, p->boundary, "x + 2 * y", x);
+  TAP_MUST(weft_solver_set_limits(solver, 1e-8, 1000));
+  const int64_t cold = count_iterations(solver, b, solution);
+  TAP_MUST(weft_solver_set_tolerances(solver, 0, 1e-7));
+  tap_ok(count_iterations(solver, b, solution) == 0, "a guess within the tolerance relative to b needs no iteration");
+  TAP_MUST(weft_solver_set_tolerances(solver, 1e-4, 0));
+  tap_ok(count_iterations(solver, b, solution) == 0, "nor does one within the absolute tolerance");
+  TAP_MUST(weft_solver_set_tolerances(solver, 0, 0));
+  const int64_t warm = count_iterations(solver, b, solution);
+  tap_ok(warm > 0 && warm <= cold, "without those it is improved, in no more iterations than from nothing");
+  tap_near_array(p->n, x, expected, 1e-12, "to rounding level");
+  tap_ok(count_iterations(solver, b, solution) == 0, "where the next solve stops at once");
+
+  interpolate(p, p->boundary, "x + 2 * y", x);
+  for (int i = 0; i < MOST; i++) x[i] = x[i] == 0 && expected[i] != 0 ? 1e30 * sin(i) : x[i];
+  TAP_MUST(weft_solver_solve(solver, b, solution));
+  tap_near_array(p->n, x, expected, 1e-6, "a wild guess does not loosen the tolerance");
+  interpolate(p, p->boundary, "1", x);
+  for (int i = 0; i < MOST; i++) x[i] = 1 - x[i], expected[i] = 0;
+  tap_ok(count_iterations(solver, b, solution) < 1.5 * (double)cold, "without data a guess decays at the usual cost");
+  tap_near_array(p->n, x, expected, 1e-6, "to 0");
+  TAP_MUST(weft_solver_set_limits(solver, 1e-13, 1000));
+}
+
+// A ring of one element names its first unknown twice, and so has no diagonal to give.
+static void check_without_diagonal(weft_context *context) {
+  weft_restriction *ring = NULL, *line = NULL;
+  weft_basis *basis = NULL;
+  weft_geometry *geometry = NULL;
+  weft_mesh *mesh = NULL;
+  weft_space *space = NULL;
+  weft_operator *op = NULL;
+  weft_solver *solver = NULL;
+  const weft_cell_list cell = {WEFT_SEGMENT, 1, (const int64_t[]){0, 1}, (const double[]){0, 1e-12}};
+  double b[4], x[4] = {0}, expected[4] = {1, -2, 3, 5};
+  TAP_MUST(weft_mesh_create(&(weft_mesh_arrays){1, 1, WEFT_UNIFORM, 1, &cell, 0, NULL, NULL}, &mesh));
+  TAP_MUST(weft_space_create(context, mesh, WEFT_H1, 4, 1, &space));
+  TAP_MUST(weft_space_create_block(space, NULL, 0, 6, &line, &basis, &geometry));
+  TAP_MUST(weft_restriction_create(context, 1, 5, 1, 0, 4, (const int32_t[]){0, 1, 2, 3, 0}, &ring));
+  TAP_MUST(weft_operator_create_mass(geometry, ring, basis, NULL, &op));
+  TAP_MUST(weft_operator_apply(op, 0, weft_host_span(expected, 4), weft_host_span(b, 4)));
+  TAP_MUST(weft_solver_create(context, op, &solver));
+  TAP_MUST(weft_solver_set_option(solver, "preconditioner", "none"));
+  TAP_MUST(weft_solver_solve(solver, weft_host_span(b, 4), weft_host_span(x, 4)));
+  tap_near_array(4, x, expected, 1e-8, "an operator without a diagonal needs none unpreconditioned");
+  void *const handles[] = {solver, op, ring, line, basis, geometry, space, mesh};
+  for (size_t i = 0; i < sizeof handles / sizeof *handles; i++) weft_release(handles[i]);
+}
+
+static void check_other_context(weft_operator *op) {
+  weft_context *other = NULL;
+  weft_solver *solver = NULL;
+  TAP_MUST(weft_context_create("cpu", &other));
+  tap_fails(weft_solver_create(other, op, &solver), WEFT_ERROR_ARGUMENT, "another context",
+            "an operator of another context");
+  weft_release(other);
+}
+
 static void check_refusals(const plate *p, weft_solver *solver, weft_operator *op, double *b, double *x) {
   const weft_span load = weft_host_span(b, p->n), solution = weft_host_span(x, p->n);
   tap_fails(weft_solver_fix(solver, 1, &p->n), WEFT_ERROR_ARGUMENT, "fixes unknown", "an unknown out of range");
   tap_fails(weft_solver_fix_mean(solver, load), WEFT_ERROR_ARGUMENT, "not both", "a mean besides fixed unknowns");
   tap_fails(weft_solver_set_option(solver, "smoother", "1"), WEFT_ERROR_ARGUMENT, "smoother", "an unknown option");
   tap_fails(weft_solver_set_limits(solver, NAN, 1), WEFT_ERROR_ARGUMENT, "tolerance", "a tolerance of NaN");
+  tap_fails(weft_solver_set_tolerances(solver, -1, 0), WEFT_ERROR_ARGUMENT, "absolute",
+            "a negative absolute tolerance");
+  tap_fails(weft_solver_set_tolerances(solver, 0, NAN), WEFT_ERROR_ARGUMENT, "relative to b", "NaN relative to b");
+  tap_fails(weft_solver_set_option(solver, "components", "9999"), WEFT_ERROR_ARGUMENT, "divides",
+            "too many components");
+  check_other_context(op);
   tap_fails(weft_solver_add_level(solver, op, NULL), WEFT_ERROR_ARGUMENT, "NULL", "a level without a prolongation");
   tap_fails(weft_solver_solve(solver, weft_host_span(b, 3), solution), WEFT_ERROR_ARGUMENT, "b has 3 entries",
             "a short vector");
@@ -99,6 +175,7 @@ static void check_solver(weft_context *context) {
   TAP_MUST(weft_solver_create(context, op, &solver));
   TAP_MUST(weft_solver_fix_region(solver, p.space, p.boundary));
   check_stopping(&p, solver, load);
+  check_restarts(&p, solver, load);
 
   // The cells are cubic, so the space holds the linear functions.
   interpolate(&p, NULL, "x + 2 * y", expected);
@@ -153,6 +230,7 @@ static void check_dot(weft_context *context) {
 static void check_all(weft_context *context) {
   check_dot(context);
   check_solver(context);
+  check_without_diagonal(context);
   check_stress(context);
 }
 

@@ -1,4 +1,4 @@
-petsc_scripts = tests/petsc/library.test tests/petsc/solve.test tests/petsc/usage.test
+petsc_scripts = tests/petsc/library.test tests/petsc/solve.test tests/petsc/trust.test tests/petsc/usage.test
 TESTS += $(petsc_scripts)
 # library.test builds the example itself, from an installed tree.
 EXTRA_DIST += $(petsc_scripts) tests/petsc/support.sh examples/petsc/dmda.c

@@ -90,13 +90,14 @@ static weft_status begin(judged_solve *run, double load) {
   weft_gauge guess;
   KSPNormType norm = KSP_NORM_NONE;
   PetscBool is_cg = PETSC_FALSE;
-  PetscScalar weight_sum = 0;
+  PetscScalar weight_sum = 0, diagonal_sum = 0;
   TRY_PETSC(KSPGetTolerances(ksp, &tolerances.relative, &tolerances.absolute, NULL, &run->max_iterations));
   TRY_PETSC(KSPGetNormType(ksp, &norm));
   if (norm != KSP_NORM_NONE) TRY_PETSC(KSPSetConvergenceTest(ksp, test_convergence, run, NULL));
   TRY_PETSC(PetscObjectTypeCompare((PetscObject)ksp, KSPCG, &is_cg));
   TRY_PETSC(VecGetSize(run->b, &run->unknowns));
   TRY_PETSC(MatGetDiagonal(run->A, weights));
+  TRY_PETSC(VecSum(weights, &diagonal_sum));
   TRY_PETSC(VecReciprocal(weights));
   TRY_PETSC(VecSum(weights, &weight_sum));
   TRY_PETSC(VecMax(weights, NULL, &run->largest_weight));
@@ -105,7 +106,9 @@ static weft_status begin(judged_solve *run, double load) {
   TRY_PETSC(take_gauge(run, run->x, run->vectors[RESIDUAL], &guess));
   const weft_scales scales = {.load = load,
                               .cold_residual = guess.residual,
-                              .mean_weight = weight_sum / (PetscReal)run->unknowns,
+                              .unknowns = run->unknowns,
+                              .weight_sum = weight_sum,
+                              .diagonal_sum = diagonal_sum,
                               .stalls_at_rounding = run->solver->singular || !is_cg};
   run->verdict = weft_verdict_begin(tolerances, scales, guess);
   return WEFT_OK;

@@ -1,10 +1,9 @@
-// Heat through a wall of layers, with contrasts, penalties, offsets and units drawn at random. The solution is a parabola
-// in each layer, which the space holds. Each solve must find it, or say that it could not.
+// Heat through a wall of layers, with contrasts, penalties, offsets and units drawn at random. The solution is a
+// parabola in each layer, which the space holds. Each solve must find it, or say that it could not.
 #include "tests/tap.h"
 
 #include <math.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <weft/fem.h>
 
@@ -131,7 +130,8 @@ static weft_operator *create_operator(weft_context *context, const wall *w, weft
   TAP_MUST(weft_domain_create_diffusion(domain_of(keep(*space), NULL), parse(k), &terms[0]));
   for (int side = 0; side < SIDES; side++)
     if (w->condition[side] == PENALTY)
-      TAP_MUST(weft_domain_create_mass(domain_of(*space, side_of(mesh, side)), constant(w->penalty[side]), &terms[count++]));
+      TAP_MUST(
+          weft_domain_create_mass(domain_of(*space, side_of(mesh, side)), constant(w->penalty[side]), &terms[count++]));
   TAP_MUST(weft_operator_create_sum(count, terms, &sum));
   for (int i = 0; i < count; i++) keep(terms[i]);
   return keep(sum);
@@ -221,7 +221,6 @@ static void try_wall(weft_context *context, int seed, tally *count) {
     TAP_MUST(weft_solver_get_accuracy(solver, &scaled, NULL, &uncertainty));
     const double error = find_error(&w, space, u);
     const bool right = error < 1e-5, admitted = warnings && error < 30 * uncertainty;
-    if (getenv("SHOW")) printf("# seed %d turn %d %s bc %d%d n %lld it %lld status %d error %.1e unc %.1e warn %d off %.0e %s\n", seed, turn, w.preconditioner, w.condition[0], w.condition[1], (long long)n, (long long)iterations[turn], status, error, uncertainty, warnings, w.first_value / (w.first_flux * w.length / fmin(fmin(w.k[0], w.k[w.layers > 1]), fmin(fmin(w.k[2 % w.layers], w.k[3 % w.layers]), w.k[4 % w.layers]))), status ? weft_last_error() : "");
     if (status == WEFT_ERROR_CONVERGENCE) {
       count->failed++;
       break;
@@ -238,12 +237,14 @@ static void try_wall(weft_context *context, int seed, tally *count) {
 }
 
 static void check_walls(weft_context *context) {
-  const int cases = getenv("CASES") ? atoi(getenv("CASES")) : tap_full() ? 2000 : 100;
+  const int cases = tap_full() ? 2000 : 100;
   tally count = {0};
   for (int seed = 1; seed <= cases; seed++) try_wall(context, seed, &count);
-  tap_note("%d right, %d limited by rounding, %d failed, %d slow restarts", count.right, count.warned, count.failed, count.slow_restarts);
+  tap_note("%d right, %d limited by rounding, %d failed, %d slow restarts", count.right, count.warned, count.failed,
+           count.slow_restarts);
   tap_ok(!count.wrong, "no answer is wrong in silence, or much further off than its warning says");
   tap_ok(count.right >= 0.9 * cases, "nine answers in ten are right");
+  tap_ok(count.slow_restarts <= 0.03 * cases, "a solve from the answer seldom takes longer than the one from nothing");
 }
 
 // On a CPU the solver's kernels are part of the library, so the operators' compiled path would add nothing here.

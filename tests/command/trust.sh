@@ -1,0 +1,110 @@
+# shellcheck shell=sh
+# Scalar problems that mislead a solver, or that are not what was meant. Both weft and weft-petsc must pass these.
+
+# grid FILE NX NY LENGTH HEIGHT [SHIFT] writes quadrilaterals between the groups "left" and "right". With SHIFT a second
+# grid with nodes of its own starts at that x, and has the right side. The cell groups are "first" and "second".
+grid() {
+  awk -v nx="$2" -v ny="$3" -v length_x="$4" -v height="$5" -v shift="${6:-}" '
+    function node(copy, i, j) { return 1 + i + (nx + 1) * (j + (ny + 1) * copy) }
+    BEGIN {
+      copies = shift == "" ? 1 : 2
+      print "$MeshFormat\n2.2 0 8\n$EndMeshFormat\n$PhysicalNames\n5\n1 1 \"left\"\n1 2 \"right\"\n1 5 \"unused\""
+      print "2 3 \"first\"\n2 4 \"second\"\n$EndPhysicalNames\n$Nodes\n" copies * (nx + 1) * (ny + 1)
+      for (c = 0; c < copies; c++) for (j = 0; j <= ny; j++) for (i = 0; i <= nx; i++)
+        printf "%d %.17g %.17g 0\n", node(c, i, j), c * shift + length_x * i / nx, height * j / ny
+      print "$EndNodes\n$Elements\n" copies * nx * ny + 2 * ny
+      for (c = 0; c < copies; c++) for (j = 0; j < ny; j++) for (i = 0; i < nx; i++)
+        print ++n, 3, 2, 3 + c, 3 + c, node(c, i, j), node(c, i + 1, j), node(c, i + 1, j + 1), node(c, i, j + 1)
+      for (j = 0; j < ny; j++) {
+        print ++n, 1, 2, 1, 1, node(0, 0, j), node(0, 0, j + 1)
+        print ++n, 1, 2, 2, 2, node(copies - 1, nx, j), node(copies - 1, nx, j + 1)
+      }
+      print "$EndElements"
+    }' >"$1"
+}
+
+# warns WORDS ARGUMENT... passes if weft succeeds, and has the words once on standard error and in its JSON.
+warns() {
+  words=$1
+  shift
+  run "$@"
+  [ "$(grep -cF -- "$words" stderr)" = 1 ] && sed 's/.*"warnings"//' stdout | grep -qF -- "$words"
+  tap_report $? "warning: $words" || tap_show_output
+}
+
+# is_quiet NAME passes if the latest run succeeded without a warning.
+is_quiet() {
+  grep -qF '"warnings": []' stdout && ! grep -q warning stderr
+  tap_report $? "$1" || tap_show_output
+}
+
+grid square.msh 12 6 1 1
+
+check_verdicts() {
+  for preconditioner in "$@"; do
+    options="square.msh --order 2 --preconditioner $preconditioner"
+    middle='abs(x - 0.5) < 1/6'
+    # shellcheck disable=SC2086
+    {
+      # The energy is 1 over the layers' resistances in series.
+      run solve $options --diffusion "if($middle, 0.03, 400)" --dirichlet left=300 --dirichlet right=301
+      tap_near "$preconditioner: copper and foam at 300 K" "$(value energy)" 0.08998650202469629 1e-8
+      holds "  and the scaled residual is reported" "$(value scaled_residual)" "$(value residual)" "a > 0 && a <= 1e-8 && b <= 1e-8"
+      is_quiet "  without a warning"
+      run solve $options --dirichlet left=1e7 --rhs 2e-2 --exact '1e7 + 2e-2 * (x - x^2 / 2)'
+      holds "$preconditioner: a large constant" "$(value l2_error)" 1e-7 "a < b"
+      [ "$preconditioner" = none ] && continue
+      run solve $options --diffusion "if($middle, 1e-11, 1e-2)" --dirichlet left=120 --dirichlet right=100 \
+        --exact '120 - 60 * min(max(x - 1/3, 0), 1/3)'
+      holds "$preconditioner: clay in gravel" "$(value l2_error)" 1e-6 "a < b"
+      run solve $options --diffusion "if($middle, 1e10, 1)" --dirichlet left=0 --dirichlet right=1 \
+        --exact '1.5 * (min(x, 1/3) + max(x - 2/3, 0))'
+      holds "$preconditioner: a stiff layer that floats" "$(value l2_error)" 1e-7 "a < b"
+      run solve $options --robin left=1e10 --neumann left=1e10 --dirichlet right=0 --exact 1-x
+      holds "$preconditioner: a penalty" "$(value l2_error)" 1e-7 "a < b"
+      run solve $options --diffusion "if($middle, 1e8, 1)" --neumann left=-1 --neumann right=1
+      tap_near "$preconditioner: a contrast with nothing fixed" "$(value energy)" 0.66666667 1e-7
+    }
+  done
+  warns "rounding limits the accuracy" solve square.msh --order 2 --dirichlet '1e12 + x' --exact '1e12 + x'
+  holds "  and says how far" "$(value rounding_error)" "$(value l2_error)" "a > b / 0.29 / 10 && a < 0.01"
+  warns "rounding limits the accuracy" solve square.msh --order 2 --dirichlet 1e20 --rhs 1
+  run solve square.msh --order 2 --dirichlet 300 --exact 300
+  is_quiet "a constant solution needs no warning"
+  holds "  and is right to rounding" "$(value l2_error)" 1e-11 "a < b"
+  run solve square.msh --order 2 --dirichlet 0 --rhs 1 --preconditioner jacobi --atol 1e-4
+  holds "--atol ends a solve early" "$(value residual)" 1e-4 "a > b && a < 100 * b"
+}
+
+check_meanings() {
+  grid touching.msh 2 2 1 1 1
+  grid apart.msh 2 2 1 1 1.5
+  ends="--order 2 --dirichlet left=0 --dirichlet right=3"
+  # shellcheck disable=SC2086
+  {
+    warns "two parts of the mesh touch or overlap near (1," solve touching.msh $ends
+    run solve apart.msh $ends
+    is_quiet "parts that lie apart and are held need no warning"
+    refuses 2 "--neumann reaches nothing: the group 'unused' is empty" solve square.msh $ends --neumann unused=1
+    refuses 2 "--rhs reaches nothing: the group 'second' is empty" solve square.msh $ends --rhs second=1
+    warns "--neumann on 'left' has no effect" solve square.msh $ends --neumann left=1
+    warns "--dirichlet on 'left' has no effect, since a later" solve square.msh --order 1 --dirichlet left=1 --dirichlet 0
+    run solve apart.msh $ends --exact first=0 --exact second=3
+    holds "tagged formulas of --exact may cover the cells" "$(value l2_error)" 1e-7 "a < b"
+    refuses 2 "--exact leaves out 4 of the 8 cells" solve apart.msh $ends --exact first=0 --exact 3=0
+  }
+  warns "in 2 parts, and nothing holds 1 of them, such as the one with cell 5" solve apart.msh --order 2 --dirichlet left=1
+  refuses 2 "nothing holds the one with cell 5 against its net load of 2" solve apart.msh --order 2 --dirichlet left=1 --rhs 2
+  run solve apart.msh --order 2 --dirichlet left=1 --rhs 2 --reaction second=1
+  is_quiet "a reaction holds a part"
+
+  # shellcheck disable=SC2016
+  printf '%s\n' '$MeshFormat' '2.2 0 8' '$EndMeshFormat' '$Nodes' 4 '1 0 0 0' '2 1 0 0' '3 0 1 0' '4 0 0 1' '$EndNodes' \
+    '$Elements' 4 '1 2 2 1 1 1 3 2' '2 2 2 1 1 1 2 4' '3 2 2 1 1 2 3 4' '4 2 2 1 1 1 4 3' '$EndElements' >closed.msh
+  refuses 2 "--dirichlet reaches nothing: the mesh is closed" solve closed.msh --order 2 --dirichlet 5
+
+  cp square.msh kept.msh
+  ln -sf kept.msh link.vtu
+  refuses 2 "is the input mesh" solve kept.msh --order 1 --dirichlet 0 --output ./link.vtu
+  tap_ok "  which stays as it was" cmp square.msh kept.msh
+}
