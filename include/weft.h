@@ -388,7 +388,8 @@ WEFT_API weft_status weft_operator_create_divergence(weft_geometry *geometry, we
                                                      weft_operator **op);
 /* Repeats the set-up after the geometry or the coefficient has changed. The coefficient keeps its components, and stays
  * constant or per point. This allocates nothing, unless the geometry is "fixed" and its cells have nevertheless stopped
- * being affine or straight: then the operator changes its kind of factors, and must be prepared and captured again. */
+ * being affine or straight: then the operator changes its kind of factors, and must be prepared and captured again.
+ * It also takes a sum of one-call operators of one form, whose values at the points then follow term after term. */
 WEFT_API weft_status weft_operator_update(weft_operator *op, const weft_coefficient *coefficient);
 /* Lends a one-call operator's factors at every point. Those of mass are w c |det J|. Those of the gradient and the
  * divergence are w c adj(J): exported WEFT_BY_ELEMENT, they are MFEM's column-major NQ x d x d x NE array. The others

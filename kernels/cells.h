@@ -1,4 +1,4 @@
-// Fits a multilinear map to the nodes of each cell, and tells how far the cell is from it.
+// Looks at the nodes of each cell: how far they are from a multilinear map, and whether they lie level.
 #ifndef WEFT_KERNELS_CELLS_H
 #define WEFT_KERNELS_CELLS_H
 
@@ -15,6 +15,14 @@ typedef struct {
   const int32_t *offsets;
   int64_t stride;
 } weft_cell_nodes;
+
+WEFT_INLINE weft_cell_nodes weft_nodes_of_cell(const double *values, int64_t e, int nodes, const int32_t *offsets,
+                                               int offset_lanes, int64_t node_stride, int64_t element_stride) {
+  const weft_cell_nodes x = {values + (offsets ? 0 : e * element_stride),
+                             offsets ? offsets + (e - e % offset_lanes) * nodes + e % offset_lanes : offsets,
+                             offsets ? offset_lanes : node_stride};
+  return x;
+}
 
 WEFT_INLINE double weft_cell_node(weft_cell_nodes x, int node) {
   if (!x.offsets) return x.values[node * x.stride];
@@ -42,9 +50,8 @@ WEFT_KERNEL(weft_fit_cells, int64_t elements, int nodes, int space_dimension, co
   WEFT_REDUCE (e, elements, sums, 2, result) {
     double largest = 0, from_affine = 0, from_multilinear = 0;
     for (int i = 0; i < space_dimension; i++) {
-      const weft_cell_nodes x = {coordinates + i * component_stride + (offsets ? 0 : e * element_stride),
-                                 offsets ? offsets + (e - e % offset_lanes) * nodes + e % offset_lanes : offsets,
-                                 offsets ? offset_lanes : node_stride};
+      const weft_cell_nodes x = weft_nodes_of_cell(coordinates + i * component_stride, e, nodes, offsets, offset_lanes,
+                                                   node_stride, element_stride);
       const double origin = weft_cell_node(x, 0);
       double own[WEFT_CELL_TERMS] = {0};
       for (int n = 1; n < nodes; n++)
@@ -66,6 +73,26 @@ WEFT_KERNEL(weft_fit_cells, int64_t elements, int nodes, int space_dimension, co
     }
     sums[0] += !(from_affine <= WEFT_CELL_ROUNDING * largest);
     sums[1] += !(from_multilinear <= WEFT_CELL_ROUNDING * largest);
+  }
+}
+
+// Where all nodes of a cell have one coordinate, takes the rounding out of that of its positions, which are
+// [element][coordinate][point]. A formula such as x >= 1 then holds on the whole of the face x = 1.
+WEFT_KERNEL(weft_level_positions, int64_t elements, int nodes, int space_dimension, const double *coordinates,
+            const int32_t *offsets, int offset_lanes, int64_t node_stride, int64_t element_stride,
+            int64_t component_stride, int points, double *positions) {
+  WEFT_RESHAPE(double, X, positions, points, space_dimension, elements);
+  WEFT_FORALL (e, elements) {
+    for (int i = 0; i < space_dimension; i++) {
+      const weft_cell_nodes x = weft_nodes_of_cell(coordinates + i * component_stride, e, nodes, offsets, offset_lanes,
+                                                   node_stride, element_stride);
+      const double level = weft_cell_node(x, 0);
+      int same = 1;
+      while (same < nodes && weft_cell_node(x, same) == level) same++;
+      // In a basis that is not nodal, equal coefficients are no constant, and the positions are far from them.
+      for (int q = 0; q < points && same == nodes; q++)
+        if (fabs(WEFT_AT(X, q, i, e) - level) <= 1e-12 * fabs(level)) WEFT_AT(X, q, i, e) = level;
+    }
   }
 }
 

@@ -7,15 +7,15 @@
 // Sets one component, on the elements whose entry in `pieces` is `piece`, and counts the values that are not finite.
 // NULL pieces select every element, and a constant needs no positions.
 WEFT_KERNEL(weft_sample_formula, int64_t elements, int64_t points, int dimension, const double *positions,
-            const int32_t *pieces, int piece, const double *program, int components, int component, double *values,
-            double *result) {
+            double height, const int32_t *pieces, int piece, const double *program, int components, int component,
+            double *values, double *result) {
   WEFT_RESHAPE(const double, X, positions, points, dimension, elements);
   WEFT_RESHAPE(double, V, values, points, components, elements);
   WEFT_REDUCE (i, elements * points, sums, 1, result) {
     const int64_t e = i / points, q = i % points;
     if (pieces && pieces[e] != piece) continue;
     double x[3];
-    for (int d = 0; d < 3; d++) x[d] = positions && d < dimension ? WEFT_AT(X, q, d, e) : 0;
+    for (int d = 0; d < 3; d++) x[d] = positions && d < dimension ? WEFT_AT(X, q, d, e) : d == 2 ? height : 0;
     const double value = weft_run_formula(program, x[0], x[1], x[2]);
     WEFT_AT(V, q, component, e) = value;
     sums[0] += !weft_is_finite(value);

@@ -24,6 +24,11 @@ typedef struct weft_space weft_space;
 WEFT_API weft_status weft_mesh_read(const char *path, weft_mesh **mesh);
 /* Halves every edge. The refined mesh has the same curved geometry and the same groups. */
 WEFT_API weft_status weft_mesh_refine(weft_mesh *mesh, weft_mesh **refined);
+/* Makes a surface in a plane z = constant two-dimensional, as plane elasticity needs; call it before refining. Any
+ * other mesh comes back as it is, with one more reference. Formulas and VTU files still see the plane's z. */
+WEFT_API weft_status weft_mesh_flatten(weft_mesh *mesh, weft_mesh **flat);
+/* The z of a mesh that was flattened, or refined from one. For any other it is 0. */
+WEFT_API weft_status weft_mesh_get_height(const weft_mesh *mesh, double *z);
 
 /* `order` is that of the geometry. A mesh in the plane z = 0 has a space dimension of 2, and one on the x axis of 1. */
 WEFT_API weft_status weft_mesh_get_sizes(const weft_mesh *mesh, int *dimension, int *space_dimension, int *order,
@@ -125,12 +130,13 @@ WEFT_API weft_status weft_space_allocate(const weft_space *space, weft_span *vec
 WEFT_API weft_status weft_space_get_mesh(const weft_space *space, weft_context **context, weft_mesh **mesh,
                                          weft_continuity *continuity);
 /* Creates what operators on one block need, at weft_shape_quadrature(shape, WEFT_GAUSS, points).
- * The geometry serves every space on the mesh and context. An L2 space has blocks of cells only. */
+ * The geometry serves every space on the mesh and context. An L2 space has blocks of cells only. On the boundary
+ * the Jacobian gives the outward normal, as dx/dr_0 x dx/dr_1 in 3D, (dy/dr, -dx/dr) in 2D and dx/dr in 1D. */
 WEFT_API weft_status weft_space_create_block(weft_space *space, const weft_region *region, int block, int points,
                                              weft_restriction **restriction, weft_basis **basis,
                                              weft_geometry **geometry);
 /* Lists the nodes in a region, each once and in rising order, and their positions as [coordinate][count]. A NULL region
- * is the whole mesh. Call it first for the count alone. */
+ * is the whole mesh. Call it first for the count alone. A node on a face such as x = 1 has that coordinate exactly. */
 WEFT_API weft_status weft_space_get_nodes(const weft_space *space, const weft_region *region, int64_t *count,
                                           int64_t *nodes, double *positions);
 /* The body of each node, as weft_mesh_get_bodies numbers them. */
@@ -139,7 +145,8 @@ WEFT_API weft_status weft_space_get_bodies(const weft_space *space, int64_t *bod
  * Meshes that weft_mesh_create made with the same vertex numbers list those of a common face or edge in one order. */
 WEFT_API weft_status weft_space_get_part(const weft_space *space, weft_cell_part part, int64_t *first, int *count);
 /* The operator that interpolates a vector of `from` at the nodes of `to`; multigrid restricts with its transpose. The
- * spaces have the same context and components, and the mesh of `to` is that of `from` or was refined from it once. */
+ * spaces have the same context and components, and the mesh of `to` is that of `from` or was refined from it once.
+ * From L2 to H1, a node gets the mean of the values that the cells of `from` have there. */
 WEFT_API weft_status weft_space_create_transfer(weft_space *from, weft_space *to, weft_operator **op);
 /* Interpolates the gradient of u, a vector of `from`, in the L2 space `to` on the same mesh. Derivative d of component
  * c is its component d * components + c, for each dimension d of space. It runs on the host, being meant for output. */
@@ -155,7 +162,9 @@ typedef struct {
 } weft_named_field;
 
 /* Writes the mesh and fields on it as VTK's Lagrange cells, of an order that holds them all exactly. A field of two
- * components gets a third of zeros, so that viewers take it for a vector. After a failure `path` is as it was. */
+ * components gets a third of zeros, so that viewers take it for a vector. After a failure an ordinary file is as it
+ * was. Symbolic links are followed, and devices, pipes and open descriptors such as /dev/stdout are written directly.
+ */
 WEFT_API weft_status weft_mesh_write_vtu(const weft_mesh *mesh, const char *path, int count,
                                          const weft_named_field *fields);
 

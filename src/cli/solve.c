@@ -21,6 +21,12 @@ typedef struct {
 
 static weft_status read_meshes(solve_run *run) {
   TRY(weft_mesh_read(run->options->mesh, &run->meshes[0]));
+  if (run->equation.elasticity) {
+    weft_mesh *const read = run->meshes[0];
+    const weft_status status = weft_mesh_flatten(read, &run->meshes[0]);
+    weft_release(read);
+    TRY(status);
+  }
   TRY(check_sizes(run->meshes[0], run->options->refine, run->options->order));
   for (int i = 0; i < run->options->refine; i++) TRY(weft_mesh_refine(run->meshes[i], &run->meshes[i + 1]));
   return WEFT_OK;

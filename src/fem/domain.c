@@ -34,6 +34,7 @@ static weft_status build_domain(weft_domain *domain, weft_rules rules) {
     WEFT_TRY(weft_geometry_get_sizes(block->geometry, &block->sites.elements, &element_points, NULL,
                                      &block->sites.dimension));
     block->sites.points = element_points;
+    WEFT_TRY(weft_mesh_get_height(domain->mesh, &block->sites.height));
   }
   return WEFT_OK;
 }

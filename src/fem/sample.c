@@ -6,7 +6,7 @@
 static weft_status locate_failure(weft_work *work, const weft_expression *expression, const weft_sites *sites,
                                   const int32_t *pieces, int piece, weft_target target, int component) {
   const int64_t points = sites->points, length = sites->elements * target.components * points;
-  double position[3] = {0, 0, 0}, *values = NULL;
+  double position[3] = {0, 0, sites->height}, *values = NULL;
   WEFT_TRY(WEFT_WORK_NEW(work, values, length));
   WEFT_TRY(weft_work_read(work, target.values, length, values));
   for (int64_t i = 0; i < sites->elements * points && sites->positions; i++) {
@@ -28,7 +28,7 @@ static weft_status sample_piece(weft_work *work, const weft_expression *expressi
     const double *program = (const double *)steps + weft_expression_start(expression, c);
     double failures = 0;
     WEFT_TRY(WEFT_LAUNCH(work->context, weft_sample_formula, sites->elements, sites->points, sites->dimension,
-                         sites->positions, (const int32_t *)selection, piece, program, target.components,
+                         sites->positions, sites->height, (const int32_t *)selection, piece, program, target.components,
                          target.first + c, target.values, work->sums));
     WEFT_TRY(weft_work_read(work, work->sums, 1, &failures));
     if (failures > 0) return locate_failure(work, expression, sites, pieces, piece, target, target.first + c);
@@ -53,6 +53,7 @@ static weft_status interpolate_piece(weft_work *work, const weft_space *space, c
   const void *places = NULL, *uploaded = NULL;
   WEFT_TRY(weft_space_get_mesh(space, NULL, &mesh, NULL));
   WEFT_TRY(weft_mesh_get_sizes(mesh, NULL, &sites.dimension, NULL, NULL, NULL, NULL));
+  WEFT_TRY(weft_mesh_get_height(mesh, &sites.height));
   WEFT_TRY(weft_space_get_sizes(space, NULL, NULL, &total));
   WEFT_TRY(weft_space_get_nodes(space, region, &sites.points, NULL, NULL));
   if (!sites.points) return WEFT_OK;

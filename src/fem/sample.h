@@ -10,6 +10,7 @@ typedef struct {
   int64_t elements, points;
   int dimension;
   const double *positions;
+  double height; // the z of points that have none of their own
 } weft_sites;
 
 // The components [first, first + count) of an array of [element][component][point] on the device.

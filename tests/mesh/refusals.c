@@ -24,6 +24,24 @@ static const refusal unsupported[] = {
     {"MeshVersionFormatted 2\nDimension 3\n", "Medit"},
     {"# a comment\n MeshVersionFormatted 2\n", "Medit"},
     {"# vtk DataFile Version 3.0\n", "VTK"},
+    {"$ Created by hand\nGRID    1               0.      0.      0.\n", "a Nastran file"},
+    {"$NODES\r\ngrid,1,,0.,0.,0.\r\n", "a Nastran file"},
+    {"$$\n$$ A deck\nSOL 101\nCEND\n", "a Nastran file"},
+    {"BEGIN BULK\n", "a Nastran file"},
+    {"GRID*   1\n", "a Nastran file"},
+    {"$# A deck\n*KEYWORD\n*NODE\n", "LS-DYNA"},
+    {"** A deck\n*Node\n1, 0, 0\n", "Abaqus"},
+    {"    -1\n  2411\n", "I-DEAS"},
+    {"        CONTROL INFO 2.0.0\n** GAMBIT NEUTRAL FILE\n", "GAMBIT"},
+    {"(0 \"A grid\")\n(2 3)\n", "Fluent"},
+    {"/PREP7\n", "ANSYS"},
+    {"% A grid\nNDIME= 2\n", "SU2"},
+    {"/* A list */\n// of points\nFoamFile\n", "OpenFOAM"},
+    {"# A cube\nv 0 0 0\n", "OBJ"},
+    {"ISO-10303-21;\n", "STEP"},
+    {"lc = 0.1;\nPoint(1) = {0, 0, 0, lc};\n", "Gmsh script"},
+    {"PK\x03\x04", "zip"},
+    {"$NOD\n1\n", "version 1"},
     {"solid cube\n", "STL"},
     {"Point(1) = {0, 0, 0};\n", "script"},
     {"\x1F\x8B\x08", "gzip"},
@@ -134,6 +152,17 @@ static void test_groups(void) {
             "a group that is off the cells is refused when it is used");
   tap_fails(weft_region_create(mesh, WEFT_CELLS, "", &region), WEFT_ERROR_ARGUMENT, "are: none", "no groups at all");
   weft_release(mesh);
+  TAP_MUST(read_text(GMSH GRID ELEMENTS(1, "1 3 2 0 1 1 2 3 4\n"), &mesh));
+  tap_fails(weft_region_create(mesh, WEFT_CELLS, "0", &region), WEFT_ERROR_ARGUMENT, "are: none",
+            "nor where version 2 gives every element 0");
+  weft_release(mesh);
+}
+
+static void test_accepted(const char *text, const char *group, const char *name) {
+  weft_mesh *mesh = NULL;
+  if (tap_succeeds(read_text(text, &mesh), "%s is read", name))
+    tap_ok(count_elements(mesh, WEFT_CELLS, group) == 1, "and has its cell");
+  weft_release(mesh);
 }
 
 int main(void) {
@@ -145,6 +174,13 @@ int main(void) {
   test_damage("solid-order1.msh", true);
   test_damage("plane-order5.mesh", false);
   test_groups();
+  test_accepted(GMSH "$PhysicalNames\n1\n2 0 \"all\"\n$EndPhysicalNames\n" GRID ELEMENTS(1, "1 3 2 0 1 1 2 3 4\n"),
+                "all", "a named group 0");
+  test_accepted(GMSH4 "$Entities\n0 1 0 0\n1 0 0 0 1 0 0 1 0 0\n$EndEntities\n$Nodes\n1 2 1 2\n1 1 0 2\n1\n2\n0 0 0\n"
+                      "1 0 0\n$EndNodes\n$Elements\n1 1 1 1\n1 1 1 1\n1 1 2\n$EndElements\n",
+                "0", "group 0 in version 4");
+  test_accepted("$Notes\nGrid from a Nastran deck\n$EndNotes\n" GMSH GRID ELEMENTS(1, "1 3 0 1 2 3 4\n"), NULL,
+                "a file with another format's word in a note");
   weft_mesh *mesh = NULL;
   tap_fails(weft_mesh_read(scratch_path("absent.msh").text, &mesh), WEFT_ERROR_FILE, "absent.msh: cannot open",
             "a missing file");

@@ -12,18 +12,25 @@ static weft_cells cells_of_basis(const weft_basis *basis) {
   return basis->pencils.tensor && basis->table_nodes == 2 ? WEFT_CELLS_MULTILINEAR : WEFT_CELLS_CURVED;
 }
 
+// Readies the device for the kernels of cells.h, and gives the offsets that they read.
+static weft_status begin_launch(const weft_geometry *geometry, const int32_t **offsets) {
+  weft_restriction *const r = geometry->restriction;
+  *offsets = r->offsets;
+  if (!weft_device_get_properties(geometry->context->device)->is_gpu) return WEFT_OK;
+  WEFT_TRY(weft_context_add_kernels(geometry->context, "cells", "#include \"kernels/cells.h\"\n"));
+  const weft_batched_offsets *batched = NULL;
+  if (r->offsets) WEFT_TRY(weft_restriction_get_batched(r, 1, 0, &batched));
+  if (batched) *offsets = batched->offsets;
+  return WEFT_OK;
+}
+
 static weft_status launch(weft_geometry *geometry, bool on_host, weft_point_data *terms) {
   weft_context *const context = geometry->context;
   weft_restriction *const r = geometry->restriction;
   const weft_device_properties *const properties = weft_device_get_properties(context->device);
   const int64_t size = (int64_t)r->nodes * WEFT_CELL_TERMS;
-  const int32_t *offsets = r->offsets;
-  if (properties->is_gpu) {
-    WEFT_TRY(weft_context_add_kernels(context, "cells", "#include \"kernels/cells.h\"\n"));
-    const weft_batched_offsets *batched = NULL;
-    if (offsets) WEFT_TRY(weft_restriction_get_batched(r, 1, 0, &batched));
-    if (batched) offsets = batched->offsets;
-  }
+  const int32_t *offsets = NULL;
+  WEFT_TRY(begin_launch(geometry, &offsets));
   const double *const fit = geometry->device_fit.data;
   const weft_status status =
       WEFT_LAUNCH(on_host ? NULL : context, weft_fit_cells, r->elements, r->nodes, r->components,
@@ -80,4 +87,13 @@ weft_status weft_geometry_has_cells(weft_geometry *geometry, weft_cells wanted, 
 
 weft_status weft_geometry_fit_terms(weft_geometry *geometry, weft_point_data *terms) {
   return launch(geometry, false, terms);
+}
+
+weft_status weft_geometry_level_positions(const weft_geometry *geometry, double *positions) {
+  const weft_restriction *const r = geometry->restriction;
+  const int32_t *offsets = NULL;
+  WEFT_TRY(begin_launch(geometry, &offsets));
+  return WEFT_LAUNCH(geometry->context, weft_level_positions, r->elements, r->nodes, r->components,
+                     (const double *)geometry->values.data, offsets, 1 << r->lane_bits, r->node_stride,
+                     r->element_stride, r->component_stride, geometry->basis->pencils.points, positions);
 }

@@ -22,5 +22,7 @@ void weft_fit_tables_clear(weft_fit_tables *fit);
 weft_status weft_geometry_has_cells(weft_geometry *geometry, weft_cells wanted, bool *has);
 // Fills point data with the terms of the multilinear cells' maps.
 weft_status weft_geometry_fit_terms(weft_geometry *geometry, weft_point_data *terms);
+// Gives positions on the device exactly the coordinate that all nodes of their cell have, where there is one.
+weft_status weft_geometry_level_positions(const weft_geometry *geometry, double *positions);
 
 #endif

@@ -67,10 +67,13 @@ static const weft_coefficient *or_one(const weft_coefficient *coefficient) {
   return coefficient ? coefficient : &one;
 }
 
-static weft_status check_coefficient(const weft_geometry *geometry, const weft_coefficient *coefficient,
-                                     bool *per_point) {
+static int64_t count_points(const weft_geometry *geometry) {
+  return geometry->restriction->elements * geometry->basis->pencils.points;
+}
+
+static weft_status check_coefficient(int64_t points, const weft_coefficient *coefficient, bool *per_point) {
   const int64_t length = coefficient->values.length;
-  const int64_t all = geometry->restriction->elements * geometry->basis->pencils.points * coefficient->components;
+  const int64_t all = points * coefficient->components;
   *per_point = length != coefficient->components;
   WEFT_REQUIRE(!*per_point || length == all,
                "the coefficient has %" PRId64 " entries, but needs %d as a constant or %" PRId64 " at the points",
@@ -160,7 +163,7 @@ static weft_status create(const weft_recipe *r, weft_geometry *geometry, weft_fo
   WEFT_TRY(check_space(r, geometry, "trial space", r->trial, trial));
   WEFT_TRY(check_space(r, geometry, "test space", r->test, test));
   WEFT_TRY(check_count(r, "coefficient", r->coefficient, coefficient->components, geometry->space_dimension));
-  WEFT_TRY(check_coefficient(geometry, coefficient, &per_point));
+  WEFT_TRY(check_coefficient(count_points(geometry), coefficient, &per_point));
   weft_form *const form = weft_object_create(sizeof *form, clear_form);
   if (!form) return WEFT_ERROR_MEMORY;
   *form = (weft_form){.object = form->object,
@@ -193,19 +196,42 @@ static weft_status update(weft_operator *op, weft_span coefficient) {
   return weft_operator_apply(form->setup, 0, form->geometry->values, (weft_span){0});
 }
 
+static weft_status check_update(weft_operator *op, const weft_coefficient *coefficient, bool *per_point) {
+  int64_t points = 0;
+  for (int t = 0; t < weft_term_count(op); t++) {
+    const weft_form *const form = weft_term(op, t)->form, *const first = weft_term(op, 0)->form;
+    WEFT_REQUIRE(form != NULL, "only a one-call operator, or a sum of them, can be updated");
+    WEFT_REQUIRE(form->recipe == first->recipe, "a sum of %s and %s has no one coefficient: update its terms",
+                 first->recipe->name, form->recipe->name);
+    WEFT_REQUIRE(coefficient->components == form->coefficient_components,
+                 "the coefficient has %d components, but the operator was created with %d", coefficient->components,
+                 form->coefficient_components);
+    points += count_points(form->geometry);
+  }
+  WEFT_TRY(check_coefficient(points, coefficient, per_point));
+  for (int t = 0; t < weft_term_count(op); t++) {
+    const weft_form *const form = weft_term(op, t)->form;
+    // At a single point the two kinds are the same.
+    WEFT_REQUIRE(*per_point == form->per_point || count_points(form->geometry) == 1,
+                 "the operator was created with a %s coefficient, and needs one again",
+                 form->per_point ? "per-point" : "constant");
+  }
+  return WEFT_OK;
+}
+
 weft_status weft_operator_update(weft_operator *op, const weft_coefficient *coefficient) {
   WEFT_REQUIRE_GIVEN(op);
-  WEFT_REQUIRE(op->form != NULL, "only a one-call operator can be updated");
-  weft_form *const form = op->form;
   coefficient = or_one(coefficient);
-  WEFT_REQUIRE(coefficient->components == form->coefficient_components,
-               "the coefficient has %d components, but the operator was created with %d", coefficient->components,
-               form->coefficient_components);
   bool per_point = false;
-  WEFT_TRY(check_coefficient(form->geometry, coefficient, &per_point));
-  WEFT_REQUIRE(per_point == form->per_point, "the operator was created with a %s coefficient, and needs one again",
-               form->per_point ? "per-point" : "constant");
-  return update(op, coefficient->values);
+  WEFT_TRY(check_update(op, coefficient, &per_point));
+  weft_span share = coefficient->values;
+  for (int t = 0; t < weft_term_count(op); t++) {
+    weft_operator *const term = weft_term(op, t);
+    if (per_point) share.length = count_points(term->form->geometry) * coefficient->components;
+    WEFT_TRY(update(term, share));
+    if (per_point && share.length > 0) share.data = (double *)share.data + share.length;
+  }
+  return WEFT_OK;
 }
 
 weft_status weft_operator_get_factors(weft_operator *op, weft_point_data **factors) {

@@ -172,10 +172,9 @@ static weft_status make_measures(weft_geometry *geometry, weft_operator **op) {
   return add_point_field(geometry, geometry->basis, *op, "measures", (weft_field){.output = true}, 1, true);
 }
 
-static weft_status evaluate(weft_geometry *geometry, weft_operator **op,
-                            weft_status (*make)(weft_geometry *, weft_operator **), weft_span result,
-                            const char *role) {
-  if (!result.data) return WEFT_OK;
+static weft_status prepare_evaluation(weft_geometry *geometry, weft_operator **op,
+                                      weft_status (*make)(weft_geometry *, weft_operator **), weft_span result,
+                                      const char *role) {
   const weft_status status = *op ? WEFT_OK : make(geometry, op);
   if (status != WEFT_OK) {
     weft_release(*op);
@@ -184,12 +183,24 @@ static weft_status evaluate(weft_geometry *geometry, weft_operator **op,
   }
   int64_t length = 0;
   WEFT_TRY(weft_operator_get_sizes(*op, &length, NULL));
-  WEFT_TRY(weft_check_span(result, WEFT_FLOAT64, length, role));
-  return weft_operator_apply(*op, 0, geometry->values, result);
+  return weft_check_span(result, WEFT_FLOAT64, length, role);
+}
+
+static weft_status evaluate_positions(weft_geometry *geometry, weft_span positions) {
+  void *staged = NULL;
+  WEFT_TRY(prepare_evaluation(geometry, &geometry->positions, make_positions, positions, "the array of positions"));
+  WEFT_TRY(weft_stage(geometry->context, positions, WEFT_WRITES, &staged));
+  WEFT_TRY(weft_operator_apply(geometry->positions, 0, geometry->values, weft_device_span(staged, positions.length)));
+  return weft_geometry_level_positions(geometry, staged);
 }
 
 weft_status weft_geometry_evaluate(weft_geometry *geometry, weft_span positions, weft_span measures) {
   WEFT_REQUIRE_GIVEN(geometry);
-  WEFT_TRY(evaluate(geometry, &geometry->positions, make_positions, positions, "the array of positions"));
-  return evaluate(geometry, &geometry->measures, make_measures, measures, "the array of measures");
+  if (positions.data) {
+    const int mark = weft_stage_begin(geometry->context);
+    WEFT_TRY(weft_stage_end(geometry->context, mark, evaluate_positions(geometry, positions)));
+  }
+  if (!measures.data) return WEFT_OK;
+  WEFT_TRY(prepare_evaluation(geometry, &geometry->measures, make_measures, measures, "the array of measures"));
+  return weft_operator_apply(geometry->measures, 0, geometry->values, measures);
 }

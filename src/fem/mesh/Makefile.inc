@@ -11,6 +11,7 @@ libweft_la_SOURCES += \
   src/fem/mesh/curve.c src/fem/mesh/curve.h \
   src/fem/mesh/draft.c src/fem/mesh/draft.h \
   src/fem/mesh/field.c \
+  src/fem/mesh/foreign.c src/fem/mesh/foreign.h \
   src/fem/mesh/gmsh.c \
   src/fem/mesh/jacobian.c src/fem/mesh/jacobian.h \
   src/fem/mesh/mesh.c src/fem/mesh/mesh.h \
@@ -20,6 +21,7 @@ libweft_la_SOURCES += \
   src/fem/mesh/numbering.c src/fem/mesh/numbering.h \
   src/fem/mesh/output.c src/fem/mesh/output.h \
   src/fem/mesh/patch.c src/fem/mesh/patch.h \
+  src/fem/mesh/plane.c \
   src/fem/mesh/quality.c \
   src/fem/mesh/read.c \
   src/fem/mesh/refine.c \

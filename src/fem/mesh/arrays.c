@@ -25,7 +25,7 @@ weft_status weft_mesh_find_part(const weft_mesh *mesh, weft_cell_part part, weft
   WEFT_EACH_SHAPE(shape, mesh) {
     if (part.cell < 0 || part.cell >= mesh->blocks[shape].first + mesh->blocks[shape].count) continue;
     for (int p = weft_cells[shape].parts; p-- > 0;) {
-      *element = (weft_element){(int32_t)part.cell, (uint8_t)shape, (uint8_t)p};
+      *element = (weft_element){(int32_t)part.cell, (uint8_t)shape, (uint8_t)p, false};
       if (corner_bits(shape, p) == part.corners) return WEFT_OK;
     }
     return WEFT_FAIL(WEFT_ERROR_ARGUMENT, "the corners 0x%x are no part of cell %" PRId64 ", which is a %s",

@@ -4,6 +4,7 @@
 #include "fem/mesh/curve.h"
 #include "fem/mesh/draft.h"
 
+#include <float.h>
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
@@ -149,6 +150,26 @@ static weft_part turn_tetrahedron(const weft_draft *draft, const int32_t *corner
   return turns[best];
 }
 
+// Where a part's corners have a coordinate in common, and its other nodes have it but for rounding, they get it
+// exactly.
+static void level_part(const weft_lattice *lattice, weft_part part, int width, double *coordinates) {
+  for (int d = 0; d < width; d++) {
+    const double level = coordinates[weft_lattice_corner(lattice, part.corner[0]) * width + d];
+    bool flat = true;
+    for (int c = 1; c < weft_cells[part.shape].corners && flat; c++)
+      flat = coordinates[weft_lattice_corner(lattice, part.corner[c]) * width + d] == level;
+    const int count = flat ? weft_lattice_list(lattice, part, false) : 0;
+    double reach = 0, furthest = 0;
+    for (int n = 0; n < count; n++) {
+      const double *const x = coordinates + (ptrdiff_t)lattice->listed[n] * width;
+      for (int axis = 0; axis < width; axis++) reach = fabs(x[axis]) > reach ? fabs(x[axis]) : reach;
+      furthest = fabs(x[d] - level) > furthest ? fabs(x[d] - level) : furthest;
+    }
+    for (int n = 0; n < count && furthest <= 32 * DBL_EPSILON * reach; n++)
+      coordinates[lattice->listed[n] * width + d] = level;
+  }
+}
+
 static weft_status place_cell(builder *b, int32_t cell, const weft_draft_element *element) {
   const weft_draft *const draft = b->draft;
   weft_mesh *const mesh = b->mesh;
@@ -177,6 +198,8 @@ static weft_status place_cell(builder *b, int32_t cell, const weft_draft_element
   double *const coordinates = weft_cell_coordinates(mesh, shape, cell);
   for (int n = weft_lattice_list(&b->lattice[shape], turned, false); n-- > 0;)
     for (int d = 0; d < width; d++) coordinates[n * width + d] = nodes[b->lattice[shape].listed[n] * width + d];
+  for (int p = weft_cells[shape].corners; p < weft_cells[shape].parts && b->order > 1; p++)
+    level_part(&b->lattice[shape], weft_cells[shape].part[p], width, coordinates);
   return WEFT_OK;
 }
 
@@ -201,7 +224,7 @@ static bool locate(const builder *b, int64_t index, weft_element *found) {
   const weft_draft_element *const element = &b->draft->elements.at[index];
   const weft_cell *const reference = &weft_cells[element->shape];
   if (is_cell(b, element)) {
-    *found = (weft_element){b->cell[b->original[index]], element->shape, (uint8_t)(reference->parts - 1)};
+    *found = weft_whole_cell(b->mesh, b->cell[b->original[index]]);
     return true;
   }
   int32_t vertices[WEFT_MAX_CORNERS] = {0};

@@ -63,7 +63,7 @@ static weft_status check_curved_edges(const survey *s, int shape) {
     const int32_t *const entities = weft_cell_entities(s->mesh, shape, cell);
     for (int p = reference->corners; reference->part[p].shape == WEFT_SEGMENT; p++)
       if (s->owners[entities[p]].cell != cell)
-        WEFT_TRY(check_curved_edge(s, (weft_element){cell, (uint8_t)shape, (uint8_t)p}, s->owners[entities[p]]));
+        WEFT_TRY(check_curved_edge(s, (weft_element){cell, (uint8_t)shape, (uint8_t)p, false}, s->owners[entities[p]]));
   }
   return WEFT_OK;
 }

@@ -303,7 +303,7 @@ static void read_elements_2(gmsh *file) {
     const int64_t group = labels > 0 ? read_group(file) : 0;
     for (int64_t n = 1; n < labels && ok(file); n++) weft_scan_integer(in, INT, "an element's entity or partition");
     read_element(file, tag, type);
-    if (ok(file) && group != 0) weft_scan_check(in, weft_draft_group_latest(file->draft, 1, group));
+    if (ok(file) && labels > 0) weft_scan_check(in, weft_draft_group_latest(file->draft, 1, group));
   }
 }
 
@@ -323,10 +323,8 @@ static void read_elements_4(gmsh *file) {
     if (file->entities.count == 0) continue;
     const entity *const owner =
         bsearch(&wanted, file->entities.at, (size_t)file->entities.count, sizeof wanted, compare_entities);
-    for (int64_t g = 0; owner && g < owner->groups && ok(file); g++) {
-      const int64_t number = file->entity_groups.at[owner->first_group + g];
-      if (number != 0) weft_scan_check(in, weft_draft_group_latest(file->draft, count, number));
-    }
+    for (int64_t g = 0; owner && g < owner->groups && ok(file); g++)
+      weft_scan_check(in, weft_draft_group_latest(file->draft, count, file->entity_groups.at[owner->first_group + g]));
   }
   check_total(file, "elements", total, file->draft->elements.count - before);
 }
@@ -374,6 +372,17 @@ static void read_section(gmsh *file, const char *name) {
   weft_scan_expect(in, marker);
 }
 
+// Version 2 must give each element a number, and gives them all 0 where it saves no groups. Any names are then of empty
+// groups, unless they are for 0.
+static void drop_filler_groups(weft_draft *draft) {
+  for (int64_t g = 0; g < draft->groups.count; g++)
+    if ((draft->groups.at[g].number == 0) == (draft->groups.at[g].name != NULL)) return;
+  int64_t kept = 0;
+  for (int64_t g = 0; g < draft->groups.count; g++)
+    if (draft->groups.at[g].name) draft->groups.at[kept++] = draft->groups.at[g];
+  draft->groups.count = kept;
+}
+
 void weft_read_gmsh(weft_scanner *scanner, weft_draft *draft) {
   gmsh file = {.in = scanner, .draft = draft, .size = INT};
   while (ok(&file) && !weft_scan_finished(scanner)) {
@@ -382,6 +391,7 @@ void weft_read_gmsh(weft_scanner *scanner, weft_draft *draft) {
     else weft_scan_fail(scanner, WEFT_ERROR_FILE, "expected a section such as $Nodes, but found '%s'", word.text);
   }
   if (!file.has_elements) weft_scan_fail(scanner, WEFT_ERROR_FILE, "there is no $Elements before the end of file");
+  if (file.version == 2) drop_filler_groups(draft);
   for (int t = 0; t < TYPES; t++) {
     weft_lattice_clear(&file.types[t].lattice);
     free(file.types[t].nodes);

@@ -50,6 +50,17 @@ void weft_find_orientations(const weft_derivatives *derivatives) {
   }
 }
 
+weft_status weft_derivatives_at_centre(const weft_mesh *mesh, int shape, weft_derivatives *centre) {
+  return weft_derivatives_create(
+      (weft_sampling){shape, mesh->geometry, {0, WEFT_GAUSS}, mesh->space_dimension, NULL, 0}, centre);
+}
+
+bool weft_cell_is_mirrored(weft_derivatives *centre, const double *coordinates) {
+  weft_differentiate(centre, coordinates);
+  weft_find_orientations(centre);
+  return weft_is_mirrored(centre->orientations[0], centre->dimension);
+}
+
 weft_jacobian weft_jacobian_dual(const weft_jacobian *jacobian, int dimension) {
   // A surface's normal stands in for its third tangent.
   weft_jacobian full = *jacobian, dual = *jacobian;

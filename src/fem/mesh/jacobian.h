@@ -31,6 +31,9 @@ void weft_find_orientations(const weft_derivatives *derivatives);
 static inline bool weft_is_mirrored(const double orientation[3], int dimension) {
   return orientation[dimension == 1 ? 0 : 2] < 0;
 }
+// Makes derivatives for weft_cell_is_mirrored, which judges a cell at its centre.
+weft_status weft_derivatives_at_centre(const weft_mesh *mesh, int shape, weft_derivatives *centre);
+bool weft_cell_is_mirrored(weft_derivatives *centre, const double *coordinates);
 // The dual tangents: the gradient of u is the sum of du/dr_a times dual.along[a].
 weft_jacobian weft_jacobian_dual(const weft_jacobian *jacobian, int dimension);
 

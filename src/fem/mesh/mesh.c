@@ -1,6 +1,7 @@
 #include "fem/mesh/mesh.h"
 
 #include "base/error.h"
+#include "base/text.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -84,7 +85,7 @@ weft_status weft_mesh_find_boundary(weft_mesh *mesh, weft_element **owners) {
     WEFT_EACH_CELL(cell, mesh, shape) {
       const int32_t *const entities = weft_cell_entities(mesh, shape, cell);
       for (int p = 0; p < weft_cells[shape].parts - 1; p++) {
-        if (cells[entities[p]] == 0) (*owners)[entities[p]] = (weft_element){cell, (uint8_t)shape, (uint8_t)p};
+        if (cells[entities[p]] == 0) (*owners)[entities[p]] = (weft_element){cell, (uint8_t)shape, (uint8_t)p, false};
         cells[entities[p]] += cells[entities[p]] < 2;
       }
     }
@@ -96,6 +97,19 @@ weft_status weft_mesh_find_boundary(weft_mesh *mesh, weft_element **owners) {
   free(cells);
   weft_elements_sort(&mesh->boundary);
   return status;
+}
+
+weft_status weft_mesh_copy_empty_groups(const weft_mesh *from, weft_mesh *to) {
+  for (int64_t g = 0; g < from->groups.count; g++) {
+    const weft_group *const group = &from->groups.at[g];
+    WEFT_TRY(WEFT_APPEND(to->groups, (weft_group){.dimension = group->dimension,
+                                                  .number = group->number,
+                                                  .strays = group->strays,
+                                                  .stray_tag = group->stray_tag,
+                                                  .may_be_empty = group->may_be_empty}));
+    WEFT_TRY(weft_string_copy(group->name, &to->groups.at[g].name));
+  }
+  return WEFT_OK;
 }
 
 int64_t weft_mesh_tag(const weft_mesh *mesh, int32_t cell) {

@@ -23,6 +23,7 @@ typedef struct {
 typedef struct {
   int32_t cell;
   uint8_t shape, part; // the cell's shape, and the index among its parts
+  bool reversed;       // in a region, a face that is turned over so that its normal points out of the cell
 } weft_element;
 
 typedef WEFT_ARRAY(weft_element) weft_elements;
@@ -47,6 +48,7 @@ struct weft_mesh {
   weft_elements boundary;
   weft_mesh *parent; // where it was refined: child k of its cell c is cell (c << dimension) + k
   int64_t *tags;     // where it was read: the file's tag for each cell
+  double height;     // where it was flattened: the z that it lost
 };
 
 struct weft_region {
@@ -70,6 +72,10 @@ weft_status weft_mesh_find_boundary(weft_mesh *mesh, weft_element **owners);
 weft_status weft_mesh_find_part(const weft_mesh *mesh, weft_cell_part part, weft_element *element);
 // Also drops repeats.
 void weft_elements_sort(weft_elements *elements);
+// Gives `to` the groups of `from`, without their elements.
+weft_status weft_mesh_copy_empty_groups(const weft_mesh *from, weft_mesh *to);
+// Whether it is a surface in a plane z = constant.
+bool weft_mesh_is_level(const weft_mesh *mesh);
 int64_t weft_mesh_tag(const weft_mesh *mesh, int32_t cell);
 weft_status weft_region_check_block(const weft_region *region, int block);
 
@@ -83,7 +89,10 @@ static inline double *weft_cell_coordinates(const weft_mesh *mesh, int shape, in
   return block->coordinates + (int64_t)(cell - block->first) * block->nodes * mesh->space_dimension;
 }
 
-static inline weft_part weft_element_part(weft_element element) { return weft_cells[element.shape].part[element.part]; }
+static inline weft_part weft_element_part(weft_element element) {
+  const weft_part part = weft_cells[element.shape].part[element.part];
+  return element.reversed ? weft_part_turn(part, part.shape == WEFT_SEGMENT ? 2 : 1) : part;
+}
 
 static inline int32_t weft_element_vertex(const weft_mesh *mesh, weft_element element, int corner) {
   return weft_cell_entities(mesh, element.shape, element.cell)[weft_element_part(element).corner[corner]];
@@ -92,7 +101,7 @@ static inline int32_t weft_element_vertex(const weft_mesh *mesh, weft_element el
 static inline weft_element weft_whole_cell(const weft_mesh *mesh, int32_t cell) {
   int shape = 0;
   while (cell >= mesh->blocks[shape].first + mesh->blocks[shape].count) shape++;
-  return (weft_element){cell, (uint8_t)shape, (uint8_t)(weft_cells[shape].parts - 1)};
+  return (weft_element){cell, (uint8_t)shape, (uint8_t)(weft_cells[shape].parts - 1), false};
 }
 
 // The mesh before any refinement, which fills the same space with fewer cells.

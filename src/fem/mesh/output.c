@@ -1,7 +1,6 @@
 #include "fem/mesh/output.h"
 
 #include "base/error.h"
-#include "base/file.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -10,13 +9,13 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+static const char own_descriptors[] = "/proc/self/fd";
+
 static weft_status fail(const weft_output *output) {
   const int cause = errno;
   return WEFT_FAIL(cause == ENOMEM ? WEFT_ERROR_MEMORY : WEFT_ERROR_FILE, "%s: cannot write the file: %s", output->path,
                    strerror(cause));
 }
-
-static const char *target(const weft_output *output) { return output->resolved ? output->resolved : output->path; }
 
 static int directory_length(const char *path) {
   const char *const slash = strrchr(path, '/');
@@ -25,7 +24,7 @@ static int directory_length(const char *path) {
 
 static weft_path name_of(int descriptor) {
   weft_path name;
-  weft_path_format(&name, "/proc/self/fd/%d", descriptor);
+  weft_path_format(&name, "%s/%d", own_descriptors, descriptor);
   return name;
 }
 
@@ -42,7 +41,7 @@ static int create_nameless(const char *path) {
 // Gives a temporary name to the nameless file, or with -1 to a new one. Not mkstemp: its file is private, and the umask
 // cannot be read without changing it for every thread.
 static weft_status name_temporary(weft_output *output, int *descriptor) {
-  const char *const path = target(output);
+  const char *const path = output->target.text;
   const bool is_new = *descriptor < 0;
   for (int attempt = 0;; attempt++) {
     weft_text_append(&output->temporary, "%.*s.weft-%ld-%d.part", directory_length(path), path, (long)getpid(),
@@ -60,27 +59,63 @@ static weft_status name_temporary(weft_output *output, int *descriptor) {
   }
 }
 
+// Follows the links in the last part of the path, whether or not they lead to a file. It stops at a link in /proc,
+// which stands for a file that is open and whose text may be no path at all.
+static weft_status follow_links(weft_output *output, bool *is_open) {
+  enum { MOST_LINKS = 40 };
+  struct stat link, descriptors;
+  const bool has_proc = stat(own_descriptors, &descriptors) == 0;
+  weft_path *const target = &output->target;
+  if (!weft_path_format(target, "%s", output->path)) return fail(output);
+  for (int links = 0; lstat(target->text, &link) == 0 && S_ISLNK(link.st_mode); links++) {
+    *is_open = has_proc && link.st_dev == descriptors.st_dev;
+    if (*is_open) break;
+    const weft_path from = *target;
+    char text[PATH_MAX];
+    errno = ELOOP;
+    const ssize_t length = links < MOST_LINKS ? readlink(from.text, text, sizeof text) : -1;
+    if (length < 1 || !weft_path_format(target, "%.*s%.*s", *text == '/' ? 0 : directory_length(from.text), from.text,
+                                        (int)length, text))
+      return fail(output);
+  }
+  return WEFT_OK;
+}
+
+// The descriptor of this process that a link in /proc names, or -1.
+static int own_descriptor(const char *link) {
+  const int number = (int)strtol(link + directory_length(link), NULL, 10);
+  struct stat named, own;
+  const bool same = lstat(link, &named) == 0 && lstat(name_of(number).text, &own) == 0 && named.st_ino == own.st_ino;
+  return same ? number : -1;
+}
+
+static weft_status adopt(weft_output *output, int descriptor) {
+  output->file = descriptor < 0 ? NULL : fdopen(descriptor, "wb");
+  if (output->file) return WEFT_OK;
+  const weft_status status = fail(output);
+  if (descriptor >= 0) close(descriptor);
+  return status;
+}
+
 weft_status weft_output_open(const char *path, weft_output *output) {
   *output = (weft_output){.path = path};
   struct stat old;
+  bool is_open = false;
   const bool exists = stat(path, &old) == 0;
-  if (exists && !S_ISREG(old.st_mode)) {
-    output->is_direct = true;
-    output->file = fopen(path, "wbe");
-    return output->file ? WEFT_OK : fail(output);
+  if (!exists && errno != ENOENT) return fail(output);
+  WEFT_TRY(follow_links(output, &is_open));
+  output->is_direct = exists && (is_open || !S_ISREG(old.st_mode));
+  if (output->is_direct) {
+    // Opening /dev/stdout anew would start its file again from the top, and fails on a socket.
+    const int own = is_open ? own_descriptor(output->target.text) : -1;
+    return adopt(output,
+                 own >= 0 ? fcntl(own, F_DUPFD_CLOEXEC, 0) : open(path, O_WRONLY | O_TRUNC | O_NOCTTY | O_CLOEXEC));
   }
-  if (exists) {
-    output->resolved = realpath(path, NULL);
-    if (!output->resolved || access(path, W_OK) != 0) return fail(output);
-  }
-  int descriptor = create_nameless(target(output));
+  if (exists && access(path, W_OK) != 0) return fail(output);
+  int descriptor = create_nameless(output->target.text);
   if (descriptor < 0) WEFT_TRY(name_temporary(output, &descriptor));
   if (exists) (void)fchmod(descriptor, old.st_mode & 0777);
-  output->file = fdopen(descriptor, "wb");
-  if (output->file) return WEFT_OK;
-  const weft_status status = fail(output);
-  close(descriptor);
-  return status;
+  return adopt(output, descriptor);
 }
 
 weft_status weft_output_write(weft_output *output, const void *data, size_t bytes) {
@@ -99,9 +134,8 @@ weft_status weft_output_close(weft_output *output, weft_status status) {
     if (fclose(output->file) != 0 && status == WEFT_OK) status = fail(output);
   }
   const char *const temporary = output->temporary.data;
-  if (temporary && status == WEFT_OK && rename(temporary, target(output)) != 0) status = fail(output);
+  if (temporary && status == WEFT_OK && rename(temporary, output->target.text) != 0) status = fail(output);
   if (temporary && status != WEFT_OK) unlink(temporary);
   weft_text_clear(&output->temporary);
-  free(output->resolved);
   return status;
 }

@@ -2,15 +2,15 @@
 #ifndef WEFT_FEM_MESH_OUTPUT_H
 #define WEFT_FEM_MESH_OUTPUT_H
 
-#include "base/text.h"
+#include "base/file.h"
 
 #include <stdio.h>
 
 typedef struct {
   const char *path;
-  char *resolved;      // what the path leads to, where it exists
+  weft_path target;    // what the path's symbolic links lead to
   weft_text temporary; // empty while the file has no name
-  bool is_direct;      // a device or a pipe, which is written as it is
+  bool is_direct;      // a device, a pipe or an open descriptor, which is written as it is
   FILE *file;
 } weft_output;
 

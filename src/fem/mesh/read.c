@@ -1,6 +1,7 @@
 // Opens a mesh file, and tells its format from its first bytes.
 #include "base/error.h"
 #include "fem/mesh/draft.h"
+#include "fem/mesh/foreign.h"
 
 #include <errno.h>
 #include <locale.h>
@@ -19,41 +20,9 @@ static weft_scanner start_scanning(const char *bytes, size_t length) {
   return scanner;
 }
 
-static const char *foreign_format(const char *bytes, const char *text) {
-  static const char *const formats[][2] = {
-      {"MeshVersionFormatted", "a Medit mesh"},
-      {"# vtk DataFile", "a legacy VTK file"},
-      {"<?xml", "an XML file, such as VTU or XDMF"},
-      {"<VTKFile", "a VTK XML file"},
-      {"solid", "an STL file"},
-      {"ply", "a PLY file"},
-      {"OFF", "an OFF file"},
-      {"*Heading", "an Abaqus input file"},
-      {"*HEADING", "an Abaqus input file"},
-      {"mesh3d", "a Netgen mesh"},
-      {"NETGEN", "a Netgen mesh"},
-      {"areamesh2", "a Netgen mesh"},
-      {"NDIME", "an SU2 mesh"},
-      {"CDF", "a NetCDF file, such as Exodus"},
-      {"\x89HDF", "an HDF5 file, such as MED, CGNS or Exodus"},
-      {"\x1F\x8B", "compressed with gzip"},
-      {"\xFF\xFE", "UTF-16 text"},
-      {"\xFE\xFF", "UTF-16 text"},
-      {"$NOD", "a Gmsh mesh of version 1"},
-      {"SetFactory", "a Gmsh script (.geo), not yet meshed"},
-      {"Point", "a Gmsh script (.geo), not yet meshed"},
-      {"//", "a script, such as Gmsh's .geo, not yet meshed"},
-  };
-  for (size_t f = 0; f < sizeof formats / sizeof *formats; f++) {
-    const size_t length = strlen(formats[f][0]);
-    if (strncmp(bytes, formats[f][0], length) == 0 || strncmp(text, formats[f][0], length) == 0) return formats[f][1];
-  }
-  return NULL;
-}
-
 static weft_status choose_reader(const weft_scanner *scanner, reader *chosen) {
   static const char supported[] = "Weft reads Gmsh 2.2 and 4.1, and MFEM mesh v1.0";
-  const char *const foreign = foreign_format(scanner->start, scanner->at);
+  const char *const foreign = weft_foreign_format(scanner);
   if (foreign) return WEFT_FAIL(WEFT_ERROR_UNSUPPORTED, "the file is %s; %s", foreign, supported);
   if (scanner->at == scanner->end) return WEFT_FAIL(WEFT_ERROR_FILE, "the file is empty");
   if (*scanner->at == '$') *chosen = weft_read_gmsh;

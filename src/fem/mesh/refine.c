@@ -1,6 +1,5 @@
 // Uniform refinement. The new vertices are the nodes of order 2, and each child's geometry is its parent's polynomial.
 #include "base/error.h"
-#include "base/text.h"
 #include "fem/mesh/numbering.h"
 
 #include <string.h>
@@ -80,7 +79,7 @@ static weft_status split_elements(const splitting *split, const weft_elements *c
     const pieces *const found = &split->of[whole.shape][whole.part];
     for (int n = 0; n < found->count; n++) {
       const int32_t cell = (whole.cell << split->dimension) + found->child[n];
-      WEFT_TRY(WEFT_APPEND(*fine, (weft_element){cell, whole.shape, found->part[n]}));
+      WEFT_TRY(WEFT_APPEND(*fine, (weft_element){cell, whole.shape, found->part[n], false}));
     }
   }
   return WEFT_OK;
@@ -93,16 +92,9 @@ static weft_status split_groups(const weft_numbering *halves, weft_mesh *fine) {
     for (int p = 0; p < weft_cells[shape].parts; p++)
       split.of[shape][p] = find_pieces(&halves->lattice[shape], weft_cells[shape].part[p]);
   }
-  for (int64_t g = 0; g < mesh->groups.count; g++) {
-    const weft_group *const group = &mesh->groups.at[g];
-    WEFT_TRY(WEFT_APPEND(fine->groups, (weft_group){.dimension = group->dimension,
-                                                    .number = group->number,
-                                                    .strays = group->strays,
-                                                    .stray_tag = group->stray_tag,
-                                                    .may_be_empty = group->may_be_empty}));
-    WEFT_TRY(weft_string_copy(group->name, &fine->groups.at[g].name));
-    WEFT_TRY(split_elements(&split, &group->elements, &fine->groups.at[g].elements));
-  }
+  WEFT_TRY(weft_mesh_copy_empty_groups(mesh, fine));
+  for (int64_t g = 0; g < mesh->groups.count; g++)
+    WEFT_TRY(split_elements(&split, &mesh->groups.at[g].elements, &fine->groups.at[g].elements));
   return split_elements(&split, &mesh->boundary, &fine->boundary);
 }
 

@@ -1,6 +1,6 @@
 #include "base/error.h"
 #include "base/text.h"
-#include "fem/mesh/mesh.h"
+#include "fem/mesh/jacobian.h"
 #include "fem/mesh/scanner.h"
 
 #include <inttypes.h>
@@ -60,9 +60,23 @@ static weft_status add_cells(weft_region *region) {
   WEFT_EACH_SHAPE(shape, mesh) {
     region->block[region->blocks].shape = shape;
     weft_elements *const elements = &region->block[region->blocks++].elements;
-    WEFT_EACH_CELL(cell, mesh, shape) {
-      WEFT_TRY(WEFT_APPEND(*elements, (weft_element){cell, (uint8_t)shape, (uint8_t)(weft_cells[shape].parts - 1)}));
-    }
+    WEFT_EACH_CELL(cell, mesh, shape) { WEFT_TRY(WEFT_APPEND(*elements, weft_whole_cell(mesh, cell))); }
+  }
+  return WEFT_OK;
+}
+
+// The faces of a reference cell have outward normals, but for the first end of a segment. A mirrored cell turns them
+// in.
+static weft_status turn_outwards(const weft_mesh *mesh, weft_elements *faces) {
+  WEFT_EACH_SHAPE(shape, mesh) {
+    weft_derivatives centre;
+    const weft_status status = weft_derivatives_at_centre(mesh, shape, &centre);
+    for (weft_element *face = faces->at; face < faces->at + faces->count && status == WEFT_OK; face++)
+      if (face->shape == shape)
+        face->reversed = weft_cell_is_mirrored(&centre, weft_cell_coordinates(mesh, shape, face->cell)) !=
+                         (shape == WEFT_SEGMENT && face->part == 0);
+    weft_derivatives_clear(&centre);
+    WEFT_TRY(status);
   }
   return WEFT_OK;
 }
@@ -74,6 +88,10 @@ static weft_status add_elements(weft_region *region, const weft_elements *elemen
       if (weft_element_part(elements->at[e]).shape == shape) WEFT_TRY(WEFT_APPEND(*block, elements->at[e]));
     if (block->count > 0) region->block[region->blocks++].shape = shape;
   }
+  const weft_mesh *const mesh = region->mesh;
+  const bool has_outside = region->dimension == mesh->dimension - 1 &&
+                           (mesh->dimension == mesh->space_dimension || weft_mesh_is_level(mesh));
+  for (int b = 0; b < region->blocks && has_outside; b++) WEFT_TRY(turn_outwards(mesh, &region->block[b].elements));
   return WEFT_OK;
 }
 

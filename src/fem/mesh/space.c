@@ -129,7 +129,7 @@ static weft_status create_basis(weft_context *context, int shape, weft_node_set 
   return weft_basis_create_lagrange(context, (weft_shape)shape, nodes.order, nodes.family, WEFT_GAUSS, points, basis);
 }
 
-// Copies the elements' nodes out of their cells. A point becomes a segment of length 1 around it.
+// Copies the elements' nodes out of their cells. A point becomes a segment of length 1 that starts there.
 static weft_status gather_coordinates(const weft_mesh *mesh, const weft_elements *elements, double *coordinates) {
   const int width = mesh->space_dimension;
   WEFT_EACH_SHAPE(shape, mesh) {
@@ -143,7 +143,7 @@ static weft_status gather_coordinates(const weft_mesh *mesh, const weft_elements
       double *node = coordinates + e * (count + point) * width;
       for (int n = 0; n < count + point; n++, node += width) {
         for (int d = 0; d < width; d++) node[d] = cell[lattice.listed[point ? 0 : n] * width + d];
-        if (point) node[0] += n - 0.5;
+        if (point) node[0] += elements->at[e].reversed ? -n : n;
       }
     }
     weft_lattice_clear(&lattice);
@@ -164,7 +164,9 @@ static weft_status create_geometry(weft_context *context, const weft_region *reg
   weft_restriction *restriction = NULL;
   weft_basis *basis = NULL;
   double *gathered = NULL;
-  weft_status status = create_basis(context, shape, nodes, point ? 1 : points, &basis);
+  static const double at_start[] = {1, 0}, slopes[] = {-1, 1}, weight = 1;
+  weft_status status = point ? weft_basis_create_tensor(context, 1, 2, 1, at_start, slopes, &weight, &basis)
+                             : create_basis(context, shape, nodes, points, &basis);
   if (status == WEFT_OK)
     status = weft_restriction_create_strided(context, elements->count, count, width, width, 1, (int64_t)count * width,
                                              length, &restriction);

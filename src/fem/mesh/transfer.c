@@ -1,5 +1,6 @@
 // Interpolation between spaces, as an ordinary operator. Its element is a coarse cell, and its points are the fine
-// nodes in that cell or its children. Only the cell that owns a node writes it, so no weights are needed.
+// nodes in that cell or its children. Only the cell that owns a node writes it, so no weights are needed,
+// except from L2 to H1: there the cells disagree, and each adds an equal share.
 #include "base/error.h"
 #include "fem/mesh/space.h"
 
@@ -16,6 +17,19 @@ static const char copy_source[] =
 static int copy_values(void *parameters, int n, const double *const *in, double *const *out) {
   (void)parameters;
   for (int j = 0; j < n; j++) out[0][j] = in[0][j];
+  return 0;
+}
+
+static const char weigh_source[] =
+    "int weft_weigh(void *parameters, int n, const double *const *in, double *const *out) {\n"
+    "  (void)parameters;\n"
+    "  for (int j = 0; j < n; j++) out[0][j] = in[0][j] * in[1][j];\n"
+    "  return 0;\n"
+    "}\n";
+
+static int weigh_values(void *parameters, int n, const double *const *in, double *const *out) {
+  (void)parameters;
+  for (int j = 0; j < n; j++) out[0][j] = in[0][j] * in[1][j];
   return 0;
 }
 
@@ -81,44 +95,85 @@ static weft_status create_basis(const weft_space *from, const weft_space *to, in
   return status;
 }
 
-static weft_status restrict_to_owned(const weft_space *from, const weft_space *to, int shape,
-                                     weft_restriction **restriction) {
-  const int64_t elements = from->mesh->blocks[shape].count;
+// The nodes of `to` that the elements of one shape write.
+typedef struct {
+  int points;
+  int64_t count;
+  int32_t *offsets; // [element][point], or -1
+} targets;
+
+typedef struct {
+  weft_space *from;
+  const weft_space *to;
+  targets of[WEFT_CELL_SHAPES];
+  int32_t *writers; // for each node, how many elements write it; NULL where only its owner does
+  weft_function *function;
+} transfer;
+
+static weft_status find_targets(transfer *t, int shape) {
+  const weft_space *const to = t->to;
+  targets *const found = &t->of[shape];
   point_map map = {0};
-  int32_t *offsets = NULL;
-  weft_status status = map_points(to, to->mesh != from->mesh, shape, &map);
-  if (status == WEFT_OK) status = WEFT_NEW(offsets, elements * map.points);
+  weft_status status = map_points(to, to->mesh != t->from->mesh, shape, &map);
+  *found = (targets){map.points, (int64_t)t->from->mesh->blocks[shape].count * map.points, NULL};
+  if (status == WEFT_OK) status = WEFT_NEW(found->offsets, found->count);
   if (status == WEFT_OK) {
-    memset(offsets, -1, (size_t)(elements * map.points) * sizeof *offsets);
+    memset(found->offsets, -1, (size_t)found->count * sizeof *found->offsets);
     WEFT_EACH_CELL(cell, to->mesh, shape) {
       const int32_t *const nodes = weft_numbering_nodes(&to->numbering, shape, cell);
       const int64_t place = cell - to->mesh->blocks[shape].first;
       const int *const points = map.point + place % map.children * map.nodes;
-      int32_t *const element = offsets + place / map.children * map.points;
+      int32_t *const element = found->offsets + place / map.children * map.points;
       for (int n = 0; n < map.nodes; n++)
-        if (nodes[n] >= to->numbering.cell_first[cell]) element[points[n]] = nodes[n];
+        if (t->writers || nodes[n] >= to->numbering.cell_first[cell]) element[points[n]] = nodes[n];
     }
-    status = weft_space_restrict_to(to, elements, map.points, offsets, restriction);
+    for (int64_t i = 0; t->writers && i < found->count; i++) t->writers[found->offsets[i]]++;
   }
   free(map.point);
-  free(offsets);
   return status;
 }
 
-static weft_status create_term(weft_space *from, const weft_space *to, int shape, weft_function *copy,
-                               weft_operator **term) {
+static weft_status add_weights(const transfer *t, int shape, weft_basis *basis, weft_operator *term) {
+  const targets *const written = &t->of[shape];
+  weft_point_data *data = NULL;
+  double *weights = NULL;
+  WEFT_TRY(WEFT_NEW(weights, written->count));
+  for (int64_t i = 0; i < written->count; i++) weights[i] = 1.0 / t->writers[written->offsets[i]];
+  weft_status status = weft_point_data_create(basis, t->from->mesh->blocks[shape].count, 1, &data);
+  if (status == WEFT_OK)
+    status = weft_point_data_import(data, WEFT_BY_ELEMENT, weft_host_span(weights, written->count));
+  if (status == WEFT_OK) status = weft_operator_add_input_data(term, "weights", data);
+  weft_release(data);
+  free(weights);
+  return status;
+}
+
+static weft_status create_term(const transfer *t, int shape, weft_operator **term) {
+  const targets *const written = &t->of[shape];
   weft_restriction *source = NULL, *target = NULL;
   weft_basis *basis = NULL;
-  weft_status status = weft_space_restriction(from, shape, &source);
-  if (status == WEFT_OK) status = restrict_to_owned(from, to, shape, &target);
-  if (status == WEFT_OK) status = create_basis(from, to, shape, &basis);
-  if (status == WEFT_OK) status = weft_operator_create(copy, term);
+  weft_status status = weft_space_restriction(t->from, shape, &source);
+  if (status == WEFT_OK)
+    status =
+        weft_space_restrict_to(t->to, t->from->mesh->blocks[shape].count, written->points, written->offsets, &target);
+  if (status == WEFT_OK) status = create_basis(t->from, t->to, shape, &basis);
+  if (status == WEFT_OK) status = weft_operator_create(t->function, term);
   if (status == WEFT_OK) status = weft_operator_set_option(*term, "componentwise", "1");
   if (status == WEFT_OK) status = weft_operator_add_input(*term, "from", source, basis, WEFT_VALUE);
+  if (status == WEFT_OK && t->writers) status = add_weights(t, shape, basis, *term);
   if (status == WEFT_OK) status = weft_operator_add_output(*term, "to", target, NULL, WEFT_VALUE);
   weft_release(target);
   weft_release(basis);
   return status;
+}
+
+static weft_status prepare(transfer *t) {
+  weft_context *const context = t->from->context;
+  const bool averages = t->from->continuity == WEFT_L2 && t->to->continuity == WEFT_H1;
+  if (averages) WEFT_TRY(WEFT_NEW(t->writers, t->to->numbering.count));
+  WEFT_EACH_SHAPE(shape, t->from->mesh) { WEFT_TRY(find_targets(t, shape)); }
+  return averages ? weft_function_create(context, "weft_weigh", weigh_source, weigh_values, &t->function)
+                  : weft_function_create(context, "weft_transfer", copy_source, copy_values, &t->function);
 }
 
 weft_status weft_space_create_transfer(weft_space *from, weft_space *to, weft_operator **op) {
@@ -131,16 +186,18 @@ weft_status weft_space_create_transfer(weft_space *from, weft_space *to, weft_op
                from->components, to->components);
   WEFT_REQUIRE(to->mesh == from->mesh || to->mesh->parent == from->mesh,
                "a transfer must stay on its mesh, or go to the mesh refined from it");
-  weft_function *copy = NULL;
+  transfer work = {.from = from, .to = to};
   weft_operator *terms[WEFT_CELL_SHAPES] = {NULL};
   int count = 0;
-  weft_status status = weft_function_create(from->context, "weft_transfer", copy_source, copy_values, &copy);
+  weft_status status = prepare(&work);
   WEFT_EACH_SHAPE(shape, from->mesh) {
-    if (status == WEFT_OK) status = create_term(from, to, shape, copy, &terms[count++]);
+    if (status == WEFT_OK) status = create_term(&work, shape, &terms[count++]);
   }
   if (status == WEFT_OK && count == 1) *op = weft_retain(terms[0]);
   else if (status == WEFT_OK) status = weft_operator_create_sum(count, terms, op);
   for (int t = 0; t < count; t++) weft_release(terms[t]);
-  weft_release(copy);
+  for (int shape = 0; shape < WEFT_CELL_SHAPES; shape++) free(work.of[shape].offsets);
+  free(work.writers);
+  weft_release(work.function);
   return status;
 }

@@ -105,6 +105,7 @@ static weft_status write_block_values(writer *w, int shape, const weft_space *sp
                                &s->sampler));
   WEFT_TRY(WEFT_NEW(s->gathered, (int64_t)s->sampler.count * width));
   WEFT_TRY(WEFT_NEW(s->owned, s->sampler.count * written));
+  for (int n = 0; n < s->sampler.count && !space; n++) s->owned[n * written + 2] = weft_mesh_origin(mesh)->height;
   WEFT_EACH_CELL(cell, mesh, shape) {
     const int32_t first = w->points.cell_first[cell], owned = w->points.cell_first[cell + 1] - first;
     if (owned == 0) continue;
@@ -138,17 +139,14 @@ static weft_status write_block_connectivity(writer *w, int shape, scratch *s) {
   const weft_mesh *const mesh = w->mesh;
   const weft_lattice *const lattice = &w->points.lattice[shape];
   const bool has_sign = mesh->dimension > 1 && mesh->dimension == mesh->space_dimension;
-  WEFT_TRY(weft_derivatives_create(
-      (weft_sampling){shape, mesh->geometry, {0, WEFT_GAUSS}, mesh->space_dimension, NULL, 0}, &s->centre));
+  WEFT_TRY(weft_derivatives_at_centre(mesh, shape, &s->centre));
   WEFT_TRY(WEFT_NEW(s->order, 2 * (int64_t)lattice->count));
   WEFT_TRY(WEFT_NEW(s->connectivity, lattice->count));
   weft_list_nodes(WEFT_ORDER_VTK, lattice, false, s->order);
   weft_list_nodes(WEFT_ORDER_VTK, lattice, has_sign, s->order + lattice->count);
   WEFT_EACH_CELL(cell, mesh, shape) {
-    weft_differentiate(&s->centre, weft_cell_coordinates(mesh, shape, cell));
-    weft_find_orientations(&s->centre);
     const int *const order =
-        s->order + (weft_is_mirrored(s->centre.orientations[0], mesh->dimension) ? lattice->count : 0);
+        s->order + (weft_cell_is_mirrored(&s->centre, weft_cell_coordinates(mesh, shape, cell)) ? lattice->count : 0);
     const int32_t *const points = weft_numbering_nodes(&w->points, shape, cell);
     for (int n = 0; n < lattice->count; n++) s->connectivity[n] = points[order[n]];
     WEFT_TRY(weft_output_write(&w->output, s->connectivity, sizeof(int32_t) * (size_t)lattice->count));
