@@ -21,7 +21,7 @@ static void check_kernels(weft_context *context) {
   COMPILES("weft_cg_residual", 1, 1, v, v, v, v);
   COMPILES("weft_cg_advance", 1, 1, 1.0, 1.0, v);
   COMPILES("weft_cg_direction", 1, v, v, v, v);
-  COMPILES("weft_sample_formula", 1, 1, 1, v, pieces, 1, v, 1, 1, v, v);
+  COMPILES("weft_sample_formula", 1, 1, 1, v, 1.0, pieces, 1, v, 1, 1, v, v);
   COMPILES("weft_sample_weigh", 1, 1, 1, v, v, v, v);
   COMPILES("weft_sample_lame", 1, 1, 1, v, v);
   COMPILES("weft_sample_von_mises", 1, 1, v, v, v);

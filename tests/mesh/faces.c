@@ -4,6 +4,7 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <weft/forall.h>
 
 static const char *const names[] = {
     [WEFT_SEGMENT] = "segment",   [WEFT_QUADRILATERAL] = "quadrilateral", [WEFT_HEXAHEDRON] = "hexahedron",
@@ -92,6 +93,15 @@ static void test_flat_faces(weft_context *context) {
       check_planes(context, cell_on_plane(shape, variant < 2 ? 1 : 3, plane, variant % 2 == 0), 0,
                    (planes){.count = 1, .at = {plane}}, names[shape]);
     }
+}
+
+// A device that only compiles refuses the launch once it has compiled the kernel.
+static void test_compiles(weft_context *context) {
+  double *const v = NULL;
+  const int32_t *const offsets = NULL;
+  TAP_MUST(weft_context_add_kernels(context, "cells", "#include \"kernels/cells.h\"\n"));
+  tap_fails(WEFT_LAUNCH_BY_NAME(context, "weft_level_positions", 1, 1, 1, v, offsets, 1, 1, 1, 1, 1, v),
+            WEFT_ERROR_DEVICE, "only compiles", "the kernel that levels positions compiles");
 }
 
 // These files' own nodes miss by rounding, or are blended from others.
@@ -195,6 +205,7 @@ static void test_normals(void) {
 
 int main(void) {
   tap_each_context(test_flat_faces);
+  tap_on_context("nvrtc", test_compiles);
   test_flat_faces_in_files();
   test_normals();
   return tap_done();

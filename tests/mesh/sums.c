@@ -112,6 +112,18 @@ static void test_average(weft_context *context, bool refined) {
   for (int h = 0; h < COUNT(handles); h++) weft_release(handles[h]);
 }
 
+static void test_average_compiles(weft_context *context) {
+  weft_mesh *mesh = NULL;
+  weft_operator *op = NULL;
+  TAP_MUST(read_text(strip, &mesh));
+  weft_space *const from = make_space(context, mesh, WEFT_L2, 1, 2), *const to =
+                                                                         make_space(context, mesh, WEFT_H1, 3, 2);
+  TAP_MUST(weft_space_create_transfer(from, to, &op));
+  tap_succeeds(weft_operator_prepare(op, 0), "the transfer that averages compiles");
+  void *const handles[] = {op, from, to, mesh};
+  for (int h = 0; h < COUNT(handles); h++) weft_release(handles[h]);
+}
+
 static void test_all(weft_context *context) {
   test_update(context, "plane-v41.msh");
   if (tap_full()) test_update(context, "solid-order1.msh");
@@ -121,6 +133,7 @@ static void test_all(weft_context *context) {
 
 int main(void) {
   tap_each_context(test_all);
+  tap_on_context("nvrtc", test_average_compiles);
   test_update(plain_context(), "solid-order1.msh");
   return tap_done();
 }

@@ -125,6 +125,8 @@ static void compare_faces(survey *s, int64_t first, int64_t second) {
   for (int c = 0; c < a->corners; c++) neighbours |= has_vertex(b, a->vertex[c]);
   s->found = neighbours ? lies_on(s, a, second, tolerance) || lies_on(s, b, first, tolerance)
                         : weft_patches_touch(a->patch, b->patch, tolerance, s->room, s->position);
+  // People read the position, and 1e-16 would puzzle them.
+  for (int d = 0; d < 3 && s->found; d++) s->position[d] = fabs(s->position[d]) > tolerance ? s->position[d] : 0;
   s->touching[0] = a->element;
   s->touching[1] = b->element;
 }
@@ -140,9 +142,9 @@ static weft_status find_touching_faces(survey *s) {
 
 static void keep_in_cell(const weft_cell *cell, double r[3]) {
   double sum = 0;
-  for (int a = 0; a < cell->dimension; a++) r[a] = fmax(0, fmin(1, r[a]));
-  for (int a = 0; a < cell->simplex; a++) sum += r[a];
-  for (int a = 0; a < cell->simplex && sum > 1; a++) r[a] /= sum;
+  for (int a = 0; a < 3; a++) r[a] = fmax(0, fmin(1, r[a]));
+  for (int a = 0; a < 3; a++) sum += a < cell->simplex ? r[a] : 0;
+  for (int a = 0; a < 3; a++) r[a] /= a < cell->simplex && sum > 1 ? sum : 1;
 }
 
 // Looks for s->position in a cell, by Newton's method.
@@ -151,23 +153,22 @@ static weft_status search_cell(survey *s, weft_element cell) {
   const weft_mesh *const mesh = s->mesh;
   const int width = mesh->dimension, nodes = mesh->blocks[cell.shape].nodes;
   const double *const x = weft_cell_coordinates(mesh, cell.shape, cell.cell), tolerance = find_tolerance(s, cell);
-  double r[3] = {0.5, 0.5, 0.5};
-  for (int a = 0; a < weft_cells[cell.shape].simplex; a++) r[a] = 0.3;
+  double r[3] = {0.3, 0.3, 0.3}; // inside every shape
   for (int iteration = 0; iteration < MOST_ITERATIONS && !s->found; iteration++) {
     WEFT_TRY(weft_shape_tabulate((weft_shape)cell.shape, mesh->geometry.order, mesh->geometry.family, 1, r,
                                  s->functions, s->functions + nodes));
     double miss[3] = {0};
     weft_jacobian jacobian = {{{0}}};
     for (int n = 0; n < nodes; n++)
-      for (int d = 0; d < width; d++) {
+      for (int d = 0; d < 3 && d < width; d++) {
         const double offset = x[n * width + d] - s->position[d];
         miss[d] += s->functions[n] * offset;
-        for (int a = 0; a < width; a++) jacobian.along[a][d] += s->functions[(a + 1) * nodes + n] * offset;
+        for (int a = 0; a < 3 && a < width; a++) jacobian.along[a][d] += s->functions[(a + 1) * nodes + n] * offset;
       }
     // Far less than the tolerance, or a large cell would reach over a gap that is real to its small neighbour.
     s->found = sqrt(weft_dot(miss, miss)) <= 1e-4 * tolerance;
     const weft_jacobian dual = weft_jacobian_dual(&jacobian, width);
-    for (int a = 0; a < width; a++) r[a] -= weft_dot(dual.along[a], miss);
+    for (int a = 0; a < 3; a++) r[a] -= weft_dot(dual.along[a], miss);
     keep_in_cell(&weft_cells[cell.shape], r);
   }
   return WEFT_OK;
