@@ -73,6 +73,7 @@ static int obstacle_to_writing(const char *path) {
   struct stat old;
   if (stat(path, &old) != 0) {
     if (errno != ENOENT || path[strlen(path) - 1] == '/') return errno;
+    if (lstat(path, &old) == 0) return 0; // a link to a file that is yet to be
     (void)snprintf(file, sizeof file, "%s", path);
   } else {
     if (S_ISDIR(old.st_mode)) return EISDIR;

@@ -113,6 +113,7 @@ static void check_restarts(const plate *p, weft_solver *solver, weft_span b) {
 
 // A ring of one element names its first unknown twice, and so has no diagonal to give.
 static void check_without_diagonal(weft_context *context) {
+  weft_region *cells = NULL;
   weft_restriction *ring = NULL, *line = NULL;
   weft_basis *basis = NULL;
   weft_geometry *geometry = NULL;
@@ -124,7 +125,8 @@ static void check_without_diagonal(weft_context *context) {
   double b[4], x[4] = {0}, expected[4] = {1, -2, 3, 5};
   TAP_MUST(weft_mesh_create(&(weft_mesh_arrays){1, 1, WEFT_UNIFORM, 1, &cell, 0, NULL, NULL}, &mesh));
   TAP_MUST(weft_space_create(context, mesh, WEFT_H1, 4, 1, &space));
-  TAP_MUST(weft_space_create_block(space, NULL, 0, 6, &line, &basis, &geometry));
+  TAP_MUST(weft_region_create(mesh, WEFT_CELLS, NULL, &cells));
+  TAP_MUST(weft_space_create_block(space, cells, 0, 6, &line, &basis, &geometry));
   TAP_MUST(weft_restriction_create(context, 1, 5, 1, 0, 4, (const int32_t[]){0, 1, 2, 3, 0}, &ring));
   TAP_MUST(weft_operator_create_mass(geometry, ring, basis, NULL, &op));
   TAP_MUST(weft_operator_apply(op, 0, weft_host_span(expected, 4), weft_host_span(b, 4)));
@@ -132,7 +134,7 @@ static void check_without_diagonal(weft_context *context) {
   TAP_MUST(weft_solver_set_option(solver, "preconditioner", "none"));
   TAP_MUST(weft_solver_solve(solver, weft_host_span(b, 4), weft_host_span(x, 4)));
   tap_near_array(4, x, expected, 1e-8, "an operator without a diagonal needs none unpreconditioned");
-  void *const handles[] = {solver, op, ring, line, basis, geometry, space, mesh};
+  void *const handles[] = {solver, op, ring, line, basis, geometry, cells, space, mesh};
   for (size_t i = 0; i < sizeof handles / sizeof *handles; i++) weft_release(handles[i]);
 }
 

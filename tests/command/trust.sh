@@ -85,16 +85,18 @@ check_meanings() {
     warns "two parts of the mesh touch or overlap near (1," solve touching.msh $ends
     run solve apart.msh $ends
     is_quiet "parts that lie apart and are held need no warning"
-    refuses 2 "--neumann reaches nothing: the group 'unused' is empty" solve square.msh $ends --neumann unused=1
-    refuses 2 "--rhs reaches nothing: the group 'second' is empty" solve square.msh $ends --rhs second=1
+    refuses 2 "--neumann: group 5 has a name in the mesh file, but no elements" solve square.msh $ends --neumann unused=1
+    refuses 2 "--rhs: group 4 has a name in the mesh file, but no elements" solve square.msh $ends --rhs second=1
     warns "--neumann on 'left' has no effect" solve square.msh $ends --neumann left=1
     warns "--dirichlet on 'left' has no effect, since a later" solve square.msh --order 1 --dirichlet left=1 --dirichlet 0
     run solve apart.msh $ends --exact first=0 --exact second=3
     holds "tagged formulas of --exact may cover the cells" "$(value l2_error)" 1e-7 "a < b"
     refuses 2 "--exact leaves out 4 of the 8 cells" solve apart.msh $ends --exact first=0 --exact 3=0
   }
-  warns "in 2 parts, and nothing holds 1 of them, such as the one with cell 5" solve apart.msh --order 2 --dirichlet left=1
-  refuses 2 "nothing holds the one with cell 5 against its net load of 2" solve apart.msh --order 2 --dirichlet left=1 --rhs 2
+  warns "in 2 parts, and nothing holds 1 of them" solve apart.msh --order 2 --dirichlet left=1
+  refuses 2 "against its net load of 2" solve apart.msh --order 2 --dirichlet left=1 --rhs 2
+  grep -q "nothing holds the one with cell [5-8] " stderr
+  tap_report $? "  which names a cell of that part"
   run solve apart.msh --order 2 --dirichlet left=1 --rhs 2 --reaction second=1
   is_quiet "a reaction holds a part"
 

@@ -135,6 +135,13 @@ weft_status use_elasticity(job *j) {
   const weft_material material = {WEFT_YOUNG_POISSON, young, poisson};
   MAKE(j, op, weft_domain_create_elasticity(cells, &material, &op));
 
+  int64_t bodies = 0, touching[2], body_of_node[MOST_NODES];
+  WEFT_TRY(weft_mesh_get_bodies(mesh, &bodies, NULL));
+  WEFT_TRY(weft_mesh_find_contact(mesh, touching, NULL));
+  WEFT_TRY(weft_space_get_bodies(space, body_of_node));
+  expect(j, (double)bodies, 1);
+  expect(j, (double)touching[0], -1);
+
   double values[2 * MOST_NODES] = {0}, stress[2] = {0}, energy = 0, area = 0;
   const int64_t length = 2 * count_nodes(space);
   const weft_span u = weft_host_span(values, length);

@@ -1,6 +1,6 @@
 #include "base/error.h"
 #include "base/text.h"
-#include "fem/mesh/mesh.h"
+#include "fem/mesh/jacobian.h"
 #include "fem/mesh/scanner.h"
 
 #include <inttypes.h>
@@ -17,18 +17,24 @@ static bool is_of_kind(const weft_mesh *mesh, const weft_group *group, weft_regi
   return (group->dimension == mesh->dimension) == (kind == WEFT_CELLS);
 }
 
-// A name wins over a number. Groups are in falling dimension, so faces win over edges and points.
+// A name wins over a number, and either may stand between spaces. Groups are in falling dimension, so faces win over
+// edges and points.
 static const weft_group *find_group(const weft_mesh *mesh, weft_region_kind kind, const char *wanted) {
+  static const char spaces[] = " \t";
+  const char *const start = wanted + strspn(wanted, spaces);
+  size_t length = strlen(start);
+  while (length && strchr(spaces, start[length - 1])) length--;
   char *end = NULL;
-  const long long number = strtoll(wanted, &end, 10);
-  const weft_group *numbered = NULL;
+  const long long number = strtoll(start, &end, 10);
+  const weft_group *trimmed = NULL, *numbered = NULL;
   for (int64_t g = 0; g < mesh->groups.count && *wanted; g++) {
     const weft_group *const group = &mesh->groups.at[g];
     if (!is_of_kind(mesh, group, kind)) continue;
     if (strcmp(group->name, wanted) == 0) return group;
-    if (!numbered && *end == '\0' && group->number == number) numbered = group;
+    if (!trimmed && length && strlen(group->name) == length && !strncmp(group->name, start, length)) trimmed = group;
+    if (!numbered && length && end == start + length && group->number == number) numbered = group;
   }
-  return numbered;
+  return trimmed ? trimmed : numbered;
 }
 
 static weft_status refuse_group(const weft_mesh *mesh, weft_region_kind kind, const char *wanted) {
@@ -60,9 +66,23 @@ static weft_status add_cells(weft_region *region) {
   WEFT_EACH_SHAPE(shape, mesh) {
     region->block[region->blocks].shape = shape;
     weft_elements *const elements = &region->block[region->blocks++].elements;
-    WEFT_EACH_CELL(cell, mesh, shape) {
-      WEFT_TRY(WEFT_APPEND(*elements, (weft_element){cell, (uint8_t)shape, (uint8_t)(weft_cells[shape].parts - 1)}));
-    }
+    WEFT_EACH_CELL(cell, mesh, shape) { WEFT_TRY(WEFT_APPEND(*elements, weft_whole_cell(mesh, cell))); }
+  }
+  return WEFT_OK;
+}
+
+// The faces of a reference cell have outward normals, but for the first end of a segment. A mirrored cell turns them
+// in.
+static weft_status turn_outwards(const weft_mesh *mesh, weft_elements *faces) {
+  WEFT_EACH_SHAPE(shape, mesh) {
+    weft_derivatives centre;
+    const weft_status status = weft_derivatives_at_centre(mesh, shape, &centre);
+    for (weft_element *face = faces->at; face < faces->at + faces->count && status == WEFT_OK; face++)
+      if (face->shape == shape)
+        face->reversed = weft_cell_is_mirrored(&centre, weft_cell_coordinates(mesh, shape, face->cell)) !=
+                         (shape == WEFT_SEGMENT && face->part == 0);
+    weft_derivatives_clear(&centre);
+    WEFT_TRY(status);
   }
   return WEFT_OK;
 }
@@ -74,6 +94,10 @@ static weft_status add_elements(weft_region *region, const weft_elements *elemen
       if (weft_element_part(elements->at[e]).shape == shape) WEFT_TRY(WEFT_APPEND(*block, elements->at[e]));
     if (block->count > 0) region->block[region->blocks++].shape = shape;
   }
+  const weft_mesh *const mesh = region->mesh;
+  const bool has_outside = region->dimension == mesh->dimension - 1 &&
+                           (mesh->dimension == mesh->space_dimension || weft_mesh_is_level(mesh));
+  for (int b = 0; b < region->blocks && has_outside; b++) WEFT_TRY(turn_outwards(mesh, &region->block[b].elements));
   return WEFT_OK;
 }
 

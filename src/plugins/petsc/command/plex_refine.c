@@ -56,12 +56,22 @@ static weft_status update_map(const plex_sizes *sizes, weft_shape shape, const u
   return status;
 }
 
+// A node on a flat face keeps that face's coordinate exactly: the sums are of differences from the heaviest node, and
+// leave out the weights that only rounding gives to nodes off the face.
 static void apply_map(const plex_sizes *sizes, weft_shape shape, const child_map *map, const double *from, double *to) {
   const int count = sizes->nodes[shape], width = sizes->space_dimension;
-  memset(to, 0, (size_t)count * width * sizeof *to);
-  for (int i = 0; i < count; i++)
-    for (int j = 0; j < count; j++)
-      for (int d = 0; d < width; d++) to[i * width + d] += map->matrix[i * count + j] * from[j * width + d];
+  const double *weights = map->matrix;
+  for (int i = 0; i < count; i++, weights += count, to += width) {
+    int anchor = 0;
+    for (int j = 1; j < count; j++)
+      if (fabs(weights[j]) > fabs(weights[anchor])) anchor = j;
+    for (int d = 0; d < width; d++) {
+      double sum = 0;
+      for (int j = 0; j < count; j++)
+        if (fabs(weights[j]) > 1e-12) sum += weights[j] * (from[j * width + d] - from[anchor * width + d]);
+      to[d] = from[anchor * width + d] + sum;
+    }
+  }
 }
 
 // A tetrahedron is cut between the middles of two opposite edges. Gives the other end of the best one at corner 0.
