@@ -16,7 +16,7 @@ static void list_pieces(FILE *file, const char *path, int64_t count) {
   (void)fputs("<?xml version=\"1.0\"?>\n<VTKFile type=\"PUnstructuredGrid\" version=\"1.0\">\n"
               "<PUnstructuredGrid GhostLevel=\"0\">\n"
               "<PPoints><PDataArray type=\"Float64\" Name=\"Points\" NumberOfComponents=\"3\"/></PPoints>\n"
-              "<PPointData><PDataArray type=\"Float64\" Name=\"u\"/></PPointData>\n",
+              "<PPointData Scalars=\"u\"><PDataArray type=\"Float64\" Name=\"u\"/></PPointData>\n",
               file);
   for (int64_t piece = 0; piece < count; piece++) {
     (void)fputs("<Piece Source=\"", file);
