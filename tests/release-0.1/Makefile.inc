@@ -3,3 +3,5 @@ release_tests = tests/release-0.1/operators tests/release-0.1/rules tests/releas
 check_PROGRAMS += $(release_tests)
 TESTS += $(release_tests) tests/release-0.1/command.test
 EXTRA_DIST += tests/release-0.1/command.test
+# .ci/clients builds these against an installed tree.
+EXTRA_DIST += tests/release-0.1/clients
