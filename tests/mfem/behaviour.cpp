@@ -149,8 +149,7 @@ void Refusals() {
   Mesh mesh = MakeMesh(Element::QUADRILATERAL, 0), mixed = MakeMixedMesh(2, 0);
   H1_FECollection h1(2, 2);
   L2_FECollection l2(1, 2);
-  ND_FECollection nd(1, 2);
-  FiniteElementSpace space(&mesh, &h1), vectors(&mesh, &h1, 2), broken(&mesh, &l2), edges(&mesh, &nd);
+  FiniteElementSpace space(&mesh, &h1), vectors(&mesh, &h1, 2), broken(&mesh, &l2);
   FiniteElementSpace elsewhere(&mixed, &h1);
   VectorConstantCoefficient two(Vector({1.0, 2.0})), three(Vector({1.0, 2.0, 3.0}));
   QuadratureSpace points(&mesh, 1);
@@ -159,7 +158,6 @@ void Refusals() {
 
   Refuses(unsupported, "mfem::ConvectionIntegrator is not supported", space, new ConvectionIntegrator(two));
   Refuses(unsupported, "OwnMass is not supported", space, new OwnMass);
-  Refuses(unsupported, "needs scalar elements", edges, new MassIntegrator);
   Refuses(unsupported, "scalar coefficient only", vectors, new VectorMassIntegrator(two));
   Refuses(invalid, "use VectorMassIntegrator", vectors, new MassIntegrator);
   Refuses(invalid, "not the dimension of space, 2", space, new DiffusionIntegrator(three));
@@ -197,6 +195,17 @@ void Refusals() {
   Refuses(unsupported, "NURBS", *spline.GetNodes()->FESpace(), new MassIntegrator);
 }
 
+// The map types other than VALUE and INTEGRAL, and elements that live on faces.
+void OtherElements() {
+  Mesh mesh = MakeMesh(Element::QUADRILATERAL, 0);
+  for (const char *const name : {"ND_2D_P1", "RT_2D_P1", "ND_R2D_2D_P1", "RT_R2D_2D_P1", "H1_Trace_2D_P2",
+                                 "ND_Trace_2D_P2", "RT_Trace_2D_P2", "DG_Iface_2D_P2"}) {
+    const std::unique_ptr<FiniteElementCollection> collection(FiniteElementCollection::New(name));
+    FiniteElementSpace space(&mesh, collection.get());
+    Refuses(WEFT_ERROR_UNSUPPORTED, "needs scalar elements", space, new MassIntegrator);
+  }
+}
+
 } // namespace
 
 void AddBehaviourCases(Cases &cases) {
@@ -207,5 +216,6 @@ void AddBehaviourCases(Cases &cases) {
       {"changes", Changes},
       {"in-place", InPlace},
       {"refusals", Refusals},
+      {"other-elements", OtherElements},
   });
 }

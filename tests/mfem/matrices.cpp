@@ -10,16 +10,6 @@ bool IsUniform(const FiniteElementSpace &space) {
   return space.GetMesh()->GetNumGeometries(space.GetMesh()->Dimension()) == 1 && !space.IsVariableOrder();
 }
 
-// The diagonal is compared on true degrees of freedom, where these are the local ones.
-void CompareForms(const BilinearForm &got, const BilinearForm &expected, const std::string &name) {
-  CompareProducts(got, expected, name);
-  if (expected.FESpace()->GetConformingProlongation()) return;
-  Vector diagonal = Random(got.Height(), 5), expected_diagonal(got.Height());
-  got.AssembleDiagonal(diagonal);
-  expected.SpMat().GetDiag(expected_diagonal);
-  CompareVectors(diagonal, expected_diagonal, name + ": diagonal");
-}
-
 template <class Own, class DropIn, class... Arguments>
 void Square(const std::string &name, FiniteElementSpace &space, Arguments &&...arguments) {
   BilinearForm full(&space), partial(&space);

@@ -76,6 +76,15 @@ void CompareProducts(const Operator &got, const Operator &expected, const std::s
   CompareVectors(u, u_expected, name + ": transpose");
 }
 
+void CompareForms(const BilinearForm &got, const BilinearForm &expected, const std::string &name) {
+  CompareProducts(got, expected, name);
+  if (expected.FESpace()->GetConformingProlongation()) return;
+  Vector diagonal = Random(got.Height(), 5), expected_diagonal(got.Height());
+  got.AssembleDiagonal(diagonal);
+  expected.SpMat().GetDiag(expected_diagonal);
+  CompareVectors(diagonal, expected_diagonal, name + ": diagonal");
+}
+
 void Solve(CGSolver &&cg, BilinearForm &a, Vector &u, Vector &b, const std::string &name) {
   Array<int> boundary;
   a.FESpace()->GetBoundaryTrueDofs(boundary);
@@ -95,6 +104,7 @@ void Solve(CGSolver &&cg, BilinearForm &a, Vector &u, Vector &b, const std::stri
 int main(int argc, char **argv) try {
   Cases cases;
   AddMatrixCases(cases);
+  AddBasisCases(cases);
   AddBehaviourCases(cases);
   AddParallelCases(cases);
   if (argc < 2) {

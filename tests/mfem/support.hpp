@@ -10,6 +10,7 @@
 
 using Cases = std::map<std::string, std::function<void()>>;
 void AddMatrixCases(Cases &cases);
+void AddBasisCases(Cases &cases);
 void AddBehaviourCases(Cases &cases);
 void AddParallelCases(Cases &cases);
 
@@ -27,6 +28,8 @@ void CompareVectors(const mfem::Vector &got, const mfem::Vector &expected, const
                     double tolerance = kTolerance);
 // Compares the products of two operators, and those of their transposes.
 void CompareProducts(const mfem::Operator &got, const mfem::Operator &expected, const std::string &name);
+// Also compares the diagonals, where the true degrees of freedom are the local ones.
+void CompareForms(const mfem::BilinearForm &got, const mfem::BilinearForm &expected, const std::string &name);
 
 // Solves a u = b by `cg` with Jacobi's preconditioner, and checks that it converges. u brings the boundary values.
 void Solve(mfem::CGSolver &&cg, mfem::BilinearForm &a, mfem::Vector &u, mfem::Vector &b, const std::string &name);

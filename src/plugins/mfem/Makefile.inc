@@ -24,7 +24,7 @@ endif
 
 check_PROGRAMS += tests/mfem/cases examples/mfem/timing
 tests_mfem_cases_SOURCES = tests/mfem/support.hpp tests/mfem/support.cpp tests/mfem/matrices.cpp \
-  tests/mfem/behaviour.cpp tests/mfem/parallel.cpp
+  tests/mfem/bases.cpp tests/mfem/behaviour.cpp tests/mfem/parallel.cpp
 tests_mfem_cases_CPPFLAGS = $(mfem_cppflags)
 tests_mfem_cases_CXXFLAGS = $(mfem_cxxflags)
 tests_mfem_cases_LDADD = tests/libtap.la $(mfem_ldadd)

@@ -36,6 +36,8 @@ LineRule Factorize(const mfem::IntegrationRule &rule, int dimension) {
 
 Handle<weft_basis> TabulateTensor(const mfem::FiniteElement &element, const LineRule &line) {
   const mfem::Poly_1D::Basis &polynomials = dynamic_cast<const mfem::TensorBasisElement &>(element).GetBasis1D();
+  // Elements of both map types share these polynomials, and each scales them for itself before every use.
+  const_cast<mfem::Poly_1D::Basis &>(polynomials).ScaleIntegrated(element.GetMapType() == mfem::FiniteElement::VALUE);
   const int nodes = element.GetOrder() + 1, points = static_cast<int>(line.points.size());
   std::vector<double> values(nodes * points), gradients(nodes * points);
   for (int q = 0; q < points; q++) {
