@@ -390,6 +390,12 @@ WEFT_API weft_status weft_operator_create_divergence(weft_geometry *geometry, we
  * constant or per point. This allocates nothing, unless the geometry is "fixed" and its cells have nevertheless stopped
  * being affine or straight: then the operator changes its kind of factors, and must be prepared and captured again. */
 WEFT_API weft_status weft_operator_update(weft_operator *op, const weft_coefficient *coefficient);
+/* Each weft_operator_update of the operator, or of a term of this sum, then calls `callback`, for a caller who keeps
+ * something derived from it. The callback makes no call of Weft's. weft_operator_unwatch undoes one such call with the
+ * same arguments, and must come before `user` goes away. */
+typedef void (*weft_update_callback)(void *user);
+WEFT_API weft_status weft_operator_watch(weft_operator *op, weft_update_callback callback, void *user);
+WEFT_API weft_status weft_operator_unwatch(weft_operator *op, weft_update_callback callback, void *user);
 /* Lends a one-call operator's factors at every point. Those of mass are w c |det J|. Those of the gradient and the
  * divergence are w c adj(J): exported WEFT_BY_ELEMENT, they are MFEM's column-major NQ x d x d x NE array. The others
  * may change between releases. An operator that does not store them makes a copy, which updates keep current (the next

@@ -39,7 +39,8 @@ libweft_la_SOURCES += \
   src/core/operator/diagonal.c \
   src/core/operator/operator.c src/core/operator/operator.h \
   src/core/operator/request.c \
-  src/core/operator/standalone.c
+  src/core/operator/standalone.c \
+  src/core/operator/watch.c
 
 libweft_la_SOURCES += \
   src/core/form/derived.c \

@@ -33,6 +33,7 @@ operator_tests = \
   tests/operator/spans \
   tests/operator/allocations \
   tests/operator/errors \
+  tests/operator/watch \
   tests/operator/huge \
   tests/operator/shape
 check_PROGRAMS += $(operator_tests)

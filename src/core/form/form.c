@@ -118,8 +118,8 @@ static weft_status build(weft_form *form, weft_derived *derived, weft_operator *
 static void exchange(weft_operator *op, weft_operator *other) {
   const weft_operator was = *op;
   const weft_object object = other->object;
-  *op = *other, op->object = was.object, op->form = was.form;
-  *other = was, other->object = object, other->form = NULL;
+  *op = *other, op->object = was.object, op->form = was.form, op->watchers = was.watchers;
+  *other = was, other->object = object, other->form = NULL, other->watchers = NULL;
 }
 
 // Gives the operator the fields and steps that suit the cells as they now are, or leaves it as it was.
@@ -185,6 +185,7 @@ static weft_status create(const weft_recipe *r, weft_geometry *geometry, weft_fo
 static weft_status update(weft_operator *op, weft_span coefficient) {
   weft_form *const form = op->form;
   bool allowed = false;
+  weft_operator_tell_watchers(op);
   WEFT_TRY(weft_form_allows(form, form->derived.kind, &allowed));
   if (!allowed) WEFT_TRY(rebuild(op));
   if (form->derived.kind != WEFT_FACTORS_STORED) WEFT_TRY(weft_derived_update(form, coefficient));

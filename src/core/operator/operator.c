@@ -27,6 +27,7 @@ static void clear_operator(void *handle) {
   for (int t = 0; t < op->term_count; t++) weft_release(op->terms[t]);
   free(op->terms);
   weft_release(op->form);
+  weft_operator_clear_watchers(op);
   (void)weft_free(op->context, &op->unit);
   weft_release(op->function);
   weft_release(op->context);

@@ -22,6 +22,12 @@ typedef struct {
 
 typedef struct weft_form weft_form;
 
+typedef struct weft_watcher {
+  weft_update_callback callback;
+  void *user;
+  struct weft_watcher *next;
+} weft_watcher;
+
 struct weft_operator {
   weft_object object;
   weft_context *context;
@@ -39,6 +45,7 @@ struct weft_operator {
   // A one-call operator holds its form as a handle, and the name of its kind of factors.
   weft_form *form;
   const char *factors;
+  weft_watcher *watchers;
 
   int term_count;
   weft_operator **terms; // never sums themselves
@@ -57,6 +64,9 @@ static inline weft_operator *weft_term(weft_operator *op, int t) { return op->te
 weft_status weft_operator_create_from_code(weft_context *context, const weft_code *code, weft_operator **op);
 // Takes the field's name, direction, step, mode and objects.
 weft_status weft_operator_add_field(weft_operator *op, const char *name, weft_field field);
+
+void weft_operator_tell_watchers(const weft_operator *op);
+void weft_operator_clear_watchers(weft_operator *op);
 
 // Checks that the fields fit together, and makes a request whose sources are those that are not active. Each field is
 // also described in `ports`, for the caller to add.
