@@ -25,11 +25,13 @@ WEFT_API PetscErrorCode PetscWeftContextCreate(MPI_Comm comm, const char *device
  *   local     acts on local vectors, whose entries have the global indices in `rmap` and `cmap`, as with MatCreateIS.
  *             An entry with a negative index reads 0 and is not written. A NULL `cmap` means `rmap`.
  *   interior  acts in place on the first entries that the rank owns, or on all, while ghost values are on their way.
- * Either may be NULL. The matrix keeps its own references, and follows weft_operator_update.
+ * Either may be NULL. The matrix keeps its own references, and follows weft_operator_update. So do its preconditioners
+ * on one rank. On several, call MatAssemblyBegin and MatAssemblyEnd after an update, or promise by the option
+ * -mat_weft_collective_updates that all ranks update together.
  *
- * It is a MATSHELL with MatMult, MatMultTranspose, MatGetDiagonal (if the maps are the same object), and MatConvert to
- * MATAIJ and other assembled types. Convert it before any MatScale, MatShift or MatZeroRows, which the result would
- * lack. */
+ * It is a MATSHELL with MatMult, MatMultTranspose, MatGetDiagonal (if the maps are the same object), MatDuplicate and
+ * MatCopy (which share the operators), and MatConvert to MATAIJ and other assembled types. Convert it before any
+ * MatScale, MatShift, MatAXPY or MatZeroRows, which the result would lack. */
 WEFT_API PetscErrorCode MatCreateWeft(MPI_Comm comm, weft_context *context, PetscInt m, PetscInt n,
                                       ISLocalToGlobalMapping rmap, ISLocalToGlobalMapping cmap, weft_operator *local,
                                       weft_operator *interior, Mat *A);

@@ -4,8 +4,12 @@ TESTS += $(petsc_scripts)
 EXTRA_DIST += $(petsc_scripts) tests/petsc/support.sh examples/petsc/dmda.c
 
 if HAVE_PETSC
-check_PROGRAMS += tests/petsc/mat
-tests_petsc_mat_SOURCES = tests/petsc/mat.c
+check_PROGRAMS += tests/petsc/mat tests/petsc/algebra
+petsc_compare = tests/petsc/compare.c tests/petsc/compare.h
+tests_petsc_mat_SOURCES = tests/petsc/mat.c $(petsc_compare)
 tests_petsc_mat_CPPFLAGS = $(petsc_cppflags)
 tests_petsc_mat_LDADD = tests/libtap.la $(petsc_ldadd)
+tests_petsc_algebra_SOURCES = tests/petsc/algebra.c $(petsc_compare)
+tests_petsc_algebra_CPPFLAGS = $(petsc_cppflags)
+tests_petsc_algebra_LDADD = tests/libtap.la $(petsc_ldadd)
 endif

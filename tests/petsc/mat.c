@@ -1,14 +1,8 @@
 // A Weft matrix against one that plain loops assemble, on any number of ranks. Its elements are arbitrary tables on
 // arbitrary entries, so that it has no symmetry to hide a mistake behind. Rank 0 prints the results.
-#include "tests/tap.h"
-
-#include <weft/petsc.h>
-
-#define MUST(call) PetscCallAbort(PETSC_COMM_WORLD, call)
+#include "tests/petsc/compare.h"
 
 enum { ELEMENTS = 7, POINTS = 3, MOST_NODES = 4, MOST_LOCAL = 12 };
-
-static PetscMPIInt rank;
 
 static const char source[] = "int scale(void *s, int n, const double *const *in, double *const *out) {\n"
                              "  for (int j = 0; j < n; j++) out[0][j] = *(const double *)s * in[0][j];\n"
@@ -88,58 +82,6 @@ static Mat assemble(const side *rows, const side *columns, const bool has[2], do
   MUST(MatAssemblyEnd(R, MAT_FINAL_ASSEMBLY));
   return R;
 }
-
-static void report(PetscReal difference, PetscReal size, const char *name) {
-  if (rank == 0) tap_near(difference / size, 0, 1e-13, "%s", name);
-}
-
-// This spoils `got`.
-static void compare_vectors(Vec got, Vec expected, const char *name) {
-  PetscReal difference = 0, size = 0;
-  MUST(VecAXPY(got, -1, expected));
-  MUST(VecNorm(got, NORM_1, &difference));
-  MUST(VecNorm(expected, NORM_1, &size));
-  report(difference, size, name);
-}
-
-static void compare_matrices(Mat got, Mat expected, const char *name) {
-  Mat error = NULL;
-  PetscReal difference = 0, size = 0;
-  MUST(MatDuplicate(got, MAT_COPY_VALUES, &error));
-  MUST(MatAXPY(error, -1, expected, DIFFERENT_NONZERO_PATTERN));
-  MUST(MatNorm(error, NORM_FROBENIUS, &difference));
-  MUST(MatNorm(expected, NORM_FROBENIUS, &size));
-  MUST(MatDestroy(&error));
-  report(difference, size, name);
-}
-
-static void compare_products(Mat A, Mat R, bool has_diagonal) {
-  Vec vectors[2][2];
-  for (int i = 0; i < 2; i++) MUST(MatCreateVecs(A, &vectors[0][i], &vectors[1][i]));
-  for (int turn = 0; turn < 3; turn++) {
-    PetscErrorCode (*const multiply)(Mat, Vec, Vec) = turn == 1 ? MatMultTranspose : MatMult;
-    Vec x = vectors[turn == 1][0], *y = vectors[turn != 1];
-    MUST(VecSetRandom(x, NULL));
-    MUST(VecSet(y[0], 1e30));
-    MUST(multiply(A, x, y[0]));
-    MUST(multiply(R, x, y[1]));
-    compare_vectors(y[0], y[1], (const char *[]){"MatMult", "MatMultTranspose", "MatMult after that"}[turn]);
-  }
-  if (has_diagonal) {
-    MUST(MatGetDiagonal(A, vectors[1][0]));
-    MUST(MatGetDiagonal(R, vectors[1][1]));
-    compare_vectors(vectors[1][0], vectors[1][1], "MatGetDiagonal");
-  }
-  for (int i = 0; i < 4; i++) MUST(VecDestroy(&vectors[i / 2][i % 2]));
-}
-
-#define REFUSES(call, expected, name)                                                                                  \
-  do {                                                                                                                 \
-    MUST(PetscPushErrorHandler(PetscReturnErrorHandler, NULL));                                                        \
-    const PetscErrorCode code = (call);                                                                                \
-    MUST(PetscPopErrorHandler());                                                                                      \
-    if (rank == 0) tap_ok(code == (expected), "refuses %s", name);                                                     \
-  } while (0)
 
 static void test_matrix(weft_context *context, const char *name, bool square, int block, const bool has[2]) {
   side rows, columns;

@@ -1,4 +1,4 @@
-// Chooses each rank's device.
+// Chooses each rank's device, and shares it with PETSc.
 #include "plugin.h"
 
 #include <petscdevice.h>
@@ -28,6 +28,35 @@ PetscErrorCode weft_petsc_shares_gpu(weft_context *context, PetscBool *shares) {
   PetscCallWeft(weft_context_get_info(context, "device", &own));
   if (PetscDefined(HAVE_CUDA) && strcmp(own, "cpu") != 0) PetscCall(name_petsc_gpu(&petsc));
   PetscCall(PetscStrcmp(own, petsc.text, shares));
+  PetscFunctionReturn(0);
+}
+
+static PetscErrorCode has_stream(PetscDeviceContext petsc, const void *stream, PetscBool *has) {
+  PetscFunctionBegin;
+#if PETSC_VERSION_GE(3, 20, 0)
+  void *address = NULL;
+  PetscCall(PetscDeviceContextGetStreamHandle(petsc, &address));
+  *has = address && *(void **)address == stream ? PETSC_TRUE : PETSC_FALSE;
+#else
+  // These releases tell only the stream's type. This one is the legacy stream.
+  PetscStreamType type = PETSC_STREAM_MAX;
+  PetscCall(PetscDeviceContextGetStreamType(petsc, &type));
+  *has = type == PETSC_STREAM_GLOBAL_BLOCKING && !stream ? PETSC_TRUE : PETSC_FALSE;
+#endif
+  PetscFunctionReturn(0);
+}
+
+// The context keeps its stream: the program may have work there, and PETSc may destroy its own at any time.
+PetscErrorCode weft_petsc_wait_for_stream(weft_context *context, PetscBool *waited) {
+  PetscDeviceContext petsc = NULL;
+  PetscBool same = PETSC_FALSE;
+  void *stream = NULL;
+  PetscFunctionBegin;
+  PetscCallWeft(weft_context_get_stream(context, &stream));
+  PetscCall(PetscDeviceContextGetCurrentContext(&petsc));
+  PetscCall(has_stream(petsc, stream, &same));
+  if (!same) PetscCall(PetscDeviceContextSynchronize(petsc));
+  *waited = same ? PETSC_FALSE : PETSC_TRUE;
   PetscFunctionReturn(0);
 }
 

@@ -59,7 +59,8 @@ static PetscErrorCode set_values(const weft_mat *mat, entry_counts counts, Mat B
   PetscScalar *values = NULL;
   weft_status status = WEFT_OK;
   PetscFunctionBegin;
-  PetscCall(PetscMalloc1(counts.interior + counts.local, &values));
+  PetscCall(PetscCalloc1(counts.interior + counts.local, &values));
+  if (mat->zero) counts = (entry_counts){0, 0};
   if (counts.interior > 0) status = weft_operator_coo_values(mat->interior, weft_host_span(values, counts.interior));
   if (counts.local > 0 && status == WEFT_OK)
     status = weft_operator_coo_values(mat->local, weft_host_span(values + counts.interior, counts.local));
@@ -118,13 +119,10 @@ PetscErrorCode weft_mat_convert(Mat A, MatType type, MatReuse reuse, Mat *result
   PetscCall(compare_products(A, B, &equal));
   if (!equal && reuse != MAT_REUSE_MATRIX) PetscCall(MatDestroy(&B));
   PetscCheck(equal, PetscObjectComm((PetscObject)A), PETSC_ERR_ARG_WRONGSTATE,
-             "This Weft matrix has been scaled, shifted or zeroed, or is not linear: convert it first, and then change "
+             "This Weft matrix has been scaled, shifted, zeroed or added to, or is not linear: convert it first, and "
+             "then change "
              "both matrices");
-  if (reuse == MAT_INPLACE_MATRIX) {
-    // MatHeaderReplace drops a shell without its destructor.
-    PetscCall(weft_mat_destroy(A));
-    PetscCall(MatShellSetOperation(A, MATOP_DESTROY, NULL));
-    PetscCall(MatHeaderReplace(A, &B));
-  } else *result = B;
+  if (reuse == MAT_INPLACE_MATRIX) PetscCall(MatHeaderReplace(A, &B));
+  else *result = B;
   PetscFunctionReturn(0);
 }

@@ -31,15 +31,19 @@ static PetscErrorCode run(const weft_mat *mat, weft_operator *op, action what, V
   PetscScalar *out = NULL;
   PetscMemType in_memory = PETSC_MEMTYPE_HOST, out_memory = PETSC_MEMTYPE_HOST;
   PetscInt length = 0;
+  PetscBool waited = PETSC_FALSE;
   PetscFunctionBegin;
-  if (!op) {
+  if (!op || mat->zero) {
     PetscCall(VecSet(y, 0));
     PetscFunctionReturn(0);
   }
   PetscCall(VecGetLocalSize(y, &length));
   if (x) PetscCall(mat->in_place ? VecGetArrayReadAndMemType(x, &in, &in_memory) : VecGetArrayRead(x, &in));
   PetscCall(mat->in_place ? VecGetArrayWriteAndMemType(y, &out, &out_memory) : VecGetArrayWrite(y, &out));
-  const weft_status status = run_on_arrays(mat, op, what, span_of(in, 0, in_memory), span_of(out, length, out_memory));
+  // Only now, since getting an array may queue its copy to the GPU.
+  if (mat->in_place) PetscCall(weft_petsc_wait_for_stream(mat->context, &waited));
+  weft_status status = run_on_arrays(mat, op, what, span_of(in, 0, in_memory), span_of(out, length, out_memory));
+  if (waited && status == WEFT_OK) status = weft_context_synchronize(mat->context);
   if (x) PetscCall(mat->in_place ? VecRestoreArrayReadAndMemType(x, &in) : VecRestoreArrayRead(x, &in));
   PetscCall(mat->in_place ? VecRestoreArrayWriteAndMemType(y, &out) : VecRestoreArrayWrite(y, &out));
   PetscCallWeft(status);
@@ -65,35 +69,12 @@ static PetscErrorCode multiply(Mat A, Vec x, Vec y) { return act(A, PRODUCT, x, 
 static PetscErrorCode multiply_transpose(Mat A, Vec x, Vec y) { return act(A, TRANSPOSED_PRODUCT, x, y); }
 static PetscErrorCode get_diagonal(Mat A, Vec diagonal) { return act(A, DIAGONAL, NULL, diagonal); }
 
-static PetscErrorCode clear_side(weft_mat_side *side) {
-  PetscFunctionBegin;
-  PetscCall(ISLocalToGlobalMappingDestroy(&side->map));
-  PetscCall(VecScatterDestroy(&side->scatter));
-  PetscCall(VecDestroy(&side->in));
-  PetscCall(VecDestroy(&side->out));
-  PetscFunctionReturn(0);
-}
-
-PetscErrorCode weft_mat_destroy(Mat A) {
-  weft_mat *mat = NULL;
-  PetscFunctionBegin;
-  PetscCall(MatShellGetContext(A, &mat));
-  PetscCall(clear_side(&mat->rows));
-  PetscCall(clear_side(&mat->columns));
-  weft_release(mat->local);
-  weft_release(mat->interior);
-  weft_release(mat->context);
-  PetscCall(PetscFree(mat));
-  PetscFunctionReturn(0);
-}
-
-static PetscErrorCode set_up_side(const weft_mat *mat, Vec global, ISLocalToGlobalMapping map, weft_mat_side *side) {
+static PetscErrorCode set_up_side(const weft_mat *mat, Vec global, weft_mat_side *side) {
+  ISLocalToGlobalMapping map = side->map;
   const PetscInt *indices = NULL;
   PetscInt length = 0, count = 0, *from = NULL, *to = NULL;
   IS from_set = NULL, to_set = NULL;
   PetscFunctionBegin;
-  PetscCall(PetscObjectReference((PetscObject)map));
-  side->map = map;
   PetscCall(ISLocalToGlobalMappingGetSize(map, &length));
   if (!mat->local) length = 0;
   PetscCall(VecCreate(PETSC_COMM_SELF, &side->in));
@@ -140,8 +121,8 @@ static PetscErrorCode check_sizes(PetscInt m, PetscInt n, ISLocalToGlobalMapping
   PetscFunctionReturn(0);
 }
 
-static PetscErrorCode create_shell(MPI_Comm comm, PetscInt m, PetscInt n, ISLocalToGlobalMapping rmap,
-                                   ISLocalToGlobalMapping cmap, weft_mat *mat, Mat *A) {
+PetscErrorCode weft_mat_create_shell(MPI_Comm comm, PetscInt m, PetscInt n, const weft_mat *model, Mat *A) {
+  ISLocalToGlobalMapping rmap = model->rows.map, cmap = model->columns.map;
   PetscInt row_block = 1, column_block = 1;
   PetscFunctionBegin;
   PetscCall(ISLocalToGlobalMappingGetBlockSize(rmap, &row_block));
@@ -150,13 +131,12 @@ static PetscErrorCode create_shell(MPI_Comm comm, PetscInt m, PetscInt n, ISLoca
   PetscCall(MatSetSizes(*A, m, n, PETSC_DETERMINE, PETSC_DETERMINE));
   PetscCall(MatSetBlockSizes(*A, row_block, column_block));
   PetscCall(MatSetType(*A, MATSHELL));
-  PetscCall(MatShellSetContext(*A, mat));
-  PetscCall(MatShellSetOperation(*A, MATOP_DESTROY, (void (*)(void))weft_mat_destroy));
+  PetscCall(weft_mat_hold(*A, model));
   PetscCall(MatShellSetOperation(*A, MATOP_MULT, (void (*)(void))multiply));
   PetscCall(MatShellSetOperation(*A, MATOP_MULT_TRANSPOSE, (void (*)(void))multiply_transpose));
   PetscCall(MatShellSetOperation(*A, MATOP_CONVERT, (void (*)(void))weft_mat_convert));
   if (rmap == cmap) PetscCall(MatShellSetOperation(*A, MATOP_GET_DIAGONAL, (void (*)(void))get_diagonal));
-  if (mat->in_place) PetscCall(MatShellSetVecType(*A, VECCUDA));
+  if (model->in_place) PetscCall(MatShellSetVecType(*A, VECCUDA));
   PetscCall(MatSetUp(*A));
   PetscCall(MatSetLocalToGlobalMapping(*A, rmap, cmap));
   PetscFunctionReturn(0);
@@ -165,20 +145,25 @@ static PetscErrorCode create_shell(MPI_Comm comm, PetscInt m, PetscInt n, ISLoca
 PetscErrorCode MatCreateWeft(MPI_Comm comm, weft_context *context, PetscInt m, PetscInt n, ISLocalToGlobalMapping rmap,
                              ISLocalToGlobalMapping cmap, weft_operator *local, weft_operator *interior, Mat *A) {
   weft_mat *mat = NULL;
-  PetscBool in_place = PETSC_FALSE;
+  PetscBool collective = PETSC_FALSE;
   Vec x = NULL, y = NULL;
   PetscFunctionBegin;
   PetscCheck(context && rmap && A, PETSC_COMM_SELF, PETSC_ERR_ARG_NULL, "The context, rmap or the result is NULL");
   *A = NULL;
   if (!cmap) cmap = rmap;
   PetscCall(check_sizes(m, n, rmap, cmap, local, interior));
-  PetscCall(weft_petsc_shares_gpu(context, &in_place));
-  PetscCall(PetscNew(&mat));
-  *mat = (weft_mat){weft_retain(context), weft_retain(local), weft_retain(interior), .in_place = in_place};
-  PetscCall(create_shell(comm, m, n, rmap, cmap, mat, A));
+  PetscCall(weft_petsc_updates_are_collective(comm, local || interior ? PETSC_TRUE : PETSC_FALSE, &collective));
+  weft_mat model = {context, local, interior, .rows.map = rmap, .columns.map = cmap};
+  PetscCall(weft_petsc_shares_gpu(context, &model.in_place));
+  PetscCall(weft_mat_create_shell(comm, m, n, &model, A));
+  PetscCall(MatShellGetContext(*A, &mat));
+  if (collective) {
+    PetscCall(weft_mat_watch(mat, local));
+    PetscCall(weft_mat_watch(mat, interior));
+  }
   PetscCall(MatCreateVecs(*A, &x, &y));
-  PetscCall(set_up_side(mat, y, rmap, &mat->rows));
-  PetscCall(set_up_side(mat, x, cmap, &mat->columns));
+  PetscCall(set_up_side(mat, y, &mat->rows));
+  PetscCall(set_up_side(mat, x, &mat->columns));
   PetscCall(VecDestroy(&x));
   PetscCall(VecDestroy(&y));
   PetscFunctionReturn(0);

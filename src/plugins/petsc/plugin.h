@@ -11,15 +11,50 @@ typedef struct {
   Vec in, out;        // local; the entries of `in` that the scatter leaves out stay 0
 } weft_mat_side;
 
+typedef struct weft_mat_watched {
+  weft_operator *op;
+  struct weft_mat_watched *next;
+} weft_mat_watched;
+
 typedef struct {
   weft_context *context;
   weft_operator *local, *interior;
   weft_mat_side rows, columns;
   PetscBool in_place; // PETSc's device vectors are on the context's GPU
+  PetscBool zero;     // a duplicate without values, which has the operators for their pattern alone
+
+  Mat owner;                 // not referenced
+  weft_mat_watched *watched; // the operators whose updates raise the owner's state
+  PetscErrorCode (*shell_add)(Mat, PetscScalar, Mat, MatStructure); // PETSc's MatAXPY for shells
 } weft_mat;
 
+// ---- context.c ----
+
 PetscErrorCode weft_petsc_shares_gpu(weft_context *context, PetscBool *shares);
-PetscErrorCode weft_mat_destroy(Mat A);
+// Waits for PETSc's work on the GPU, unless the context is on the same stream. If it has `waited`, PETSc must in turn
+// wait for the context.
+PetscErrorCode weft_petsc_wait_for_stream(weft_context *context, PetscBool *waited);
+
+// ---- mat.c ----
+
+// The matrix takes its own references to what the model has.
+PetscErrorCode weft_mat_create_shell(MPI_Comm comm, PetscInt m, PetscInt n, const weft_mat *model, Mat *A);
+
+// ---- lifetime.c ----
+
+// Gives a new shell a context like the model, and the operations that hand that on.
+PetscErrorCode weft_mat_hold(Mat A, const weft_mat *model);
+
+// ---- updates.c ----
+
+PetscErrorCode weft_petsc_updates_are_collective(MPI_Comm comm, PetscBool has_operator, PetscBool *collective);
+// `op` may be NULL.
+PetscErrorCode weft_mat_watch(weft_mat *mat, weft_operator *op);
+PetscErrorCode weft_mat_watch_like(weft_mat *mat, const weft_mat *model);
+PetscErrorCode weft_mat_unwatch(weft_mat *mat);
+
+// ---- convert.c ----
+
 PetscErrorCode weft_mat_convert(Mat A, MatType type, MatReuse reuse, Mat *result);
 
 #endif
