@@ -22,7 +22,8 @@ void UseOtherMapType(const FiniteElementSpace &space) {
 
 // `disturbed` is the space whose tables are under test.
 template <class Own, class DropIn>
-void Square(const std::string &name, FiniteElementSpace &space, const FiniteElementSpace &disturbed, Coefficient &c) {
+void CheckSquare(const std::string &name, FiniteElementSpace &space, const FiniteElementSpace &disturbed,
+                 Coefficient &c) {
   BilinearForm full(&space), partial(&space);
   weft::BilinearForm fused(&space);
   partial.SetAssemblyLevel(AssemblyLevel::PARTIAL);
@@ -39,7 +40,7 @@ bool MixedFormGathers(const FiniteElementSpace &space) {
   return space.IsDGSpace() || UsesTensorBasis(space) || (nodal && nodal->GetLexicographicOrdering().Size() > 0);
 }
 
-void Gradient(const std::string &name, FiniteElementSpace &trial, FiniteElementSpace &test, Coefficient &c) {
+void CheckGradient(const std::string &name, FiniteElementSpace &trial, FiniteElementSpace &test, Coefficient &c) {
   MixedBilinearForm full(&trial, &test), partial(&trial, &test);
   weft::MixedBilinearForm fused(&trial, &test);
   Assemble(full, {new GradientIntegrator(c)});
@@ -51,7 +52,7 @@ void Gradient(const std::string &name, FiniteElementSpace &trial, FiniteElementS
   CompareProducts(Assemble(partial, {new weft::GradientIntegrator(c)}), full, name + ", integrator");
 }
 
-void Boundary(const std::string &name, FiniteElementSpace &space, Coefficient &c) {
+void CheckBoundary(const std::string &name, FiniteElementSpace &space, Coefficient &c) {
   BilinearForm full(&space);
   weft::BilinearForm fused(&space);
   for (BilinearForm *const form : {&full, static_cast<BilinearForm *>(&fused)}) {
@@ -68,18 +69,19 @@ void InEachRole(Mesh &mesh, const FiniteElementCollection &collection) {
   H1_FECollection h1(1, dimension);
   FiniteElementSpace space(&mesh, &collection), vectors(&mesh, &collection, dimension), linear(&mesh, &h1);
   FunctionCoefficient c(Smooth);
-  Square<MassIntegrator, weft::MassIntegrator>(name + " mass", space, space, c);
-  Square<DiffusionIntegrator, weft::DiffusionIntegrator>(name + " diffusion", space, space, c);
-  Square<VectorMassIntegrator, weft::VectorMassIntegrator>(name + " vector mass", vectors, space, c);
-  Square<VectorDiffusionIntegrator, weft::VectorDiffusionIntegrator>(name + " vector diffusion", vectors, space, c);
+  CheckSquare<MassIntegrator, weft::MassIntegrator>(name + " mass", space, space, c);
+  CheckSquare<DiffusionIntegrator, weft::DiffusionIntegrator>(name + " diffusion", space, space, c);
+  CheckSquare<VectorMassIntegrator, weft::VectorMassIntegrator>(name + " vector mass", vectors, space, c);
+  CheckSquare<VectorDiffusionIntegrator, weft::VectorDiffusionIntegrator>(name + " vector diffusion", vectors, space,
+                                                                          c);
   // MFEM has no rule for the gradient of a refined element.
-  if (space.GetFE(0)->Space() != FunctionSpace::rQk) Gradient(name + " gradient", space, vectors, c);
-  if (dimension > 1 && collection.GetContType() == FiniteElementCollection::CONTINUOUS) Boundary(name, space, c);
+  if (space.GetFE(0)->Space() != FunctionSpace::rQk) CheckGradient(name + " gradient", space, vectors, c);
+  if (dimension > 1 && collection.GetContType() == FiniteElementCollection::CONTINUOUS) CheckBoundary(name, space, c);
 
   GridFunction field(&space);
   field = Random(field.Size(), 6);
   GridFunctionCoefficient nodal(&field);
-  Square<MassIntegrator, weft::MassIntegrator>(name + " coefficient", linear, space, nodal);
+  CheckSquare<MassIntegrator, weft::MassIntegrator>(name + " coefficient", linear, space, nodal);
 }
 
 // By least squares: MFEM's own projection onto Bernstein pyramids is so rough that it inverts cells.
@@ -108,7 +110,8 @@ void AsGeometry(const Mesh &straight, const FiniteElementCollection &collection)
   positions.Add(1e-6, Random(nodes.GetVSize(), 7)); // more would invert some of MFEM's L2 pyramids
   FiniteElementSpace linear(&mesh, &h1);
   FunctionCoefficient c(Smooth);
-  Square<DiffusionIntegrator, weft::DiffusionIntegrator>(collection.Name() + std::string(" nodes"), linear, nodes, c);
+  CheckSquare<DiffusionIntegrator, weft::DiffusionIntegrator>(collection.Name() + std::string(" nodes"), linear, nodes,
+                                                              c);
 }
 
 // MFEM builds serendipity elements on quadrilaterals alone.
