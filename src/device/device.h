@@ -10,7 +10,7 @@
 #include <weft.h>
 
 typedef struct weft_device weft_device;
-typedef struct weft_compiled weft_compiled; // a loaded kernel; the device owns it until it closes
+typedef struct weft_compiled weft_compiled; // a loaded kernel, which the device owns
 
 typedef struct {
   bool is_gpu;
@@ -19,10 +19,11 @@ typedef struct {
   int ordinal;         // GPU: the N of "cuda:N"
   int simd_lanes;      // CPU: 8 with AVX-512, else 4
   int multiprocessors; // GPU
-  int shared_bytes;    // GPU: the most that one block may ask for
-  const char *name;    // "cpu", "cuda:N" or "cuda:sm_NN"
-  const char *description; // the hardware
-  const char *target;      // the instruction set that kernels are compiled for
+  int resident_threads, resident_blocks, registers; // GPU: what one multiprocessor holds
+  int shared_bytes;                                 // GPU: the most that one block may ask for
+  const char *name;                                 // "cpu", "cuda:N" or "cuda:sm_NN"
+  const char *description;                          // the hardware
+  const char *target;                               // the instruction set that kernels are compiled for
 } weft_device_properties;
 
 // NULL reads WEFT_DEVICE.
@@ -36,7 +37,7 @@ void weft_device_log(const weft_device *device, weft_log_level level, const char
 void weft_device_set_log(weft_device *device, weft_log_callback callback, void *user);
 weft_status weft_device_set_stream(weft_device *device, void *stream);
 void *weft_device_get_stream(const weft_device *device);
-// The keys of weft_context_set_option and weft_context_get_info.
+// The keys of weft_context_set_option and weft_context_get_info. `*changed` says whether kernels may now differ.
 weft_status weft_device_set_option(weft_device *device, const char *key, const char *value, bool *changed);
 weft_status weft_device_get_info(weft_device *device, const char *key, const char **value);
 bool weft_device_is_deterministic(const weft_device *device);
@@ -71,6 +72,10 @@ typedef struct {
 // headers, so keep the result.
 weft_status weft_device_compile(weft_device *device, const weft_program *program, bool has_fallback,
                                 weft_compiled **compiled);
+
+// Ends one use that weft_device_compile began, and accepts NULL. The device keeps the kernel for the next use, until
+// its options change.
+void weft_device_release_kernel(weft_device *device, weft_compiled *kernel);
 
 // Appends the source and the text of each of the users' headers that it includes.
 weft_status weft_device_gather(weft_device *device, const char *source, weft_text *all);

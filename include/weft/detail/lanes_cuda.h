@@ -149,7 +149,7 @@ WEFT_INLINE void weft_store_lanes(double *place, weft_batch batch, bool add, wef
 
 /* Starts a batch's part of an array on its way to the L2 cache. */
 WEFT_INLINE void weft_prefetch_batch(const void *array, int lanes, int element_bytes, int64_t batch) {
-#if defined __CUDA_ARCH__ && __CUDA_ARCH__ >= 900
+#if defined __CUDA_ARCH__ && __CUDA_ARCH__ >= 900 && __CUDACC_VER_MAJOR__ >= 12
   if (WEFT_TEAM == 1 || lanes != WEFT_LANES || threadIdx.x + threadIdx.y != 0) return;
   const uint64_t start = (uint64_t)array + batch * element_bytes * lanes;
   const unsigned bytes = element_bytes * lanes & ~15U;

@@ -52,9 +52,7 @@ typedef struct {
 enum { WEFT_WARP_ = 32, WEFT_DYNAMIC_BYTES_ = WEFT_MAX_SUMS * (256 / WEFT_WARP_) * 8 };
 
 /* Opens a kernel's loop. A GPU cannot order two loops of one launch, so a second is a duplicate label everywhere. */
-#ifdef __CUDACC__
-#define WEFT_ONLY_LOOP_ [[maybe_unused]] a_weft_kernel_has_one_loop:
-#elif defined(__cplusplus)
+#if defined(__cplusplus) && !defined(__CUDACC__)
 #define WEFT_ONLY_LOOP_ [[gnu::unused]] a_weft_kernel_has_one_loop:
 #else
 #define WEFT_ONLY_LOOP_                                                                                                \

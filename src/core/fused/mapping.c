@@ -7,7 +7,7 @@
 
 #include <stdlib.h>
 
-enum { WARP = 32, MAX_THREADS = 512, MAX_BLOCKS = 32, REGISTERS = 65536 };
+enum { WARP = 32, MAX_THREADS = 512, MAX_TEAM_BLOCKS = 16 };
 // One thread takes a whole element if its scratch fits in registers.
 enum { SOLO_LANES = 32, SOLO_SCRATCH = 128, SOLO_BLOCKS = 12 };
 // A copy keeps this many loads in flight in each thread.
@@ -97,7 +97,8 @@ static weft_mapping choose_team(const weft_device_properties *properties, const 
   const bool spilled = element_bytes > properties->shared_bytes;
   return (weft_mapping){.lanes = lanes,
                         .team = team,
-                        .min_blocks = clamp(REGISTERS / registers / whole_warps(lanes * team), 1, MAX_BLOCKS / 2),
+                        .min_blocks =
+                            clamp(properties->registers / registers / whole_warps(lanes * team), 1, MAX_TEAM_BLOCKS),
                         .spilled = spilled,
                         .shared_bytes = spilled ? 0 : (int)(lanes * element_bytes)};
 }
@@ -125,14 +126,20 @@ static weft_mapping choose_for_gpu(const weft_device *device, const weft_pencils
   return choose_team(properties, plan, lanes, team ? team : tasks, registers_for(plan, data && !cell));
 }
 
+int weft_bound_blocks(const weft_device_properties *properties, int threads, int wanted) {
+  const int by_threads = properties->resident_threads / whole_warps(threads);
+  const int most = by_threads < properties->resident_blocks ? by_threads : properties->resident_blocks;
+  return clamp(wanted, 1, most > 1 ? most : 1);
+}
+
 weft_mapping weft_choose_mapping(const weft_device *device, const weft_pencils *pencils, const weft_plan *plan) {
   const weft_device_properties *const properties = weft_device_get_properties(device);
   if (!properties->is_gpu) return (weft_mapping){.lanes = properties->simd_lanes, .team = 1, .min_blocks = 1};
   // A set-up has only to write its data in the lanes that the apply wants.
   const bool tunable = plan->fields[plan->sources].kind != WEFT_FIELD_DATA;
   weft_mapping mapping = choose_for_gpu(device, pencils, plan, tunable);
+  mapping.min_blocks = weft_bound_blocks(properties, mapping.lanes * mapping.team, mapping.min_blocks);
   if (tunable && tuned(TUNED_BLOCKS)) mapping.min_blocks = tuned(TUNED_BLOCKS);
-  if (mapping.min_blocks < 1) mapping.min_blocks = 1;
   return mapping;
 }
 

@@ -16,6 +16,9 @@ typedef struct {
 // The batch of point data with this many components. A kernel that reads the data takes the same batch if it can.
 // Data is `streamed` if reading it bounds the kernel, and not if the kernel recomputes its factors.
 int weft_preferred_lanes(const weft_device *device, const weft_pencils *pencils, int components, bool streamed);
+// The nearest to `wanted` blocks of so many threads that a multiprocessor holds. A compiler ignores a bound beyond
+// that.
+int weft_bound_blocks(const weft_device_properties *properties, int threads, int wanted);
 weft_mapping weft_choose_mapping(const weft_device *device, const weft_pencils *pencils, const weft_plan *plan);
 // Fills in what the plan takes from the device and the mapping, whose shared memory may grow.
 void weft_fit_plan(const weft_device *device, const weft_pencils *pencils, weft_mapping *mapping, weft_plan *plan);

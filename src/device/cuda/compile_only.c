@@ -5,22 +5,13 @@
 #include <stdlib.h>
 #include <string.h>
 
-// An H100's.
-enum { MULTIPROCESSORS = 132, BLOCK_THREADS = 1024, RESIDENT_THREADS = 2048, RESIDENT_BLOCKS = 32 };
-
-// The most that a block may ask for.
-static int shared_kilobytes(int architecture) {
-  if (architecture < 70) return 48;
-  if (architecture < 75) return 96;
-  if (architecture == 75) return 64;
-  if (architecture == 80 || architecture == 87) return 163;
-  return architecture >= 90 && architecture < 120 ? 227 : 99;
-}
+// Only the size of spilled scratch depends on the first, and no kernel's code.
+enum { MULTIPROCESSORS = 132, BLOCK_THREADS = 1024 };
 
 static weft_status open_device(weft_device *device, int architecture) {
   device->properties.is_gpu = device->properties.only_compiles = true;
   device->properties.multiprocessors = MULTIPROCESSORS;
-  device->properties.shared_bytes = 1024 * shared_kilobytes(architecture);
+  weft_assume_limits(architecture, &device->properties);
   (void)snprintf(device->name, sizeof device->name, "cuda:sm_%d", architecture);
   (void)snprintf(device->description, sizeof device->description, "no GPU, compiling only");
   return weft_nvrtc_open(device, architecture);
@@ -73,7 +64,8 @@ static weft_status launch(weft_device *device, weft_compiled *compiled, const we
 
 static weft_status occupancy(weft_device *device, weft_compiled *compiled, int threads, int shared_bytes, int *blocks) {
   (void)compiled;
-  *blocks = RESIDENT_THREADS / threads < RESIDENT_BLOCKS ? RESIDENT_THREADS / threads : RESIDENT_BLOCKS;
+  *blocks = device->properties.resident_threads / threads;
+  if (*blocks > device->properties.resident_blocks) *blocks = device->properties.resident_blocks;
   if (*blocks * shared_bytes > device->properties.shared_bytes)
     *blocks = device->properties.shared_bytes / shared_bytes;
   return WEFT_OK;

@@ -14,7 +14,9 @@ static char driver_fault[512];
 
 static void resolve(void *library, const char *symbol, void *function) {
   void *const address = dlsym(library, symbol);
-  if (!address) (void)snprintf(driver_fault, sizeof driver_fault, "the NVIDIA driver is too old: it lacks %s", symbol);
+  if (!address)
+    (void)snprintf(driver_fault, sizeof driver_fault,
+                   "the NVIDIA driver is too old: it lacks %s, which one for CUDA 11.8 has", symbol);
   memcpy(function, &address, sizeof address);
 }
 

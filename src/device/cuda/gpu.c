@@ -35,6 +35,9 @@ static CUresult read_properties(weft_device *device, CUdevice gpu, int *architec
   } attributes[] = {{CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, &major},
                     {CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, &minor},
                     {CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, &device->properties.multiprocessors},
+                    {CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR, &device->properties.resident_threads},
+                    {CU_DEVICE_ATTRIBUTE_MAX_BLOCKS_PER_MULTIPROCESSOR, &device->properties.resident_blocks},
+                    {CU_DEVICE_ATTRIBUTE_MAX_REGISTERS_PER_MULTIPROCESSOR, &device->properties.registers},
                     {CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN, &device->properties.shared_bytes}};
   CUresult result = driver->cuDeviceGetName(device->description, sizeof device->description, gpu);
   for (size_t i = 0; i < sizeof attributes / sizeof *attributes && result == CUDA_SUCCESS; i++)
@@ -54,6 +57,7 @@ static weft_status open_gpu(weft_device *device, int ordinal) {
 
   CUdevice gpu = 0;
   WEFT_TRY(check(device, driver->cuDriverGetVersion(&version), "reading the driver's version"));
+  WEFT_TRY(weft_check_driver(device->set_error, version, weft_nvrtc_version()));
   WEFT_TRY(check(device, driver->cuDeviceGet(&gpu, ordinal), "finding the GPU"));
   WEFT_TRY(check(device, read_properties(device, gpu, &architecture), "reading the GPU's properties"));
   device->can_overlap = architecture >= 90;

@@ -2,7 +2,7 @@
 #ifndef WEFT_DEVICE_CUDA_MODULE_H
 #define WEFT_DEVICE_CUDA_MODULE_H
 
-#include "device/backend.h"
+#include "device/cuda/generations.h"
 
 #include <cuda.h>
 
@@ -34,6 +34,8 @@ const char *weft_cuda_error_name(CUresult result);
 const char *weft_cuda_error_text(CUresult result);
 
 // nvrtc.c
+// 11080 for 11.8, or 0 if it does not say.
+int weft_nvrtc_version(void);
 // Fills in the target, flags, platform and toolchain. The architecture is 90 for sm_90.
 weft_status weft_nvrtc_open(weft_device *device, int architecture);
 weft_status weft_nvrtc_build(weft_device *device, const weft_build *build, weft_text *object);

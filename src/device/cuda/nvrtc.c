@@ -1,5 +1,7 @@
-// Compiles to machine code for one architecture, which a driver older than NVRTC can still load.
+// Compiles to machine code for one architecture, which any driver of NVRTC's major version can load.
 #include "device/cuda/module.h"
+
+#include "base/error.h"
 
 #include <dlfcn.h>
 #include <limits.h>
@@ -19,23 +21,26 @@ static void load_builtins(int major, int minor) {
   (void)dlopen(path, RTLD_LAZY | RTLD_LOCAL);
 }
 
+int weft_nvrtc_version(void) {
+  int major = 0, minor = 0;
+  return nvrtcVersion(&major, &minor) == NVRTC_SUCCESS ? 1000 * major + 10 * minor : 0;
+}
+
 weft_status weft_nvrtc_open(weft_device *device, int architecture) {
   enum { MOST_ARCHITECTURES = 256 };
   int major = 0, minor = 0, count = 0, known[MOST_ARCHITECTURES] = {0};
   if (nvrtcVersion(&major, &minor) != NVRTC_SUCCESS || nvrtcGetNumSupportedArchs(&count) != NVRTC_SUCCESS ||
       count < 1 || count > MOST_ARCHITECTURES || nvrtcGetSupportedArchs(known) != NVRTC_SUCCESS)
     return WEFT_CUDA_FAIL(device, WEFT_ERROR_DEVICE, "NVRTC does not say what it can compile for");
-  int found = 0;
-  while (found < count && known[found] != architecture) found++;
-  if (found == count)
-    return WEFT_CUDA_FAIL(device, WEFT_ERROR_DEVICE, "NVRTC %d.%d does not know sm_%d (%s); it has sm_%d to sm_%d",
-                          major, minor, architecture, device->description, known[0], known[count - 1]);
+  int chosen = 0;
+  WEFT_TRY(weft_choose_architecture(device->set_error, architecture, weft_nvrtc_version(), count, known, &chosen));
   load_builtins(major, minor);
   (void)snprintf(device->target, sizeof device->target, "sm_%d", architecture);
   (void)snprintf(device->flags, sizeof device->flags,
-                 "--gpu-architecture=sm_%d --std=c++17 -default-device -Drestrict=__restrict__", architecture);
+                 "--gpu-architecture=sm_%d --std=c++17 -default-device -Drestrict=__restrict__", chosen);
   (void)snprintf(device->platform, sizeof device->platform, "NVRTC %d.%d", major, minor);
-  (void)snprintf(device->toolchain, sizeof device->toolchain, "%s", device->platform);
+  if (chosen == architecture) (void)snprintf(device->toolchain, sizeof device->toolchain, "%s", device->platform);
+  else (void)snprintf(device->toolchain, sizeof device->toolchain, "NVRTC %d.%d for sm_%d", major, minor, chosen);
   return WEFT_OK;
 }
 
