@@ -241,10 +241,13 @@ typedef int (*weft_pointwise)(void *parameters, int n, const double *const *in, 
 
 /* Compiles definitions into the caller's file, and keeps their text in the static string `name`, which gives
  * weft_function_create both forms from one. They may call <math.h>, if the file includes it. They hold no directive,
- * and use none of the file's macros. */
+ * and use none of the file's macros. The preprocessor joins their lines, so a compiler's messages about the text all
+ * name the file and line of this macro's call. */
 #define WEFT_WITH_SOURCE(name, ...)                                                                                    \
-  static const char name[] = "#include <math.h>\n" #__VA_ARGS__;                                                       \
+  static const char name[] = "#include <math.h>\n#line " WEFT_QUOTE_(__LINE__ __FILE__) "\n" #__VA_ARGS__;             \
   __VA_ARGS__
+#define WEFT_QUOTE_(text) WEFT_QUOTE_EXPANDED_(text)
+#define WEFT_QUOTE_EXPANDED_(text) #text
 
 /* `source` defines the function `name`, in what C11 and CUDA C++ share. `compiled` is the same function in the caller's
  * program, for CPUs without a compiler. Either may be NULL, but a GPU needs the source. An error in the source

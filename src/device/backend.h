@@ -16,7 +16,9 @@ typedef __attribute__((format(printf, 3, 4))) void (*weft_log_function)(const we
 
 struct weft_compiled {
   weft_compiled *next;
-  weft_digest key;
+  weft_digest key; // empty if no later search may find it
+  int users;
+  bool is_idle; // it has had no user since the last change of options
   void *object; // from dlopen, or a CUmodule
   union {
     weft_entry entry; // CPU
@@ -85,6 +87,9 @@ struct weft_device {
   bool warned_of_cache;
   char *compiler_fault; // why the C compiler is of no use, once that is known
 };
+
+// Unloads the kernels that have had no user since the last call.
+void weft_unload_idle_kernels(weft_device *device);
 
 // The CUDA module's one symbol, weft_cuda_module.
 typedef struct {

@@ -2,6 +2,7 @@
 #include "base/error.h"
 #include "device/backend.h"
 #include "device/cache.h"
+#include "device/cpu/cpu.h"
 #include "device/includes.h"
 
 #include <pthread.h>
@@ -36,11 +37,27 @@ static weft_status gather_flags(const weft_device *device, const char *target_fl
   return weft_words_status(flags);
 }
 
+static weft_status gather_source(const weft_device *device, const char *source, const weft_words *flags, weft_text *all,
+                                 bool *is_complete) {
+  weft_search search = {0};
+  if (!device->properties.is_gpu) {
+    weft_words command = {0};
+    weft_cpu_compiler_command(device, &command);
+    weft_search_add_arguments(&search, &command);
+    weft_words_clear(&command);
+    weft_search_add_environment(&search);
+  }
+  weft_search_add_arguments(&search, flags);
+  const weft_status status = weft_gather_includes(source, &search, all, is_complete);
+  weft_search_clear(&search);
+  return status;
+}
+
 weft_status weft_device_gather(weft_device *device, const char *source, weft_text *all) {
   weft_words flags = {0};
   bool is_complete = false;
   weft_status status = gather_flags(device, device->flags, &flags);
-  if (status == WEFT_OK) status = weft_gather_includes(source, &flags, all, &is_complete);
+  if (status == WEFT_OK) status = gather_source(device, source, &flags, all, &is_complete);
   weft_words_clear(&flags);
   return status;
 }
@@ -56,7 +73,7 @@ static weft_status make_key(const weft_device *device, const weft_build *build, 
                                build->program->entry};
   for (size_t i = 0; i < sizeof parts / sizeof *parts; i++) weft_hash_string(&hash, parts[i]);
   weft_text all = {0};
-  const weft_status status = weft_gather_includes(build->program->source, &build->flags, &all, is_complete);
+  const weft_status status = gather_source(device, build->program->source, &build->flags, &all, is_complete);
   weft_hash_bytes(&hash, all.data, all.length);
   weft_text_clear(&all);
   *key = weft_hash_finish(&hash);
@@ -129,8 +146,9 @@ static weft_status fill_cache(weft_device *device, weft_build *build) {
   bool is_complete = false;
   WEFT_TRY(make_key(device, build, &key, &is_complete));
   if (!is_complete)
-    return WEFT_FAIL(WEFT_ERROR_COMPILE,
-                     "no cache can hold it: a macro names one of its headers, or one is unreadable");
+    return WEFT_FAIL(
+        WEFT_ERROR_COMPILE,
+        "no cache can hold it: a macro or an -iwithprefix flag hides one of its headers, or one is unreadable");
   if (is_cached(device, &key)) return WEFT_OK;
 
   const long start = milliseconds();
@@ -203,11 +221,36 @@ weft_status weft_device_compile(weft_device *device, const weft_program *program
   weft_build build = {.program = program, .headers = weft_embedded_files, .target_flags = device->flags};
   const weft_status status = obtain(device, &build, compiled);
   weft_words_clear(&build.flags);
-  if (status == WEFT_OK) return WEFT_OK;
+  if (status == WEFT_OK) {
+    (*compiled)->users++;
+    (*compiled)->is_idle = false;
+    return WEFT_OK;
+  }
   if (status == WEFT_ERROR_UNSUPPORTED && may_fall_back) {
     weft_device_log(device, WEFT_LOG_WARNING, "%s takes the slower fallback: %s", program->label, weft_last_error());
     return WEFT_OK;
   }
   return WEFT_FAIL(status == WEFT_ERROR_UNSUPPORTED ? WEFT_ERROR_COMPILE : status, "cannot compile %s: %s",
                    program->label, weft_last_error());
+}
+
+static void unload(weft_device *device, weft_compiled *kernel) {
+  weft_compiled **link = &device->kernels;
+  while (*link != kernel) link = &(*link)->next;
+  *link = kernel->next;
+  device->backend->unload(device, kernel);
+  free(kernel);
+}
+
+void weft_device_release_kernel(weft_device *device, weft_compiled *kernel) {
+  if (kernel && --kernel->users == 0 && !kernel->key.hex[0]) unload(device, kernel);
+}
+
+// Sparing each once lets a program go back and forth between two settings.
+void weft_unload_idle_kernels(weft_device *device) {
+  for (weft_compiled *kernel = device->kernels, *next = NULL; kernel; kernel = next) {
+    next = kernel->next;
+    if (kernel->is_idle) unload(device, kernel);
+    else kernel->is_idle = kernel->users == 0;
+  }
 }

@@ -9,7 +9,7 @@
 
 typedef struct {
   weft_text *all;
-  weft_words directories;
+  const weft_words *directories;
   weft_words files;      // in the order found, as the compiler would spell them
   weft_words identities; // of those files, since many paths can lead to one
   bool complete;
@@ -43,7 +43,7 @@ static void add_header(scanner *scan, const char *includer, const char *name) {
   const char *const slash = includer ? strrchr(includer, '/') : NULL;
   if (includer) add_if_present(scan, slash ? (int)(slash - includer) + 1 : 0, includer, name);
   if (is_embedded(name)) return;
-  for (int i = 0; i < scan->directories.count; i++) add_if_present(scan, PATH_MAX, scan->directories.word[i], name);
+  for (int i = 0; i < scan->directories->count; i++) add_if_present(scan, PATH_MAX, scan->directories->word[i], name);
 }
 
 static const char *skip_blanks(const char *c) {
@@ -72,28 +72,6 @@ static void scan_text(scanner *scan, const char *path, const char *text) {
   for (const char *end = text; (end = strchr(end, '\n'));) scan_line(scan, path, ++end);
 }
 
-// The value of flag `i` if it is `option`, joined to it or in the next word.
-static const char *flag_value(const weft_words *flags, int i, const char *option) {
-  if (!weft_starts_with(flags->word[i], option)) return NULL;
-  const char *const rest = flags->word[i] + strlen(option);
-  return *rest ? rest + (*rest == '=') : flags->word[i + 1];
-}
-
-static void scan_flags(scanner *scan, const weft_words *flags) {
-  static const char *const naming_directories[] = {"-I", "-isystem", "-iquote", "-idirafter", "--include-path"};
-  static const char *const naming_files[] = {"-include", "-imacros", "--pre-include"};
-  for (int i = 0; i < flags->count; i++)
-    for (size_t k = 0; k < sizeof naming_directories / sizeof *naming_directories; k++) {
-      const char *const directory = flag_value(flags, i, naming_directories[k]);
-      if (directory) weft_words_add(&scan->directories, "%s", directory);
-    }
-  for (int i = 0; i < flags->count; i++)
-    for (size_t k = 0; k < sizeof naming_files / sizeof *naming_files; k++) {
-      const char *const name = flag_value(flags, i, naming_files[k]);
-      if (name) add_header(scan, "", name);
-    }
-}
-
 static weft_status scan_file(scanner *scan, const char *path) {
   weft_text content = {0};
   if (weft_read_file(path, &content)) {
@@ -107,18 +85,19 @@ static weft_status scan_file(scanner *scan, const char *path) {
   return status;
 }
 
-weft_status weft_gather_includes(const char *source, const weft_words *flags, weft_text *all, bool *complete) {
-  scanner scan = {.all = all, .complete = true};
+weft_status weft_gather_includes(const char *source, const weft_search *search, weft_text *all, bool *complete) {
+  WEFT_TRY(weft_search_status(search));
+  scanner scan = {.all = all, .directories = &search->directories, .complete = !search->is_partial};
   weft_text_append(all, "%s\n", source);
-  scan_flags(&scan, flags);
+  for (int i = 0; i < search->response_files.count; i++) add_if_present(&scan, 0, "", search->response_files.word[i]);
+  for (int i = 0; i < search->forced.count; i++) add_header(&scan, "", search->forced.word[i]);
   scan_text(&scan, NULL, source);
   weft_status status = WEFT_OK;
   for (int i = 0; i < scan.files.count && status == WEFT_OK; i++) status = scan_file(&scan, scan.files.word[i]);
-  scan.files.failed |= scan.directories.failed || scan.identities.failed;
+  scan.files.failed |= scan.identities.failed;
   if (status == WEFT_OK) status = weft_words_status(&scan.files);
   if (status == WEFT_OK) status = weft_text_status(all);
   *complete = scan.complete;
-  weft_words_clear(&scan.directories);
   weft_words_clear(&scan.files);
   weft_words_clear(&scan.identities);
   return status;

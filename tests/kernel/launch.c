@@ -1,6 +1,7 @@
 // The library's side of a launch: which text it takes, when it compiles, and what it refuses.
 #include "tests/tap.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <weft/forall.h>
@@ -84,6 +85,22 @@ static void check_compile_errors(weft_context *context) {
          "and the label and line");
 }
 
+enum { LINE_BEFORE = __LINE__ };
+// clang-format off
+WEFT_WITH_SOURCE(kept, WEFT_KERNEL(kept_kernel, int n, double *y) { WEFT_FORALL(i, n) y[i] = LINE_BEFORE; })
+// clang-format on
+
+// The text alone does not know the name that it uses.
+static void check_kept_source(weft_context *context) {
+  char as_cc[64], as_nvrtc[64];
+  (void)snprintf(as_cc, sizeof as_cc, "tests/kernel/launch.c:%d:", LINE_BEFORE + 2);
+  (void)snprintf(as_nvrtc, sizeof as_nvrtc, "tests/kernel/launch.c(%d)", LINE_BEFORE + 2);
+  TAP_MUST(weft_context_add_kernels(context, "kept", kept));
+  const weft_status status = WEFT_LAUNCH_BY_NAME(context, "kept_kernel", 0, (double *)NULL);
+  tap_fails(status, WEFT_ERROR_COMPILE, strstr(weft_last_error(), as_cc) ? as_cc : as_nvrtc,
+            "an error in the text of WEFT_WITH_SOURCE has the caller's file and line");
+}
+
 static void check_bad_calls(weft_context *context) {
   const weft_status error = WEFT_ERROR_ARGUMENT;
   weft_argument arguments[WEFT_MAX_ARGUMENTS + 1] = {{WEFT_ARGUMENT_INTEGER, {0}}};
@@ -146,5 +163,7 @@ int main(void) {
   tap_on_context("nvrtc", check_compiling_for_cuda);
   tap_on_context("cpu", check_compile_errors);
   tap_on_context("nvrtc", check_compile_errors);
+  tap_on_context("cpu", check_kept_source);
+  tap_on_context("nvrtc", check_kept_source);
   return tap_done();
 }

@@ -36,7 +36,9 @@ weft_status weft_fused_cache_add(weft_fused_cache *cache, weft_fused_key key, co
   (*fused)->next = cache->first;
   cache->first = *fused;
   weft_fused **link = &cache->first;
-  for (int kept = 0; *link && kept < KEPT_KERNELS; kept++) link = &(*link)->next;
+  // Those of earlier options can never be found again, so they have sunk to the end.
+  for (int kept = 0; *link && kept < KEPT_KERNELS && (*link)->options_version == (*fused)->options_version; kept++)
+    link = &(*link)->next;
   drop_from(link);
   return WEFT_OK;
 }

@@ -19,7 +19,7 @@ typedef struct {
 
 // The kernel that was added under this key and the context's present options, or NULL.
 weft_fused *weft_fused_cache_find(weft_fused_cache *cache, weft_fused_key key);
-// Prepares a kernel, and may drop the one that has gone unused longest.
+// Prepares a kernel, and drops those of earlier options, or else perhaps the one that has gone unused longest.
 weft_status weft_fused_cache_add(weft_fused_cache *cache, weft_fused_key key, const weft_request *request,
                                  weft_fused **fused);
 void weft_fused_cache_clear(weft_fused_cache *cache);

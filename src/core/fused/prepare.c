@@ -144,7 +144,7 @@ void weft_fused_destroy(weft_fused *fused) {
   weft_schedule_destroy(fused->schedule);
   weft_device_free(fused->context->device, fused->device_tables);
   weft_device_free(fused->context->device, fused->scratch);
-
+  weft_device_release_kernel(fused->context->device, fused->compiled);
   free(fused);
 }
 

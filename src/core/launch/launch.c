@@ -1,5 +1,6 @@
 // Launching users' kernels by name, and what WEFT_LAUNCH needs to launch the caller's own copy.
 #include "base/error.h"
+#include "base/threads.h"
 #include "core/context.h"
 #include "core/launch/source.h"
 
@@ -16,6 +17,7 @@ typedef struct ready_kernel {
   struct ready_kernel *next;
   char *name;
   uint64_t signature;
+  const weft_kernel_text *text;
   weft_compiled *compiled;
   weft_grid grid;
   bool teams;
@@ -30,10 +32,16 @@ struct weft_user_kernels {
   weft_gpu_workspace_ *workspace;
 };
 
-static void forget_ready_kernels(weft_user_kernels *kernels) {
-  while (kernels->ready) {
-    ready_kernel *const kernel = kernels->ready;
-    kernels->ready = kernel->next;
+// Forgets those that `text` has taken over, or with NULL all.
+static void forget_ready_kernels(weft_user_kernels *kernels, const weft_kernel_text *text) {
+  for (ready_kernel **link = &kernels->ready; *link;) {
+    ready_kernel *const kernel = *link;
+    if (text && (kernel->text == text || !weft_kernel_text_defines(text, kernel->name))) {
+      link = &kernel->next;
+      continue;
+    }
+    *link = kernel->next;
+    weft_device_release_kernel(kernels->device, kernel->compiled);
     free(kernel->name);
     free(kernel);
   }
@@ -41,7 +49,7 @@ static void forget_ready_kernels(weft_user_kernels *kernels) {
 
 static void clear_user_kernels(void *handle) {
   weft_user_kernels *const kernels = handle;
-  forget_ready_kernels(kernels);
+  forget_ready_kernels(kernels, NULL);
   weft_kernel_texts_free(kernels->texts);
   if (kernels->workspace) weft_device_free(kernels->device, kernels->workspace);
 }
@@ -59,10 +67,8 @@ weft_status weft_context_add_kernels(weft_context *context, const char *label, c
   WEFT_REQUIRE_GIVEN(label);
   WEFT_REQUIRE_GIVEN(source);
   WEFT_TRY(ensure_user_kernels(context));
-  bool changed = false;
-  WEFT_TRY(weft_kernel_texts_add(&context->user_kernels->texts, label, source, &changed));
-  // The text may redefine a kernel. The device still holds the others.
-  if (changed) forget_ready_kernels(context->user_kernels);
+  WEFT_TRY(weft_kernel_texts_add(&context->user_kernels->texts, context->device, label, source));
+  forget_ready_kernels(context->user_kernels, context->user_kernels->texts);
   return WEFT_OK;
 }
 
@@ -98,24 +104,25 @@ static weft_status find_kernel(weft_context *context, const char *name, int coun
   weft_user_kernels *const kernels = context->user_kernels;
   ready_kernel made = {0};
   WEFT_TRY(sign_arguments(name, count, arguments, &made.signature));
-  if (kernels->options_version != context->options_version) forget_ready_kernels(kernels);
+  if (kernels->options_version != context->options_version) forget_ready_kernels(kernels, NULL);
   kernels->options_version = context->options_version;
   for (*found = kernels->ready; *found; *found = (*found)->next)
     if ((*found)->signature == made.signature && strcmp((*found)->name, name) == 0) return WEFT_OK;
 
   WEFT_REQUIRE(weft_is_identifier(name), "cannot launch \"%s\": a kernel's name is a C identifier", name);
-  WEFT_TRY(weft_kernel_texts_compile(kernels->texts, context->device, name, count, arguments, &made.compiled));
+  WEFT_TRY(weft_kernel_texts_find(kernels->texts, context->device, name, &made.text));
+  WEFT_TRY(weft_kernel_text_compile(made.text, context->device, name, count, arguments, &made.compiled));
   const weft_device_properties *const properties = weft_device_get_properties(context->device);
-  if (properties->is_gpu && !properties->only_compiles) WEFT_TRY(plan_grid(context->device, &made));
-
+  weft_status status = properties->is_gpu && !properties->only_compiles ? plan_grid(context->device, &made) : WEFT_OK;
   ready_kernel *kernel = NULL;
-  WEFT_TRY(WEFT_NEW(kernel, 1));
-  *kernel = made;
-  const weft_status status = weft_string_copy(name, &kernel->name);
+  if (status == WEFT_OK) status = weft_string_copy(name, &made.name);
+  if (status == WEFT_OK) status = WEFT_NEW(kernel, 1);
   if (status != WEFT_OK) {
-    free(kernel);
+    weft_device_release_kernel(context->device, made.compiled);
+    free(made.name);
     return status;
   }
+  *kernel = made;
   kernel->next = kernels->ready;
   *found = kernels->ready = kernel;
   return WEFT_OK;
@@ -195,7 +202,7 @@ weft_status weft_launch(weft_context *context, const char *name, int count, cons
 }
 
 int weft_launch_threads_(const weft_context *context) {
-  if (!context) return 1;
+  if (!context) return weft_available_threads(0);
   return weft_device_get_properties(context->device)->is_gpu ? 0 : weft_device_threads(context->device);
 }
 

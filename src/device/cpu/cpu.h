@@ -16,6 +16,7 @@ void weft_cpu_fill(int threads, void *pointer, size_t count, const void *word, s
 // compiler.c
 bool weft_find_program(const char *name, weft_path *path);
 const char *weft_default_compiler(void);
+void weft_cpu_compiler_command(const weft_device *device, weft_words *command);
 void weft_cpu_describe_compiler(const weft_device *device, weft_text *description);
 weft_status weft_cpu_build(weft_device *device, const weft_build *build, weft_text *object);
 
