@@ -39,6 +39,7 @@ WEFT_KERNEL(weft_fit_cells, int64_t elements, int nodes, int space_dimension, co
   WEFT_RESHAPE(const double, F, fit, WEFT_CELL_TERMS, nodes);
   WEFT_RESHAPE(const double, P, powers, WEFT_CELL_TERMS, nodes);
   WEFT_RESHAPE(double, T, terms, lanes, space_dimension, count, (elements + lanes - 1) / lanes);
+  enum { WEFT_ITERATION_WORK_ = 32 };
   WEFT_REDUCE (e, elements, sums, 2, result) {
     double largest = 0, from_affine = 0, from_multilinear = 0;
     for (int i = 0; i < space_dimension; i++) {

@@ -72,4 +72,9 @@ static int remove_entry(const char *path, const struct stat *status, int kind, s
   return 0;
 }
 
-void weft_remove_tree(const char *path) { nftw(path, remove_entry, 8, FTW_DEPTH | FTW_PHYS); }
+// The children of a compiler that was killed may still be adding files.
+void weft_remove_tree(const char *path) {
+  enum { ATTEMPTS = 4, DESCRIPTORS = 8 };
+  for (int attempt = 0; attempt < ATTEMPTS && access(path, F_OK) == 0; attempt++)
+    nftw(path, remove_entry, DESCRIPTORS, FTW_DEPTH | FTW_PHYS);
+}

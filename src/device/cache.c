@@ -1,6 +1,7 @@
 // An entry is the file KEY.kernel: the object, then the hash of the key and the object, which also covers its length.
 #include "device/cache.h"
 
+#include "base/signals.h"
 #include "device/backend.h"
 
 #include <dirent.h>
@@ -166,8 +167,11 @@ void weft_cache_write(weft_device *device, const weft_digest *key, const weft_te
   weft_text entry = {0};
   weft_text_append_bytes(&entry, object->data, object->length);
   weft_text_append_bytes(&entry, sum.hex, DIGITS);
-  if (!entry.failed && publish(directory, key, &entry)) trim(directory, most_bytes);
-  else warn_once(device, "cannot be written", strerror(entry.failed ? ENOMEM : errno));
+  weft_hold_signals();
+  const int error = entry.failed ? ENOMEM : publish(directory, key, &entry) ? 0 : errno;
+  weft_release_signals();
+  if (error) warn_once(device, "cannot be written", strerror(error));
+  else trim(directory, most_bytes);
   weft_text_clear(&entry);
   close(directory);
 }

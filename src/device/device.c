@@ -1,10 +1,10 @@
 // The calls of device.h on an open device: what all kinds share, and the step to the back end.
 #include "base/error.h"
+#include "base/threads.h"
 #include "device/backend.h"
 #include "device/cpu/cpu.h"
 
 #include <inttypes.h>
-#include <omp.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -13,8 +13,7 @@
 const weft_device_properties *weft_device_get_properties(const weft_device *device) { return &device->properties; }
 
 int weft_device_threads(const weft_device *device) {
-  const int chosen = device->options.number[WEFT_OPTION_THREADS];
-  return chosen > 0 ? chosen : omp_get_max_threads();
+  return weft_available_threads(device->options.number[WEFT_OPTION_THREADS]);
 }
 
 bool weft_device_is_deterministic(const weft_device *device) {
@@ -48,8 +47,10 @@ weft_status weft_device_set_option(weft_device *device, const char *key, const c
   weft_option option = 0;
   WEFT_TRY(weft_options_find(key, &option));
   WEFT_TRY(weft_options_set(&device->options, option, value, changed));
+  if (*changed) device->warned_of_cache = false;
+  *changed &= option != WEFT_OPTION_THREADS && option != WEFT_OPTION_CACHE_MB;
   if (*changed) {
-    device->warned_of_cache = false;
+    weft_unload_idle_kernels(device);
     free(device->compiler_fault);
     device->compiler_fault = NULL;
   }

@@ -1,4 +1,5 @@
-fault_tests = tests/fault/allocations tests/fault/full_gpu tests/fault/limits tests/fault/surroundings
+fault_tests = tests/fault/allocations tests/fault/full_gpu tests/fault/interrupt tests/fault/limits \
+  tests/fault/surroundings
 fault_scripts = tests/fault/command.test tests/fault/locale.test
 check_PROGRAMS += $(fault_tests)
 TESTS += $(fault_tests) $(fault_scripts)
@@ -13,6 +14,8 @@ tests_fault_allocations_LDFLAGS = $(AM_LDFLAGS) \
   -Wl,--wrap=weft_device_allocate,--wrap=weft_device_free,--wrap=weft_allocate,--wrap=weft_free
 tests_fault_full_gpu_SOURCES = tests/fault/full_gpu.c $(fault_tasks)
 tests_fault_full_gpu_LDADD = $(internal_ldadd)
+tests_fault_interrupt_SOURCES = tests/fault/interrupt.c $(device_support)
+tests_fault_interrupt_LDADD = $(internal_ldadd)
 tests_fault_limits_SOURCES = tests/fault/limits.c $(mesh_support)
 tests_fault_surroundings_SOURCES = tests/fault/surroundings.c $(fault_tasks)
 tests_fault_surroundings_LDADD = $(internal_ldadd)

@@ -28,6 +28,7 @@ operator_tests = \
   tests/operator/properties \
   tests/operator/nvrtc \
   tests/operator/threads \
+  tests/operator/teams \
   tests/operator/restriction \
   tests/operator/function \
   tests/operator/spans \
@@ -50,6 +51,7 @@ tests_operator_basis_LDADD = $(operator_ldadd)
 tests_operator_properties_LDADD = $(operator_ldadd)
 tests_operator_nvrtc_LDADD = $(operator_ldadd)
 tests_operator_threads_LDADD = $(operator_ldadd)
+tests_operator_teams_LDADD = $(internal_ldadd)
 tests_operator_restriction_LDADD = $(operator_ldadd)
 tests_operator_function_LDADD = $(operator_ldadd)
 tests_operator_spans_LDADD = $(operator_ldadd)

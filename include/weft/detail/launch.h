@@ -16,7 +16,7 @@ static inline weft_cpu_run_ weft_cpu_run_for_(const weft_context *context) {
 #ifdef WEFT_STANDALONE
   run.parts = omp_get_max_threads();
 #else
-  run.parts = context ? weft_launch_threads_(context) : omp_get_max_threads();
+  run.parts = weft_launch_threads_(context);
 #endif
 #endif
   return run;

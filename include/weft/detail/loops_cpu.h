@@ -8,7 +8,14 @@
  * of the library's region runs the whole kernel, and is told its part. */
 #if defined(_OPENMP) && !defined(WEFT_JIT_PASS)
 #include <omp.h>
-#define WEFT_PARALLEL_ _Pragma("omp parallel num_threads(weft_run_.parts) if (weft_n_ > 1)")
+/* The library knows how little an iteration of its own kernels does. Any other may be long. */
+#ifdef WEFT_LIBRARY_
+#include "base/threads.h"
+#define WEFT_WORTH_A_TEAM_(n) weft_is_worth_a_team((n)*WEFT_ITERATION_WORK_)
+#else
+#define WEFT_WORTH_A_TEAM_(n) ((n) > 1)
+#endif
+#define WEFT_PARALLEL_ _Pragma("omp parallel num_threads(weft_run_.parts) if (WEFT_WORTH_A_TEAM_(weft_n_))")
 #define WEFT_PART_ omp_get_thread_num(), omp_get_num_threads()
 #elif defined(WEFT_JIT_PASS)
 #define WEFT_PARALLEL_
@@ -17,6 +24,9 @@
 #define WEFT_PARALLEL_
 #define WEFT_PART_ 0, 1
 #endif
+
+/* A kernel of the library may hide this behind its own number. */
+enum { WEFT_ITERATION_WORK_ = 1 };
 
 /* A `for` that runs once declares a name for the statement after it. */
 #define WEFT_WITH_COUNT_(n)                                                                                            \

@@ -9,7 +9,7 @@
 extern "C" {
 #endif
 
-/* The threads of a CPU context, 0 for a GPU, and 1 for NULL. */
+/* The threads of a CPU context, 0 for a GPU, and OpenMP's for NULL. */
 WEFT_API int weft_launch_threads_(const weft_context *context);
 /* Checks the pointers among the arguments, and gives the GPU's number and the context's workspace. */
 WEFT_API weft_status weft_launch_prepare_(weft_context *context, const char *name, int count,

@@ -1,6 +1,7 @@
 #include "core/fused/schedule.h"
 
 #include "base/error.h"
+#include "base/threads.h"
 
 #include <omp.h>
 #include <sched.h>
@@ -37,7 +38,7 @@ typedef struct {
 } chunk;
 
 struct weft_schedule {
-  int64_t batches, chunk_batches;
+  int64_t points, batches, chunk_batches;
   int count;
   chunk *chunks; // in running order
   int target_count;
@@ -201,7 +202,8 @@ static weft_status plan_schedule(planner *p) {
   weft_schedule *const schedule = p->schedule;
   const int64_t batch_points = (int64_t)p->lanes * p->plan->points * p->plan->passes;
   schedule->batches = (p->request->elements + p->lanes - 1) / p->lanes;
-  int64_t points = schedule->batches * batch_points / WANTED_CHUNKS;
+  schedule->points = schedule->batches * batch_points;
+  int64_t points = schedule->points / WANTED_CHUNKS;
   points = points < MIN_CHUNK_POINTS ? MIN_CHUNK_POINTS : points > MAX_CHUNK_POINTS ? MAX_CHUNK_POINTS : points;
   schedule->chunk_batches = (points + batch_points - 1) / batch_points;
   const int count = (int)((schedule->batches + schedule->chunk_batches - 1) / schedule->chunk_batches);
@@ -238,16 +240,23 @@ void weft_schedule_destroy(weft_schedule *schedule) {
 }
 
 int weft_schedule_threads(const weft_schedule *schedule, int threads) {
-  return schedule->count < 2 ? 1 : schedule->count < threads ? schedule->count : threads;
+  if (schedule->points < WEFT_LEAST_TEAM_WORK) return 1;
+  return schedule->count < threads ? schedule->count : threads;
 }
 
-static void zero_whole_targets(const weft_schedule *schedule, const weft_call *call) {
+// Gives the seconds that this thread has worked.
+static double zero_whole_targets(const weft_schedule *schedule, const weft_call *call) {
+  double worked = 0;
   for (const target *t = schedule->targets; t < schedule->targets + schedule->target_count; t++) {
     if (!t->zeroed_whole) continue;
     double *const y = call->vectors[t->vector];
-#pragma omp for schedule(static)
+    const double start = omp_get_wtime();
+#pragma omp for schedule(static) nowait
     for (int64_t i = 0; i < t->length; i++) y[i] = 0;
+    worked += omp_get_wtime() - start;
+#pragma omp barrier
   }
+  return worked;
 }
 
 static void zero_runs(const weft_schedule *schedule, const chunk *c, const weft_call *call) {
@@ -276,32 +285,55 @@ void weft_schedule_run_in_order(const weft_schedule *schedule, const weft_call *
   zero_range(first, call, zeroed, first->length);
 }
 
-static void await_earlier(weft_schedule *schedule, const chunk *c) {
+// Gives the seconds that it waited.
+static double await_earlier(weft_schedule *schedule, const chunk *c) {
+  double waited = 0;
   for (int w = 0; w < c->wait_count; w++)
-    while (atomic_load_explicit(&schedule->chunks[c->waits[w]].finished, memory_order_acquire) != schedule->round)
+    while (atomic_load_explicit(&schedule->chunks[c->waits[w]].finished, memory_order_acquire) != schedule->round) {
+      const double start = omp_get_wtime();
       sched_yield();
+      waited += omp_get_wtime() - start;
+    }
+  return waited;
+}
+
+// Chunks are handed out in order, so the earliest unfinished one is always running, however few the threads.
+// Gives the seconds that this thread has worked.
+static double take_chunks(weft_schedule *schedule, atomic_int *untaken, const weft_call *call, weft_batch_task task,
+                          void *user) {
+  const int threads = omp_get_num_threads();
+  double worked = 0;
+  for (int place = atomic_fetch_add(untaken, 1), next = 0; place < schedule->count; place = next) {
+    chunk *const c = &schedule->chunks[place];
+    const int64_t end = c->first_batch + schedule->chunk_batches,
+                  last = end < schedule->batches ? end : schedule->batches;
+    // A thread takes its next chunk early in order to prefetch it, except at the start and near the end, where that
+    // would keep others idle.
+    const bool early = place >= threads && place + 3 * threads < schedule->count;
+    if (early) next = atomic_fetch_add(untaken, 1);
+    const double start = omp_get_wtime();
+    if (!call->add) zero_runs(schedule, c, call);
+    const double waited = await_earlier(schedule, c);
+    task(user, omp_get_thread_num(), c->first_batch, last,
+         early && next < schedule->count ? schedule->chunks[next].first_batch : last - 1);
+    worked += omp_get_wtime() - start - waited;
+    atomic_store_explicit(&c->finished, schedule->round, memory_order_release);
+    if (!early) next = atomic_fetch_add(untaken, 1);
+  }
+  return worked;
 }
 
 void weft_schedule_run(weft_schedule *schedule, int threads, const weft_call *call, weft_batch_task task, void *user) {
+  const bool has_team = threads > 1 && weft_is_worth_a_team(schedule->points);
+  const double start = omp_get_wtime();
   schedule->round++;
   atomic_int untaken = 0;
-#pragma omp parallel num_threads(threads) if (threads > 1)
+  double worked = 0;
+#pragma omp parallel num_threads(threads) if (has_team) reduction(+ : worked)
   {
-    if (!call->add) zero_whole_targets(schedule, call);
-    // Chunks are handed out in order, so the earliest unfinished one is always running. A thread takes its next chunk
-    // early in order to prefetch it, except at the start and near the end, where that would keep others idle.
-    for (int place = atomic_fetch_add(&untaken, 1), next = 0; place < schedule->count; place = next) {
-      chunk *const c = &schedule->chunks[place];
-      const int64_t end = c->first_batch + schedule->chunk_batches,
-                    last = end < schedule->batches ? end : schedule->batches;
-      const bool early = place >= threads && place + 3 * threads < schedule->count;
-      if (early) next = atomic_fetch_add(&untaken, 1);
-      if (!call->add) zero_runs(schedule, c, call);
-      await_earlier(schedule, c);
-      task(user, omp_get_thread_num(), c->first_batch, last,
-           early && next < schedule->count ? schedule->chunks[next].first_batch : last - 1);
-      atomic_store_explicit(&c->finished, schedule->round, memory_order_release);
-      if (!early) next = atomic_fetch_add(&untaken, 1);
-    }
+    if (!call->add) worked += zero_whole_targets(schedule, call);
+    worked += take_chunks(schedule, &untaken, call, task, user);
   }
+  // A first run may have had to start the threads.
+  if (has_team && schedule->round > 1) weft_record_team_run(omp_get_wtime() - start, worked);
 }

@@ -14,7 +14,7 @@ typedef struct weft_schedule weft_schedule;
 weft_status weft_schedule_create(const weft_request *request, const weft_plan *plan, int lanes,
                                  weft_schedule **schedule);
 void weft_schedule_destroy(weft_schedule *schedule);
-// How many of `threads` a run uses.
+// How many of `threads` a run can use. On busy cores it may use one all the same, which changes no bit.
 int weft_schedule_threads(const weft_schedule *schedule, int threads);
 
 // Runs the batches from `first` up to `last`. The thread will go on with batch `next`.

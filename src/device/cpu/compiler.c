@@ -2,6 +2,7 @@
 #include "device/cpu/cpu.h"
 
 #include "base/error.h"
+#include "base/signals.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -39,10 +40,16 @@ const char *weft_default_compiler(void) {
 }
 
 // The option is a program, whatever characters its path has, or else a command such as "ccache gcc".
+void weft_cpu_compiler_command(const weft_device *device, weft_words *command) {
+  const char *const compiler = device->options.text[WEFT_OPTION_COMPILER];
+  weft_path program;
+  if (weft_find_program(compiler, &program)) weft_words_add(command, "%s", compiler);
+  else weft_words_split(command, compiler);
+}
+
 static weft_status start_command(const weft_device *device, weft_words *command, weft_path *program) {
   const char *const compiler = device->options.text[WEFT_OPTION_COMPILER];
-  if (weft_find_program(compiler, program)) weft_words_add(command, "%s", compiler);
-  else weft_words_split(command, compiler);
+  weft_cpu_compiler_command(device, command);
   WEFT_TRY(weft_words_status(command));
   if (command->count > 0 && weft_find_program(command->word[0], program)) return WEFT_OK;
   return WEFT_FAIL(WEFT_ERROR_UNSUPPORTED, "the C compiler \"%s\" was not found; WEFT_CC names another", compiler);
@@ -95,6 +102,15 @@ static void read_log(const char *directory, const char *path, weft_text *log) {
   weft_text_clear(&raw);
 }
 
+// A program that reaps its own children leaves no result here, and the output must tell.
+static int await_compiler(pid_t child) {
+  int result = 0;
+  do {
+    if (weft_held_signal()) kill(child, SIGTERM);
+  } while (waitpid(child, &result, 0) < 0 && errno == EINTR);
+  return result;
+}
+
 static weft_status run(const char *directory, const char *program, const weft_words *command,
                        const weft_words *environment, weft_text *object) {
   weft_path log_path, object_path;
@@ -103,9 +119,7 @@ static weft_status run(const char *directory, const char *program, const weft_wo
   pid_t child = 0;
   const int error = spawn(program, command->word, environment->word, log_path.text, &child);
   if (error) return WEFT_FAIL(WEFT_ERROR_UNSUPPORTED, "cannot run %s: %s", program, strerror(error));
-  // A program that reaps its own children leaves no result here, and the output must tell.
-  int result = 0;
-  while (waitpid(child, &result, 0) < 0 && errno == EINTR) continue;
+  const int result = await_compiler(child);
   if (WIFSIGNALED(result))
     return WEFT_FAIL(WEFT_ERROR_UNSUPPORTED, "%s was killed by signal %d", program, WTERMSIG(result));
   if (result == 0 && weft_read_file(object_path.text, object) && object->length > 0) return WEFT_OK;

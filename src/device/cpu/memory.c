@@ -1,6 +1,7 @@
 #include "device/cpu/cpu.h"
 
 #include "base/error.h"
+#include "base/threads.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -12,8 +13,8 @@ enum {
   // Vectors that started at the same place in a huge page would share the same sets of the L1 and L2 caches.
   STAGGER = 4096 + 256,
   STAGGERED_STARTS = 16,
-  // Less than this is not worth waking threads for.
-  PARALLEL_BYTES = 1 << 19,
+  // Moving this much takes about as long as a loop's work on one entry.
+  WORK_BYTES = 32,
 };
 
 weft_status weft_cpu_allocate(weft_device *device, size_t bytes, void **pointer) {
@@ -42,7 +43,7 @@ static size_t share_start(size_t bytes, int share, int shares) {
 
 void weft_cpu_copy(int threads, void *to, const void *from, size_t bytes) {
   if (to == from) return;
-  if (threads == 1 || bytes < PARALLEL_BYTES) {
+  if (threads == 1 || !weft_is_worth_a_team((int64_t)(bytes / WORK_BYTES))) {
     memcpy(to, from, bytes);
     return;
   }
@@ -66,7 +67,7 @@ void weft_cpu_fill(int threads, void *pointer, size_t count, const void *word, s
   char line[LINE];
   for (size_t i = 0; i < LINE; i++) line[i] = ((const char *)word)[i & (word_bytes - 1)];
   const size_t bytes = count * word_bytes;
-  if (threads == 1 || bytes < PARALLEL_BYTES) {
+  if (threads == 1 || !weft_is_worth_a_team((int64_t)(bytes / WORK_BYTES))) {
     repeat_line(pointer, bytes, line);
     return;
   }

@@ -2,6 +2,7 @@
 #include "device/cpu/cpu.h"
 
 #include "base/error.h"
+#include "base/signals.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -28,10 +29,13 @@ weft_status weft_in_workspace(weft_device *device, weft_status (*job)(const char
   for (size_t i = 0; i < sizeof places / sizeof *places; i++) {
     if (!places[i]) continue;
     weft_path directory;
+    const bool keep = weft_environment("WEFT_KEEP_FILES") != NULL;
+    weft_hold_signals();
     const bool made = weft_path_format(&directory, "%s/weft-XXXXXX", places[i]) && mkdtemp(directory.text);
     const weft_status status = made ? job(directory.text, data) : cannot_write(places[i]);
-    if (made && weft_environment("WEFT_KEEP_FILES")) weft_device_log(device, WEFT_LOG_INFO, "kept %s", directory.text);
-    else if (made) weft_remove_tree(directory.text);
+    if (made && !keep) weft_remove_tree(directory.text);
+    weft_release_signals();
+    if (made && keep) weft_device_log(device, WEFT_LOG_INFO, "kept %s", directory.text);
     if (status != WEFT_ERROR_FILE) return status;
     weft_device_log(device, WEFT_LOG_INFO, "%s", weft_last_error());
     const size_t used = strlen(reasons);
