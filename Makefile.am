@@ -77,7 +77,8 @@ AM_TESTS_ENVIRONMENT = \
   export top_srcdir='$(abs_top_srcdir)' top_builddir='$(abs_top_builddir)' CC='$(CC)' MAKE='$(MAKE)' \
     build_flags='$(CFLAGS) $(LDFLAGS)' OPENMP_CFLAGS='$(OPENMP_CFLAGS)' \
     CUDA_ROOT='$(CUDA_ROOT)' CUDA_LIBDIR='$(CUDA_LIBDIR)' NVCC='$(NVCC)' OMP_WAIT_POLICY=passive \
-    WEFT_CACHE_DIR='$(abs_top_builddir)/tests/cache' WEFT_MODULE_DIR='$(abs_top_builddir)/.libs'; \
+    WEFT_CACHE_DIR='$(abs_top_builddir)/tests/cache' WEFT_MODULE_DIR='$(built_binaries)' \
+    built_binaries='$(built_binaries)' library_file='$(WEFT_LIBRARY_FILE)'; \
   unset WEFT_DEVICE WEFT_JIT WEFT_DETERMINISTIC;
 
 # The tests with their wide sweeps.

@@ -13,6 +13,8 @@ AC_PROG_AWK
 AM_PROG_AR
 LT_INIT([dlopen disable-static])
 
+AM_CONDITIONAL([BUILD_SHARED], [test "x$enable_shared" = xyes])
+
 AC_OPENMP
 AS_IF([test "x$ac_cv_prog_c_openmp" = xunsupported || test "x$enable_openmp" = xno],
   [AC_MSG_ERROR([Weft needs a C compiler with OpenMP (with clang, install libomp-dev)])])
@@ -22,6 +24,14 @@ WEFT_SYSTEM_LIBRARY([sqrt], [m])
 WEFT_SYSTEM_LIBRARY([dlopen], [dl])
 WEFT_SYSTEM_LIBRARY([pthread_once], [pthread])
 AC_SUBST([WEFT_SYSTEM_LIBS])
+
+# What a client must link besides Weft depends on the kind of library.
+AS_IF([test "x$enable_shared" = xyes],
+  [WEFT_LIBRARY_KIND=SHARED WEFT_LIBRARY_FILE=libweft.so WEFT_CLIENT_LIBS=],
+  [WEFT_LIBRARY_KIND=STATIC WEFT_LIBRARY_FILE=libweft.a WEFT_CLIENT_LIBS=`echo $OPENMP_CFLAGS $WEFT_SYSTEM_LIBS`])
+AC_SUBST([WEFT_LIBRARY_KIND])
+AC_SUBST([WEFT_LIBRARY_FILE])
+AC_SUBST([WEFT_CLIENT_LIBS])
 
 # Pointwise functions with branches or sqrt vectorise only without errno and traps. GCC has a note, which no pragma
 # silences, on passing wide vectors; kernels pass them only to functions of the same file.

@@ -52,6 +52,13 @@ configure_build() {
 # make_build ARGUMENT... runs make in $build.
 make_build() { VERBOSE=1 make -C "$build" --no-print-directory -j "$jobs" "$@"; }
 
+# check_only TEST... builds and runs these tests, and no other test's program.
+check_only() {
+  local test programs=()
+  for test; do [[ $test == *.test ]] || programs+=("$test"); done
+  make_build check-TESTS TESTS="$*" check_PROGRAMS="${programs[*]}"
+}
+
 # configured VARIABLE prints its value in $build's Makefile.
 configured() { sed -n "s/^$1 = *//p" "$build/Makefile"; }
 

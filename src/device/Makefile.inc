@@ -7,6 +7,7 @@ libweft_la_SOURCES += \
   src/device/includes.c src/device/includes.h \
   src/device/open.c \
   src/device/options.c src/device/options.h \
+  src/device/search.c src/device/search.h \
   src/device/cpu/compiler.c src/device/cpu/cpu.c src/device/cpu/cpu.h src/device/cpu/memory.c \
   src/device/cpu/workspace.c
 
@@ -17,17 +18,39 @@ kernel_sources += \
 AM_CPPFLAGS += -DWEFT_PKGLIBDIR='"$(pkglibdir)"' -DWEFT_HAVE_CUDA=$(WEFT_HAVE_CUDA)
 
 # Only the module knows CUDA, so that the library loads on any machine.
+cuda_module_sources = \
+  src/device/cuda/compile_only.c src/device/cuda/driver.c src/device/cuda/generations.c \
+  src/device/cuda/generations.h src/device/cuda/gpu.c src/device/cuda/module.h src/device/cuda/nvrtc.c
+cuda_module_exports = -Wl,--version-script=$(srcdir)/packaging/weft-cuda.map
+cuda_module_libs = -L$(CUDA_LIBDIR) -lnvrtc $(WEFT_SYSTEM_LIBS)
+
 if HAVE_CUDA
+if BUILD_SHARED
 pkglib_LTLIBRARIES = weft-cuda.la
-weft_cuda_la_SOURCES = \
-  src/device/cuda/compile_only.c src/device/cuda/driver.c src/device/cuda/gpu.c src/device/cuda/module.h \
-  src/device/cuda/nvrtc.c
+weft_cuda_la_SOURCES = $(cuda_module_sources)
 weft_cuda_la_CPPFLAGS = $(AM_CPPFLAGS) $(CUDA_CPPFLAGS)
 weft_cuda_la_CFLAGS = $(BASE_CFLAGS)
-weft_cuda_la_LDFLAGS = -module -avoid-version -shared -no-undefined -R$(CUDA_LIBDIR) \
-  -Wl,--version-script=$(srcdir)/packaging/weft-cuda.map
+weft_cuda_la_LDFLAGS = -module -avoid-version -shared -no-undefined -R$(CUDA_LIBDIR) $(cuda_module_exports)
 EXTRA_weft_cuda_la_DEPENDENCIES = packaging/weft-cuda.map
-weft_cuda_la_LIBADD = -L$(CUDA_LIBDIR) -lnvrtc $(WEFT_SYSTEM_LIBS)
+weft_cuda_la_LIBADD = $(cuda_module_libs)
+else
+# Libtool now makes no shared object, but the module has to be one.
+cuda_moduledir = $(pkglibdir)
+cuda_module_PROGRAMS = weft-cuda.so
+weft_cuda_so_SOURCES = $(cuda_module_sources)
+weft_cuda_so_CPPFLAGS = $(AM_CPPFLAGS) $(CUDA_CPPFLAGS)
+weft_cuda_so_CFLAGS = $(BASE_CFLAGS) -fPIC
+weft_cuda_so_LINK = $(CCLD) $(CFLAGS) $(LDFLAGS) -shared -Wl,-rpath,$(CUDA_LIBDIR) $(cuda_module_exports) -o $@
+EXTRA_weft_cuda_so_DEPENDENCIES = packaging/weft-cuda.map
+weft_cuda_so_LDADD = $(cuda_module_libs)
+endif
+endif
+
+# Where the build leaves the real command and the module.
+if BUILD_SHARED
+built_binaries = $(abs_top_builddir)/.libs
+else
+built_binaries = $(abs_top_builddir)
 endif
 
 nodist_libweft_la_SOURCES = src/device/embedded.c
