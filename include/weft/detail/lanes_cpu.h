@@ -66,7 +66,7 @@ WEFT_INLINE weft_real weft_broadcast(double value) {
 
 /* Zero in the lanes past the last element. */
 WEFT_INLINE weft_real weft_mask_(weft_batch batch, weft_real value) {
-  weft_lane_mask_ real_lanes;
+  weft_lane_mask_ real_lanes = {0};
   WEFT_EACH_LANE_(lane) real_lanes[lane] = batch.index * WEFT_LANES + lane < batch.elements ? -1 : 0;
   return (weft_real)((weft_lane_mask_)value & real_lanes);
 }
