@@ -47,9 +47,8 @@ weft_status weft_device_set_option(weft_device *device, const char *key, const c
   weft_option option = 0;
   WEFT_TRY(weft_options_find(key, &option));
   WEFT_TRY(weft_options_set(&device->options, option, value, changed));
-  if (*changed) device->warned_of_cache = false;
-  *changed &= option != WEFT_OPTION_THREADS && option != WEFT_OPTION_CACHE_MB;
   if (*changed) {
+    device->warned_of_cache = false;
     weft_unload_idle_kernels(device);
     free(device->compiler_fault);
     device->compiler_fault = NULL;

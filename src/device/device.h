@@ -37,7 +37,7 @@ void weft_device_log(const weft_device *device, weft_log_level level, const char
 void weft_device_set_log(weft_device *device, weft_log_callback callback, void *user);
 weft_status weft_device_set_stream(weft_device *device, void *stream);
 void *weft_device_get_stream(const weft_device *device);
-// The keys of weft_context_set_option and weft_context_get_info. `*changed` says whether kernels may now differ.
+// The keys of weft_context_set_option and weft_context_get_info.
 weft_status weft_device_set_option(weft_device *device, const char *key, const char *value, bool *changed);
 weft_status weft_device_get_info(weft_device *device, const char *key, const char **value);
 bool weft_device_is_deterministic(const weft_device *device);

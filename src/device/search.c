@@ -38,13 +38,14 @@ static void unwrap(weft_search *search, const weft_words *arguments, weft_words 
 }
 
 void weft_search_add_arguments(weft_search *search, const weft_words *arguments) {
-  // An option comes before those that it starts with. NULL is for those whose paths are not followed.
+  weft_words unfollowed = {0};
+  // An option comes before those that it starts with.
   const struct {
     const char *name;
     weft_words *values;
-  } options[] = {{"-iwithprefix", NULL},
-                 {"--include-with-prefix", NULL},
-                 {"-include-pch", NULL},
+  } options[] = {{"-iwithprefix", &unfollowed},
+                 {"--include-with-prefix", &unfollowed},
+                 {"-include-pch", &unfollowed},
                  {"-I", &search->directories},
                  {"-isystem", &search->directories},
                  {"-iquote", &search->directories},
@@ -66,10 +67,11 @@ void weft_search_add_arguments(weft_search *search, const weft_words *arguments)
     if (k == count) continue;
     const char *const rest = plain.word[i] + strlen(options[k].name);
     const char *const value = *rest ? rest + (*rest == '=') : plain.word[i + 1];
-    if (!options[k].values) search->is_partial = true;
-    else if (value) weft_words_add(options[k].values, "%s", value);
+    if (value) weft_words_add(options[k].values, "%s", value);
   }
-  search->directories.failed |= plain.failed;
+  search->is_partial |= unfollowed.count > 0;
+  search->directories.failed |= plain.failed || unfollowed.failed;
+  weft_words_clear(&unfollowed);
   weft_words_clear(&plain);
 }
 

@@ -27,7 +27,8 @@ static bool gives(const route *r, int value, const char *words) {
 
 static void test_route(const route *r) {
   static int value;
-  char *const before = getenv(r->variable) ? strdup(getenv(r->variable)) : NULL;
+  const char *const present = getenv(r->variable);
+  char *const before = present ? strdup(present) : NULL;
   setenv(r->variable, r->value, 1);
   bool is_fresh = true;
   for (int edit = 0; edit < 2; edit++) {

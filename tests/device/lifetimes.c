@@ -59,10 +59,6 @@ static void test_alternating_texts(weft_context *context) {
     sum += add_and_launch(context, second, "two", y);
   }
   tap_ok(sum == 12 && allocations == before, "later launches allocate nothing, though texts alternate");
-  TAP_MUST(weft_context_set_option(context, "threads", "3"));
-  const int64_t after_option = allocations;
-  tap_ok(add_and_launch(context, first, "one", y) == 1 && allocations == after_option,
-         "nor after a change in the number of threads");
 }
 
 static double apply_with_flag(weft_context *context, weft_function *function, int factor) {
