@@ -66,8 +66,8 @@ void weft_search_add_arguments(weft_search *search, const weft_words *arguments)
     while (k < count && !weft_starts_with(plain.word[i], options[k].name)) k++;
     if (k == count) continue;
     const char *const rest = plain.word[i] + strlen(options[k].name);
-    const char *const value = *rest ? rest + (*rest == '=') : plain.word[i + 1];
-    if (value) weft_words_add(options[k].values, "%s", value);
+    if (*rest) weft_words_add(options[k].values, "%s", rest + (*rest == '='));
+    else if (i + 1 < plain.count) weft_words_add(options[k].values, "%s", plain.word[i + 1]);
   }
   search->is_partial |= unfollowed.count > 0;
   search->directories.failed |= plain.failed || unfollowed.failed;
