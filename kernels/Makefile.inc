@@ -1,20 +1,20 @@
 kernel_sources += \
+  kernels/algebra/gauge.h \
+  kernels/algebra/vector.h \
   kernels/builtin.h \
   kernels/cells.h \
-  kernels/contract.h \
-  kernels/dense.h \
-  kernels/field.h \
   kernels/formula.h \
-  kernels/fused.h \
-  kernels/gauge.h \
+  kernels/fused/contract.h \
+  kernels/fused/dense.h \
+  kernels/fused/field.h \
+  kernels/fused/kernel.h \
+  kernels/fused/ordered_sum.h \
+  kernels/fused/plan.h \
+  kernels/fused/point.h \
+  kernels/fused/prefetch.h \
+  kernels/fused/restriction.h \
+  kernels/fused/streamed.h \
+  kernels/fused/tensor.h \
   kernels/metric.h \
   kernels/multilinear.h \
-  kernels/ordered_sum.h \
-  kernels/plan.h \
-  kernels/point.h \
-  kernels/prefetch.h \
-  kernels/restriction.h \
-  kernels/sample.h \
-  kernels/streamed.h \
-  kernels/tensor.h \
-  kernels/vector.h
+  kernels/sample.h

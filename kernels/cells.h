@@ -2,7 +2,7 @@
 #ifndef WEFT_KERNELS_CELLS_H
 #define WEFT_KERNELS_CELLS_H
 
-#include "kernels/plan.h"
+#include "kernels/fused/plan.h"
 #include <weft/forall.h>
 
 // A coordinate may be this far from the fitted map, relative to the cell's largest: 32 units of rounding.

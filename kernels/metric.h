@@ -2,7 +2,7 @@
 #ifndef WEFT_KERNELS_METRIC_H
 #define WEFT_KERNELS_METRIC_H
 
-#include "kernels/plan.h"
+#include "kernels/fused/plan.h"
 #include <weft/forall.h>
 
 #include <weft/detail/reciprocal.h>

@@ -3,7 +3,7 @@
 #include "base/error.h"
 #include "core/restriction.h"
 #include "core/upload.h"
-#include "kernels/plan.h"
+#include "kernels/fused/plan.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -17,7 +17,7 @@ weft_status weft_upload_batched(weft_device *device, const int32_t *offsets, int
                                 int32_t **batched);
 // On a CPU `lanes` is its SIMD width and `side` is 0. The restriction owns the result. `side` is 0, or else the nodes
 // along each axis of its hexahedra, and then their offsets are compressed if that is possible: see
-// kernels/restriction.h.
+// kernels/fused/restriction.h.
 weft_status weft_restriction_get_batched(weft_restriction *restriction, int lanes, int side,
                                          const weft_batched_offsets **batched);
 // Copies offsets[element][node] into a new restriction. On a CPU its own copy is the one that kernels read.

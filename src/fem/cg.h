@@ -2,7 +2,7 @@
 #ifndef WEFT_FEM_CG_H
 #define WEFT_FEM_CG_H
 
-#include "kernels/vector.h"
+#include "kernels/algebra/vector.h"
 #include "work.h"
 
 // Points z at the preconditioned residual.

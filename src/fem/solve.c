@@ -2,7 +2,7 @@
 #include "solver.h"
 
 #include "core/context.h"
-#include "kernels/gauge.h"
+#include "kernels/algebra/gauge.h"
 
 // Quadrature and curved faces leave some imbalance in data that balance exactly. More than this share is a mistake.
 static const double allowed_imbalance = 0.01;

@@ -1,7 +1,7 @@
 #include "work.h"
 
 #include "core/context.h"
-#include "kernels/vector.h"
+#include "kernels/algebra/vector.h"
 #include <stdlib.h>
 #include <string.h>
 
@@ -22,9 +22,8 @@ bool weft_is_dry_run(weft_context *context) {
 }
 
 static weft_status add_kernels(weft_context *context) {
-  // One text for all, because a context prepares its kernels again whenever it is given a different one.
   static const char source[] =
-      "#include \"kernels/gauge.h\"\n#include \"kernels/sample.h\"\n#include \"kernels/vector.h\"\n";
+      "#include \"kernels/algebra/gauge.h\"\n#include \"kernels/sample.h\"\n#include \"kernels/algebra/vector.h\"\n";
   return weft_is_gpu(context) ? weft_context_add_kernels(context, "fem", source) : WEFT_OK;
 }
 

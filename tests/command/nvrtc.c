@@ -12,7 +12,8 @@ static void check_kernels(weft_context *context) {
   const int64_t *const places = NULL;
   const int32_t *const pieces = NULL;
   TAP_MUST(weft_context_add_kernels(
-      context, "fem", "#include \"kernels/gauge.h\"\n#include \"kernels/sample.h\"\n#include \"kernels/vector.h\"\n"));
+      context, "fem",
+      "#include \"kernels/algebra/gauge.h\"\n#include \"kernels/sample.h\"\n#include \"kernels/algebra/vector.h\"\n"));
   COMPILES("weft_vector_dot", 1, v, v, v);
   COMPILES("weft_vector_sum", 1, v, v);
   COMPILES("weft_vector_combine", 1, 1.0, v, 1.0, v, 1.0, v, v, v, 1.0, v);

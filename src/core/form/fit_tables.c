@@ -2,7 +2,7 @@
 // so the reference coordinates are found as the functions whose gradients are the unit vectors.
 #include "base/error.h"
 #include "core/form/fit.h"
-#include "kernels/plan.h"
+#include "kernels/fused/plan.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -4,4 +4,4 @@
 #define WEFT_LANES 4
 #define WEFT_ROLLED
 #define WEFT_FUSED_KERNEL weft_fallback_4
-#include "kernels/fused.h"
+#include "kernels/fused/kernel.h"

@@ -4,4 +4,4 @@
 #define WEFT_LANES 8
 #define WEFT_ROLLED
 #define WEFT_FUSED_KERNEL weft_fallback_8
-#include "kernels/fused.h"
+#include "kernels/fused/kernel.h"

@@ -5,7 +5,7 @@
 #include "core/builtin.h"
 #include "core/point_data.h"
 #include "core/restriction.h"
-#include "kernels/plan.h"
+#include "kernels/fused/plan.h"
 
 // Modes beyond weft_mode.
 enum {

@@ -3,7 +3,7 @@
 #define WEFT_CORE_FUSED_MAPPING_H
 
 #include "core/basis.h"
-#include "kernels/plan.h"
+#include "kernels/fused/plan.h"
 
 typedef struct {
   int lanes;      // elements in a batch

@@ -11,7 +11,7 @@ typedef struct {
   int32_t *counts;     // for each entry: its values
   int32_t *places;     // for each entry: its place in `nodes`
   int32_t *nodes;      // the entries that have buffered values, those with the most first
-  int32_t *layers;     // see kernels/ordered_sum.h
+  int32_t *layers;     // see kernels/fused/ordered_sum.h
   int32_t *offsets;    // [element][node]
   int32_t layer_count; // with the empty one
 } layout;
@@ -107,7 +107,7 @@ static weft_status build(layout *l, int lanes, weft_ordered *ordered) {
       weft_device_allocate(device, (size_t)(ordered->buffer_stride * ordered->components) * sizeof(double), &buffer));
   ordered->buffer = buffer;
   // An empty launch compiles the kernel now, so that a prepared apply does not.
-  WEFT_TRY(weft_context_add_kernels(ordered->context, "ordered sum", "#include \"kernels/ordered_sum.h\"\n"));
+  WEFT_TRY(weft_context_add_kernels(ordered->context, "ordered sum", "#include \"kernels/fused/ordered_sum.h\"\n"));
   const weft_status status = launch_sum(ordered, 0, 0, NULL, NULL);
   return status == WEFT_ERROR_DEVICE && weft_device_get_properties(device)->only_compiles ? WEFT_OK : status;
 }

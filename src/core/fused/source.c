@@ -1,4 +1,4 @@
-// The text that specialises kernels/fused.h: constants, tables, a list of fields, and the user's function.
+// The text that specialises kernels/fused/kernel.h: constants, tables, a list of fields, and the user's function.
 #include "base/error.h"
 #include "core/fused/prepared.h"
 
@@ -31,7 +31,7 @@ static void append_constants(weft_text *text, const weft_plan *plan, const weft_
   if (plan->dimension > 1 && plan->length >= (plan->steps > 1 ? LONG_LINE - 1 : LONG_LINE) && plan->slots > 1)
     weft_text_append(text, "#define WEFT_LONG_LINES\n");
   if (is_narrow(plan)) weft_text_append(text, "#define WEFT_NARROW\n");
-  weft_text_append(text, "#include <weft/forall.h>\n#include \"kernels/plan.h\"\n");
+  weft_text_append(text, "#include <weft/forall.h>\n#include \"kernels/fused/plan.h\"\n");
 #define APPEND_EXTENT(name) weft_text_append(text, "enum { weft_extent_" #name " = %d };\n", plan->name);
   WEFT_PLAN_EXTENTS(APPEND_EXTENT)
 #undef APPEND_EXTENT
@@ -109,7 +109,7 @@ weft_status weft_make_source(const weft_request *request, const weft_fused *fuse
   append_list(source, "WEFT_EACH_SINK", plan->sources, plan->sinks);
   append_list(source, "WEFT_EACH_EARLY_STEP", 0, plan->steps - 1);
   append_steps(source, request);
-  weft_text_append(source, "#define WEFT_FUSED_KERNEL " WEFT_ENTRY_NAME "\n#include \"kernels/fused.h\"\n");
+  weft_text_append(source, "#define WEFT_FUSED_KERNEL " WEFT_ENTRY_NAME "\n#include \"kernels/fused/kernel.h\"\n");
   const weft_code *const last = &request->step[request->steps - 1].code;
   if (!last->builtin) append_user_function(source, last);
   return weft_text_status(source);

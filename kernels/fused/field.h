@@ -1,8 +1,8 @@
 // What every stage of the fused kernel works with: a field of one batch, and the scratch that fields share.
-#ifndef WEFT_KERNELS_FIELD_H
-#define WEFT_KERNELS_FIELD_H
+#ifndef WEFT_KERNELS_FUSED_FIELD_H
+#define WEFT_KERNELS_FUSED_FIELD_H
 
-#include "kernels/plan.h"
+#include "kernels/fused/plan.h"
 #include <weft/forall.h>
 
 // A specialised kernel defines these from its constants. Otherwise they are read at run time.

@@ -1,6 +1,6 @@
 // The sums by which a solve is judged. They run over the free unknowns, whose weights 1 / diagonal are not 0.
-#ifndef WEFT_KERNELS_GAUGE_H
-#define WEFT_KERNELS_GAUGE_H
+#ifndef WEFT_KERNELS_ALGEBRA_GAUGE_H
+#define WEFT_KERNELS_ALGEBRA_GAUGE_H
 
 #include <weft/forall.h>
 

@@ -1,12 +1,12 @@
 // Elements whose bases are all dense. A thread keeps its share of the nodal values and of the sums, and takes a block
 // of points at a time from the first to the second, so that point values never pass through scratch and threads never
 // wait for each other. Each pencil is one point.
-#ifndef WEFT_KERNELS_STREAMED_H
-#define WEFT_KERNELS_STREAMED_H
+#ifndef WEFT_KERNELS_FUSED_STREAMED_H
+#define WEFT_KERNELS_FUSED_STREAMED_H
 
-#include "kernels/dense.h"
-#include "kernels/point.h"
-#include "kernels/prefetch.h"
+#include "kernels/fused/dense.h"
+#include "kernels/fused/point.h"
+#include "kernels/fused/prefetch.h"
 
 // The elements and points that a thread has at hand.
 typedef struct {

@@ -4,8 +4,8 @@
 // An element's points are cut into pencils, which run along x where there is a tensor basis. A thread takes one pencil
 // at a time. Sources are the fields that the kernel reads, and sinks those that it writes. At a point each value has a
 // row, and the steps are functions from rows to rows.
-#ifndef WEFT_KERNELS_PLAN_H
-#define WEFT_KERNELS_PLAN_H
+#ifndef WEFT_KERNELS_FUSED_PLAN_H
+#define WEFT_KERNELS_FUSED_PLAN_H
 
 #include <stdint.h>
 
@@ -94,7 +94,7 @@ typedef struct {
   int split;                    // the tasks that share out a batch's passes
   int look_ahead;               // how many batches ahead a GPU fetches offsets and cells, or 0
   int data_read_once;           // a GPU keeps point data out of its first cache
-  int streamed;                 // all bases are dense, and kernels/streamed.h runs the batch
+  int streamed;                 // all bases are dense, and kernels/fused/streamed.h runs the batch
   int tile, block;              // for dense bases: the threads that share an element, and the points each takes at once
   int passes;                   // over components
   int active_in, active_out;    // rows in x and in y: the first rows, and those from `output_row`

@@ -1,6 +1,6 @@
 // The product of a small matrix and a line of values, for every basis, direction and operator.
-#ifndef WEFT_KERNELS_CONTRACT_H
-#define WEFT_KERNELS_CONTRACT_H
+#ifndef WEFT_KERNELS_FUSED_CONTRACT_H
+#define WEFT_KERNELS_FUSED_CONTRACT_H
 
 #include <weft/forall.h>
 

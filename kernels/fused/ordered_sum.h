@@ -1,6 +1,6 @@
 // The second half of a deterministic scatter on a GPU: each shared node adds up its buffered values in a fixed order.
-#ifndef WEFT_KERNELS_ORDERED_SUM_H
-#define WEFT_KERNELS_ORDERED_SUM_H
+#ifndef WEFT_KERNELS_FUSED_ORDERED_SUM_H
+#define WEFT_KERNELS_FUSED_ORDERED_SUM_H
 
 #include <weft/forall.h>
 

@@ -1,12 +1,12 @@
 // The one kernel behind every operator: gather, basis, pointwise function, transposed basis, scatter. A stand-alone
 // restriction or basis is the same kernel around the identity function. The includer names it, as WEFT_FUSED_KERNEL.
-#ifndef WEFT_KERNELS_FUSED_H
-#define WEFT_KERNELS_FUSED_H
+#ifndef WEFT_KERNELS_FUSED_KERNEL_H
+#define WEFT_KERNELS_FUSED_KERNEL_H
 
-#include "kernels/dense.h"
-#include "kernels/point.h"
-#include "kernels/streamed.h"
-#include "kernels/tensor.h"
+#include "kernels/fused/dense.h"
+#include "kernels/fused/point.h"
+#include "kernels/fused/streamed.h"
+#include "kernels/fused/tensor.h"
 
 WEFT_INLINE void weft_gather_field(const weft_plan *plan, int f, weft_work work) {
   const weft_field_plan *const field = &plan->fields[f];

@@ -1,9 +1,9 @@
 // Fetching what a batch will read before it is needed. A GPU does so at the start of a batch, and a CPU all the way
 // through the one before.
-#ifndef WEFT_KERNELS_PREFETCH_H
-#define WEFT_KERNELS_PREFETCH_H
+#ifndef WEFT_KERNELS_FUSED_PREFETCH_H
+#define WEFT_KERNELS_FUSED_PREFETCH_H
 
-#include "kernels/restriction.h"
+#include "kernels/fused/restriction.h"
 
 // At the start of a batch: its own point data.
 WEFT_INLINE void weft_prefetch_field(const weft_plan *plan, int f, weft_work work) {

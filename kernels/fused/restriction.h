@@ -1,8 +1,8 @@
 // Element restriction: between a vector and the nodes of a batch.
-#ifndef WEFT_KERNELS_RESTRICTION_H
-#define WEFT_KERNELS_RESTRICTION_H
+#ifndef WEFT_KERNELS_FUSED_RESTRICTION_H
+#define WEFT_KERNELS_FUSED_RESTRICTION_H
 
-#include "kernels/field.h"
+#include "kernels/fused/field.h"
 
 // Which component of the vector is the field's component c in this pass.
 WEFT_INLINE int weft_component(const weft_plan *plan, const weft_field_plan *field, weft_work work, int c) {

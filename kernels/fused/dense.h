@@ -1,9 +1,9 @@
 // Bases without a tensor structure. A thread sums a block of rows at once, so that each value that it loads serves
 // several multiplications. Here are their tables, and the stages that let them share a kernel with tensor bases.
-#ifndef WEFT_KERNELS_DENSE_H
-#define WEFT_KERNELS_DENSE_H
+#ifndef WEFT_KERNELS_FUSED_DENSE_H
+#define WEFT_KERNELS_FUSED_DENSE_H
 
-#include "kernels/restriction.h"
+#include "kernels/fused/restriction.h"
 #include <weft/detail/tiles.h>
 
 WEFT_INLINE int weft_parts(int count, int size) { return (count + size - 1) / size; }

@@ -2,8 +2,8 @@
 //
 // A solver's `weights` hold the inverse of the operator's diagonal, and 0 for a fixed unknown. The kernels read them
 // anyway, so fixed unknowns cost no pass of their own.
-#ifndef WEFT_KERNELS_VECTOR_H
-#define WEFT_KERNELS_VECTOR_H
+#ifndef WEFT_KERNELS_ALGEBRA_VECTOR_H
+#define WEFT_KERNELS_ALGEBRA_VECTOR_H
 
 #include <weft/forall.h>
 

@@ -1,12 +1,12 @@
 // Tensor bases by sum factorisation. A source is swept along z, y and x in turn, and a sink along x, y and z. A thread
 // owns a whole line, so each sweep works in place in the slab. The outermost sweep also gathers or scatters, and the x
 // sweep stays in registers for the pointwise stage.
-#ifndef WEFT_KERNELS_TENSOR_H
-#define WEFT_KERNELS_TENSOR_H
+#ifndef WEFT_KERNELS_FUSED_TENSOR_H
+#define WEFT_KERNELS_FUSED_TENSOR_H
 
-#include "kernels/contract.h"
-#include "kernels/prefetch.h"
-#include "kernels/restriction.h"
+#include "kernels/fused/contract.h"
+#include "kernels/fused/prefetch.h"
+#include "kernels/fused/restriction.h"
 
 // Applies a direction's table of values or of derivatives: nodes to points for a source, and back for a sink.
 WEFT_INLINE void weft_apply_table(const weft_plan *plan, int f, weft_work work, int axis, bool derivative,

@@ -1,8 +1,8 @@
 // The work at one point: fill the rows from the sources, run the functions, and hand the rows to the sinks.
-#ifndef WEFT_KERNELS_POINT_H
-#define WEFT_KERNELS_POINT_H
+#ifndef WEFT_KERNELS_FUSED_POINT_H
+#define WEFT_KERNELS_FUSED_POINT_H
 
-#include "kernels/field.h"
+#include "kernels/fused/field.h"
 
 // The pencil's part of the address is kept apart from the rest, which is a constant that instructions can hold.
 WEFT_INLINE double *weft_data_at(const weft_plan *plan, int f, weft_work work, weft_pencil pencil, int i, int c) {
