@@ -90,7 +90,7 @@ WEFT_API weft_status weft_solver_fix(weft_solver *solver, int64_t count, const i
 WEFT_API weft_status weft_solver_fix_region(weft_solver *solver, const weft_space *space, const weft_region *region);
 /* For an operator that takes constants to 0, with nothing fixed: asks for the solution with weights . x = 0. The
  * entries of b must add up to 0; a solve refuses more than 1% of their magnitudes, and removes less as a multiple of
- * the weights. The load vector of f = 1 gives the usual mean. */
+ * the weights, with a warning from 0.01%. The load vector of f = 1 gives the usual mean. */
 WEFT_API weft_status weft_solver_fix_mean(weft_solver *solver, weft_span weights);
 /* Adds a multigrid level below the last: the same form on a coarser space, and the operator that interpolates from that
  * space to the one above, such as weft_space_create_transfer gives. Its fixed unknowns follow from those above. */
@@ -110,7 +110,8 @@ WEFT_API weft_status weft_solver_set_tolerances(weft_solver *solver, double abso
  * is no monitor. */
 typedef void (*weft_monitor)(void *user, int64_t iterations, double residual);
 WEFT_API weft_status weft_solver_set_monitor(weft_solver *solver, weft_monitor monitor, void *user);
-/* Sets up the preconditioner now. Call it again after an operator's values have changed. */
+/* Sets up the preconditioner now, and the scales by which a solve is judged. A solve repeats that after
+ * weft_operator_update. After any other change of an operator's values, such as its point data, you must. */
 WEFT_API weft_status weft_solver_prepare(weft_solver *solver);
 /* Solves A x = b from the guess in x. Running out of iterations, and an operator that proves singular or indefinite or
  * gives NaN, are WEFT_ERROR_CONVERGENCE; x then holds the last iterate. If rounding leaves the answer far short of the
@@ -119,8 +120,8 @@ WEFT_API weft_status weft_solver_solve(weft_solver *solver, weft_span b, weft_sp
 /* The latest solve's iterations, and its relative residual. */
 WEFT_API weft_status weft_solver_get_result(const weft_solver *solver, int64_t *iterations, double *residual);
 /* More of the latest solve. The scaled residual is |r / diagonal| over the solution's variation |x - mean|. The true
- * residual is |b - A x| over that of a solve from nothing. The rounding error estimates how much of the variation is
- * uncertain; it is 0 if the true residual left no doubt. Any pointer may be NULL. */
+ * residual is |b - A x| over that of a solve from nothing, or NaN if it was never taken. The rounding error estimates
+ * how much of the variation is uncertain; it is 0 if the true residual left no doubt. Any pointer may be NULL. */
 WEFT_API weft_status weft_solver_get_accuracy(const weft_solver *solver, double *scaled_residual, double *true_residual,
                                               double *rounding_error);
 

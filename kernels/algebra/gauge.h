@@ -30,7 +30,14 @@ WEFT_KERNEL(weft_gauge_sums, int64_t n, const double *weights, const double *x, 
   }
 }
 
-enum { WEFT_SQUARE_SCALED, WEFT_SQUARE_SIZE, WEFT_SQUARE_SPREAD, WEFT_SQUARE_CHANGE, WEFT_SQUARES };
+enum {
+  WEFT_SQUARE_SCALED,
+  WEFT_SQUARE_WEIGHTED,
+  WEFT_SQUARE_SIZE,
+  WEFT_SQUARE_SPREAD,
+  WEFT_SQUARE_CHANGE,
+  WEFT_SQUARES
+};
 
 // The entries are multiplied by `scale`, which keeps their squares in range. `earlier` becomes a copy of x.
 WEFT_KERNEL(weft_gauge_squares, int64_t n, const double *weights, int is_weighted, const double *residual,
@@ -41,6 +48,7 @@ WEFT_KERNEL(weft_gauge_squares, int64_t n, const double *weights, int is_weighte
     const double spread = factor * (value - mean), change = factor * (value - earlier[i]);
     earlier[i] = value;
     sums[WEFT_SQUARE_SCALED] += scaled * scaled;
+    sums[WEFT_SQUARE_WEIGHTED] += scaled * scaled / (w != 0 ? w : 1);
     sums[WEFT_SQUARE_SIZE] += size * size;
     sums[WEFT_SQUARE_SPREAD] += spread * spread;
     sums[WEFT_SQUARE_CHANGE] += change * change;

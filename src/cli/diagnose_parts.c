@@ -82,6 +82,10 @@ static weft_status judge_parts(const survey *s) {
                   "the problem is singular and has no solution: the mesh is in %lld parts, and nothing holds the one "
                   "with cell %lld against its net load of %g; join the parts, or give each a condition",
                   (long long)s->count, (long long)s->first_cells[i], net);
+    if (net > 1e-8 * part->magnitude)
+      warn("the load on the part with cell %lld, which nothing holds, adds up to %g and not quite to 0; the solve may "
+           "not converge",
+           (long long)s->first_cells[i], net);
     if (!loose++) example = s->first_cells[i];
   }
   if (loose)

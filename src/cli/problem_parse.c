@@ -5,10 +5,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-// The '=' that ends a tag, which is never part of a formula's <= or >=.
+// The '=' that ends a tag, which is never part of a comparison.
 static const char *find_separator(const char *word) {
   for (const char *at = word + strlen(word); at-- > word;)
-    if (*at == '=' && (at == word || !strchr("<>", at[-1]))) return at;
+    if (*at == '=' && at[1] != '=' && (at == word || !strchr("<>=!", at[-1]))) return at;
   return NULL;
 }
 

@@ -4,9 +4,6 @@
 #include "core/context.h"
 #include "kernels/algebra/gauge.h"
 
-// Quadrature and curved faces leave some imbalance in data that balance exactly. More than this share is a mistake.
-static const double allowed_imbalance = 0.01;
-
 typedef struct {
   weft_solver *solver;
   const weft_level *level; // its b holds the residual
@@ -15,19 +12,22 @@ typedef struct {
   weft_verdict verdict;
 } solve_run;
 
+static weft_status check_balance(const solve_run *run) {
+  char message[WEFT_VERDICT_BYTES];
+  double sums[2];
+  WEFT_TRY(weft_work_sum(run->cg.work, run->cg.n, run->b, sums));
+  WEFT_REQUIRE(weft_verdict_allows_imbalance(sums[0], sums[1], message), "%s", message);
+  if (*message) weft_device_log(run->cg.work->context->device, WEFT_LOG_WARNING, "%s", message);
+  return WEFT_OK;
+}
+
 // Takes out of the residual the constant source that no solution could balance.
 static weft_status balance(const solve_run *run) {
-  const weft_work *work = &run->solver->work;
-  const weft_level *level = run->level;
+  const weft_cg *cg = &run->cg;
   double sums[2];
-  WEFT_TRY(weft_work_sum(work, level->n, run->b, sums));
-  WEFT_REQUIRE(!(fabs(sums[0]) > allowed_imbalance * sums[1]),
-               "the problem is singular and has no solution: with nothing fixed its sources must add up to 0, but they "
-               "add up to %g",
-               sums[0]);
-  WEFT_TRY(weft_work_sum(work, level->n, level->b, sums));
-  const weft_combination balanced = {.a = 1, .x = level->b, .b = -sums[0], .y = run->solver->mean_weights};
-  return weft_work_combine(work, level->n, balanced, level->b);
+  WEFT_TRY(weft_work_sum(cg->work, cg->n, cg->residual, sums));
+  const weft_combination balanced = {.a = 1, .x = cg->residual, .b = -sums[0], .y = run->solver->mean_weights};
+  return weft_work_combine(cg->work, cg->n, balanced, cg->residual);
 }
 
 static weft_status remove_mean(const weft_solver *solver, double *x) {
@@ -36,13 +36,14 @@ static weft_status remove_mean(const weft_solver *solver, double *x) {
   return weft_work_combine(&solver->work, solver->levels->n, (weft_combination){.a = 1, .x = x, .shift = -mean}, x);
 }
 
-// Sets the residual to b - A x, and to 0 at fixed unknowns.
-static weft_status find_residual(const solve_run *run, const double *x, double *norm) {
+// Sets the residual to b - A x, and to 0 at fixed unknowns. `energy` may be NULL.
+static weft_status find_residual(const solve_run *run, const double *x, double *norm, double *energy) {
   const weft_solver *solver = run->solver;
   const weft_level *level = run->level;
   const weft_combination difference = {
       .a = 1, .x = run->b, .b = -1, .y = level->b, .weights = solver->has_fixed ? level->weights : NULL};
   WEFT_TRY(weft_level_apply(level, x, level->b));
+  if (energy) WEFT_TRY(weft_work_dot(&solver->work, level->n, x, level->b, energy));
   WEFT_TRY(weft_work_combine(&solver->work, level->n, difference, level->b));
   if (solver->mean_weights) WEFT_TRY(balance(run));
   WEFT_TRY(weft_work_dot(&solver->work, level->n, level->b, level->b, norm));
@@ -68,6 +69,7 @@ static weft_status gauge_component(const solve_run *run, int64_t first, int64_t 
                        run->solver->earlier + first, work->sums));
   WEFT_TRY(weft_work_read(work, work->sums, WEFT_SQUARES, squares));
   double *const norms[WEFT_SQUARES] = {[WEFT_SQUARE_SCALED] = &gauge->scaled,
+                                       [WEFT_SQUARE_WEIGHTED] = &gauge->weighted,
                                        [WEFT_SQUARE_SIZE] = &gauge->size,
                                        [WEFT_SQUARE_SPREAD] = &gauge->spread,
                                        [WEFT_SQUARE_CHANGE] = &gauge->change};
@@ -83,9 +85,11 @@ static weft_status take_gauge(const solve_run *run, double residual, bool is_wei
 }
 
 static weft_status gauge_truth(const solve_run *run, weft_gauge *gauge) {
-  double residual = 0;
-  WEFT_TRY(find_residual(run, run->cg.x, &residual));
-  return take_gauge(run, residual, false, gauge);
+  double residual = 0, energy = 0;
+  WEFT_TRY(find_residual(run, run->cg.x, &residual, &energy));
+  WEFT_TRY(take_gauge(run, residual, false, gauge));
+  gauge->energy = energy;
+  return WEFT_OK;
 }
 
 // The residual of the fixed values alone.
@@ -94,7 +98,7 @@ static weft_status find_cold_residual(const solve_run *run, double *norm) {
   WEFT_TRY(weft_work_combine(cg->work, cg->n, (weft_combination){.a = 1, .x = cg->x, .weights = run->level->weights},
                              cg->p));
   WEFT_TRY(weft_work_combine(cg->work, cg->n, (weft_combination){.a = 1, .x = cg->x, .b = -1, .y = cg->p}, cg->p));
-  return find_residual(run, cg->p, norm);
+  return find_residual(run, cg->p, norm, NULL);
 }
 
 // Squares that underflow would pass for convergence.
@@ -109,6 +113,7 @@ static weft_status begin(solve_run *run) {
   const weft_solver *solver = run->solver;
   double sums[WEFT_SUMS];
   weft_gauge guess;
+  if (solver->mean_weights) WEFT_TRY(check_balance(run));
   WEFT_TRY(take_sums(run, 0, run->cg.n, run->b, sums));
   weft_scales scales = {.load = sqrt(sums[WEFT_SUM_LOAD]),
                         .cold_residual = sqrt(sums[WEFT_SUM_LOAD]),
@@ -116,6 +121,7 @@ static weft_status begin(solve_run *run) {
                         .unknowns = sums[WEFT_SUM_COUNT],
                         .weight_sum = sums[WEFT_SUM_WEIGHT],
                         .diagonal_sum = sums[WEFT_SUM_DIAGONAL],
+                        .level_stiffness = solver->level_stiffness,
                         .stalls_at_rounding = solver->mean_weights != NULL};
   const bool warm = sums[WEFT_SUM_MAGNITUDE] > 0;
   if (warm && solver->has_fixed) WEFT_TRY(find_cold_residual(run, &scales.cold_residual));
@@ -169,7 +175,11 @@ static weft_status run_passes(solve_run *run) {
     stands = ruling == WEFT_SETTLED;
   }
   if (!stands) return WEFT_FAIL(WEFT_ERROR_CONVERGENCE, "%s", verdict->message);
-  if (*verdict->message) weft_device_log(run->solver->work.context->device, WEFT_LOG_WARNING, "%s", verdict->message);
+  // A time loop hears of rounding once, and again when that has grown far worse.
+  const double doubt = fmax(verdict->accuracy.rounding_error, verdict->accuracy.true_residual);
+  if (!*verdict->message || doubt < 100 * run->solver->reported_doubt) return WEFT_OK;
+  run->solver->reported_doubt = doubt;
+  weft_device_log(run->solver->work.context->device, WEFT_LOG_WARNING, "%s", verdict->message);
   return WEFT_OK;
 }
 
@@ -212,6 +222,6 @@ weft_status weft_solver_solve(weft_solver *solver, weft_span b, weft_span x) {
   WEFT_REQUIRE_GIVEN(solver);
   weft_work work = {.context = solver->work.context};
   solver->iterations = 0;
-  solver->accuracy = (weft_accuracy){.residual = 1, .scaled_residual = 1, .true_residual = 1};
+  solver->accuracy = (weft_accuracy){.residual = 1, .scaled_residual = 1, .true_residual = NAN};
   return weft_work_end(&work, solve(&work, solver, b, x));
 }

@@ -5,8 +5,12 @@
 #include <stdlib.h>
 #include <string.h>
 
+// A stale diagonal would mislead the verdict as well as the preconditioner.
+static void note_update(void *user) { ((weft_solver *)user)->prepared = false; }
+
 static void clear_solver(void *handle) {
   weft_solver *solver = handle;
+  for (int i = 0; i < solver->count; i++) (void)weft_operator_unwatch(solver->levels[i].op, note_update, solver);
   weft_work_end(&solver->work, WEFT_OK);
   weft_release(solver->work.context);
 }
@@ -34,6 +38,7 @@ static weft_status append_level(weft_solver *solver, weft_operator *op, weft_ope
   WEFT_TRY(weft_work_hold(&solver->work, weft_retain(op)));
   WEFT_TRY(need_vector(solver, level.n, &level.weights));
   WEFT_TRY(weft_fill(solver->work.context, weft_device_span(level.weights, level.n), 1));
+  WEFT_TRY(weft_operator_watch(op, note_update, solver));
   solver->levels[solver->count++] = level;
   solver->prepared = false;
   return WEFT_OK;
@@ -158,6 +163,7 @@ static weft_status set_components(weft_solver *solver, const char *text) {
                "the components must be a whole number that divides the %lld unknowns, not \"%s\"",
                (long long)solver->levels->n, text);
   solver->components = (int)components;
+  solver->prepared = false;
   return WEFT_OK;
 }
 
@@ -215,6 +221,25 @@ static weft_status weigh_unpreconditioned(weft_solver *solver) {
   return weft_work_combine(work, level->n, uniform, level->weights);
 }
 
+static weft_status find_level_stiffness(weft_solver *solver) {
+  const weft_work *work = &solver->work;
+  const weft_level *level = solver->levels;
+  const int64_t n = level->n / solver->components;
+  solver->level_stiffness = 0;
+  for (int c = 0; c < solver->components && !solver->mean_weights; c++) {
+    double *const ones = solver->direction, count = 0, energy = 0;
+    WEFT_TRY(weft_fill(work->context, weft_device_span(ones, level->n), 0));
+    WEFT_TRY(
+        weft_work_combine(work, n, (weft_combination){.shift = 1, .weights = level->weights + c * n}, ones + c * n));
+    WEFT_TRY(weft_level_apply(level, ones, solver->product));
+    WEFT_TRY(weft_work_dot(work, level->n, ones, ones, &count));
+    WEFT_TRY(weft_work_dot(work, level->n, ones, solver->product, &energy));
+    if (energy > 0 && (solver->level_stiffness == 0 || energy < solver->level_stiffness * count))
+      solver->level_stiffness = energy / count;
+  }
+  return WEFT_OK;
+}
+
 weft_status weft_solver_prepare(weft_solver *solver) {
   WEFT_REQUIRE_GIVEN(solver);
   const bool multigrid = weft_preconditioner_in_use(solver) == WEFT_MULTIGRID;
@@ -232,6 +257,7 @@ weft_status weft_solver_prepare(weft_solver *solver) {
   }
   WEFT_TRY(solver->preconditioner == WEFT_UNPRECONDITIONED ? weigh_unpreconditioned(solver)
                                                            : weft_levels_prepare(solver, count));
+  WEFT_TRY(find_level_stiffness(solver));
   solver->prepared = true;
   return WEFT_OK;
 }

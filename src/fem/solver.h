@@ -31,6 +31,8 @@ struct weft_solver {
   double *direction, *product; // of the iteration that multigrid preconditions
   double *earlier;             // x when it was last gauged
   double *scalars, *inner_scalars;
+  double level_stiffness; // see weft_scales
+  double reported_doubt;  // the error that the latest warning was about
   weft_tolerances tolerances;
   weft_accuracy accuracy;
   int64_t max_iterations, iterations;

@@ -6,12 +6,13 @@
 #include <stdio.h>
 
 static const double longest_stride = 100;    // by which the residual falls between pauses
-static const double allowed_drift = 100;     // in tolerances
+static const double allowed_excess = 100;    // in tolerances, for the tests that bound an error and not a residual
 static const double ordinary_contrast = 100; // of a diagonal, from the order and the grading of cells
 static const double noticed_excess = 100;    // a result this far from its tolerance gets a warning
 static const double always_trusted = 1e-9;   // a true residual that is never worth another pass
 static const double residual_rounding = 32;  // in roundings of the terms of A x
 static const double deepest_pass = 1e-12;    // for a recurrence that stalls at rounding
+static const double weakest_hold = 1e-22;    // below this share of the diagonal, a constant meets only rounding
 static const double most_uncertainty = 0.01; // beyond which there is no answer
 static const double hopeless_residual = 1e6; // only growth in a null space gets this far
 
@@ -23,16 +24,28 @@ static double variation(const weft_verdict *verdict, weft_gauge now) {
 }
 
 // A stiff inclusion moves as a whole against the soft rows around it, so its residual counts at the mean weight and not
-// at its own. Under a high contrast no iteration reveals that motion before it is due, and the forces on its nodes add
-// up.
-static double find_inclusion_weight(weft_scales scales) {
-  const double weight = ratio(scales.weight_sum, scales.unknowns);
-  const double contrast = weight * ratio(scales.diagonal_sum, scales.unknowns);
-  return weight * fmax(fmin(contrast / ordinary_contrast, sqrt(scales.unknowns)), 1);
+// at its own. Under a high contrast the forces on its nodes add up. A body that is held only weakly moves likewise.
+static double find_hidden_weight(weft_scales scales) {
+  const double weight = ratio(scales.weight_sum, scales.unknowns),
+               diagonal = ratio(scales.diagonal_sum, scales.unknowns);
+  const double inclusion = weight * fmax(fmin(weight * diagonal / ordinary_contrast, sqrt(scales.unknowns)), 1);
+  const bool is_held = scales.level_stiffness > weakest_hold * diagonal;
+  return is_held ? fmax(inclusion, 1 / (allowed_excess * scales.level_stiffness)) : inclusion;
 }
 
 static double visible_error(const weft_verdict *verdict, weft_gauge now) {
-  return fmax(now.scaled, verdict->inclusion_weight * now.residual);
+  return fmax(now.scaled, verdict->hidden_weight * now.residual);
+}
+
+static double last_digit(const weft_verdict *verdict, weft_gauge now) {
+  return 0.1 * DBL_EPSILON * fmax(now.size, verdict->start.size);
+}
+
+// Unlike the variation, the energy does not grow with a constant that only one part of the mesh has.
+static double energy_shortfall(const weft_verdict *verdict, weft_gauge now, double energy) {
+  if (verdict->scales.cold_residual == 0 || now.residual <= verdict->absolute) return 0;
+  return fmin(ratio(now.weighted, allowed_excess * verdict->tolerance * sqrt(fmax(energy, 0))),
+              ratio(visible_error(verdict, now), last_digit(verdict, now)));
 }
 
 weft_verdict weft_verdict_begin(weft_tolerances tolerances, weft_scales scales, weft_gauge guess) {
@@ -42,25 +55,26 @@ weft_verdict weft_verdict_begin(weft_tolerances tolerances, weft_scales scales, 
   const double needed = fmax(fmax(tolerances.relative * guess.residual, rounding),
                              fmax(tolerances.relative_to_b * scales.cold_residual, tolerances.absolute));
   return (weft_verdict){.target = longest_stride * needed,
-                        .accuracy = {.residual = 1, .scaled_residual = 1, .true_residual = 1},
+                        .accuracy = {.residual = 1, .scaled_residual = 1, .true_residual = NAN},
                         .scales = scales,
                         .guess = guess,
                         .start = guess,
                         .latest = guess,
                         .tolerance = fmax(tolerances.relative, tolerances.relative_to_b),
                         .absolute = tolerances.absolute,
-                        .inclusion_weight = find_inclusion_weight(scales),
+                        .hidden_weight = find_hidden_weight(scales),
                         .needed = needed,
                         .moved_before = INFINITY};
 }
 
 bool weft_verdict_ends_pass(weft_verdict *verdict, weft_gauge now) {
-  const double last_digit = 0.1 * DBL_EPSILON * fmax(now.size, verdict->start.size);
-  const double allowed = fmax(verdict->tolerance * variation(verdict, now), last_digit);
+  const double allowed = fmax(verdict->tolerance * variation(verdict, now), last_digit(verdict, now));
   // If x goes on moving as it did for the latest fall of the residual, this much is left.
   const double drift = now.change * ratio(now.residual, verdict->latest.residual);
-  const bool drifts = drift > allowed_drift * allowed;
-  const double shortfall = ratio(visible_error(verdict, now), allowed);
+  const bool drifts = drift > allowed_excess * allowed;
+  // A guess of 0 has no energy to go by.
+  const double energy = verdict->passes || verdict->start.energy > 0 ? verdict->start.energy : INFINITY;
+  const double shortfall = fmax(ratio(visible_error(verdict, now), allowed), energy_shortfall(verdict, now, energy));
   const bool reached = now.residual <= verdict->needed;
   const bool ends = now.residual <= verdict->absolute || (reached && !drifts && !(shortfall > 1));
   verdict->moved += now.change;
@@ -78,15 +92,20 @@ bool weft_verdict_ends_pass(weft_verdict *verdict, weft_gauge now) {
   return verdict->cut_short;
 }
 
+// A constant solution has no variation to measure by. It is right unless the fixed values have swallowed the load.
+static double scale_of_uncertainty(const weft_verdict *verdict, weft_gauge truth, double uncertainty) {
+  const weft_scales *const scales = &verdict->scales;
+  const bool constant = truth.spread <= 10 * uncertainty && uncertainty <= 1e-11 * truth.size;
+  const bool load_lost =
+      scales->load > 0 && scales->load < 1e-3 * scales->cold_residual && truth.residual > 1e-3 * scales->load;
+  return constant && !load_lost ? truth.size : variation(verdict, truth);
+}
+
 static weft_ruling settle(weft_verdict *verdict, weft_gauge truth, double uncertainty) {
-  // A constant solution has no variation to measure by. It is right unless rounding has swallowed the load.
-  const bool constant = truth.spread <= fmin(10 * uncertainty, 1e-12 * truth.size);
   const double notable = noticed_excess * verdict->tolerance;
-  const bool load_lost = verdict->scales.load > 0 && truth.residual > notable * verdict->scales.load;
   weft_accuracy *const accuracy = &verdict->accuracy;
-  accuracy->rounding_error =
-      fmin(ratio(uncertainty, constant && !load_lost ? truth.size : variation(verdict, truth)), 1);
-  if (accuracy->rounding_error > fmax(notable, 1e-12))
+  accuracy->rounding_error = fmin(ratio(uncertainty, scale_of_uncertainty(verdict, truth, uncertainty)), 1);
+  if (accuracy->rounding_error > fmax(notable, 1e-11))
     (void)snprintf(
         verdict->message, sizeof verdict->message,
         "rounding limits the accuracy: the solution is uncertain by about %.1g of its variation, and the true "
@@ -119,6 +138,7 @@ weft_ruling weft_verdict_review(weft_verdict *verdict, weft_gauge truth) {
   const double rounding = DBL_EPSILON * truth.size, moved = verdict->moved;
   verdict->accuracy.true_residual = ratio(truth.residual, reference);
   verdict->passes++;
+  verdict->cut_short |= energy_shortfall(verdict, verdict->latest, truth.energy) > 2;
   if (!(verdict->accuracy.true_residual < hopeless_residual)) return find_singular(verdict);
   if (verdict->absolute > 0 && truth.residual <= 10 * verdict->absolute) return WEFT_SETTLED;
   if (truth.residual <= fmax(10 * verdict->needed, always_trusted * reference) &&
@@ -141,8 +161,16 @@ weft_ruling weft_verdict_review(weft_verdict *verdict, weft_gauge truth) {
 bool weft_verdict_survives_cut_off(weft_verdict *verdict, long long iterations) {
   weft_accuracy *const accuracy = &verdict->accuracy;
   const double moved = fmax(verdict->moved, verdict->passes > 1 ? verdict->moved_before : 0);
+  const weft_gauge now = verdict->latest;
+  const bool reached = now.residual <= verdict->needed;
+  if ((reached || verdict->passes) && fmax(now.spread, visible_error(verdict, now)) <= verdict->tolerance * now.size) {
+    (void)snprintf(verdict->message, sizeof verdict->message,
+                   "the solution is constant to %.1g of its size, and the iterations ran out before they could resolve "
+                   "a smaller variation",
+                   now.spread / now.size);
+    return true;
+  }
   if (!verdict->passes) {
-    const bool reached = verdict->latest.residual <= verdict->needed;
     if (reached)
       (void)snprintf(verdict->message, sizeof verdict->message,
                      "no convergence: after %lld iterations the residual is %.3g, but large rows or a large constant "
@@ -169,4 +197,17 @@ bool weft_verdict_survives_cut_off(weft_verdict *verdict, long long iterations) 
                  "uncertain by at least %.1g of its variation, and the true residual is %.1g",
                  accuracy->rounding_error, accuracy->true_residual);
   return true;
+}
+
+// Quadrature and curved faces leave some imbalance in data that balance exactly.
+bool weft_verdict_allows_imbalance(double sum, double magnitudes, char message[WEFT_VERDICT_BYTES]) {
+  const double share = ratio(fabs(sum), magnitudes);
+  const bool allowed = !(share > 0.01);
+  *message = '\0';
+  if (share > 1e-4)
+    (void)snprintf(message, WEFT_VERDICT_BYTES,
+                   "%s: with nothing fixed its sources must add up to 0, but they add up to %g%s",
+                   allowed ? "the problem is not quite balanced" : "the problem is singular and has no solution", sum,
+                   allowed ? ", which has been taken out as a uniform source" : "");
+  return allowed;
 }

@@ -23,34 +23,39 @@ typedef struct {
   double guess_terms;   // |D x| of the guess: the size of the terms that cancel in its residual
   double unknowns;
   double weight_sum, diagonal_sum; // of 1 / D and of D
+  double level_stiffness;          // 1 . A 1 / 1 . 1 for the component that is held least, or 0 if its level is free
   bool stalls_at_rounding; // the recurrence does, as with a null space, so that a deep solve needs several passes
 } weft_scales;
 
 typedef struct {
   double residual; // |r|
   double scaled;   // |r / D|
+  double weighted; // |r / sqrt(D)|
   double size;     // |x|
   double spread;   // |x - mean|, with a mean for each component
   double change;   // |x - the x of the gauge before|
+  double energy;   // x . A x with the fixed unknowns; only where r is the true residual
 } weft_gauge;
 
 typedef struct {
   double residual, scaled_residual, true_residual, rounding_error;
 } weft_accuracy;
 
+enum { WEFT_VERDICT_BYTES = 256 };
+
 typedef enum { WEFT_SETTLED, WEFT_REFINE, WEFT_SINGULAR } weft_ruling;
 
 typedef struct {
   double target;
   weft_accuracy accuracy;
-  char message[256]; // why the solve fails or, if it does not, a warning or nothing
+  char message[WEFT_VERDICT_BYTES]; // why the solve fails or, if it does not, a warning or nothing
 
   weft_scales scales;
   weft_gauge guess, start, latest; // of the solve, of this pass, and of its latest pause
   double tolerance, absolute;
-  double inclusion_weight; // turns a residual into the error of a stiff inclusion
-  double needed;           // the residual that the caller asked for
-  int passes;              // that have been reviewed
+  double hidden_weight; // turns a residual into the error of a mode that the iteration may not have found yet
+  double needed;        // the residual that the caller asked for
+  int passes;           // that have been reviewed
   bool cut_short;
   double moved, moved_before; // by this pass, and by the one before
 } weft_verdict;
@@ -61,5 +66,8 @@ bool weft_verdict_ends_pass(weft_verdict *verdict, weft_gauge now);
 weft_ruling weft_verdict_review(weft_verdict *verdict, weft_gauge truth);
 // Whether the answer stands although the iterations ran out before the end of a pass.
 bool weft_verdict_survives_cut_off(weft_verdict *verdict, long long iterations);
+
+// For a problem with nothing fixed, from the sum of b and that of its magnitudes. `message` is as a verdict's.
+bool weft_verdict_allows_imbalance(double sum, double magnitudes, char message[WEFT_VERDICT_BYTES]);
 
 #endif

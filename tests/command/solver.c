@@ -138,6 +138,19 @@ static void check_without_diagonal(weft_context *context) {
   for (size_t i = 0; i < sizeof handles / sizeof *handles; i++) weft_release(handles[i]);
 }
 
+static void check_update(const plate *p, weft_solver *solver, weft_operator *op) {
+  double x[MOST], b[MOST], expected[MOST], k = 1e-12;
+  interpolate(p, p->boundary, "x + 2 * y", x);
+  interpolate(p, NULL, "x + 2 * y", expected);
+  for (int i = 0; i < MOST; i++) b[i] = 0, x[i] += x[i] == 0 && expected[i] != 0 ? 0 : 1e6, expected[i] += 1e6;
+  TAP_MUST(weft_solver_set_limits(solver, 1e-8, 1000));
+  TAP_MUST(weft_operator_update(op, &(weft_coefficient){.components = 1, .values = weft_host_span(&k, 1)}));
+  TAP_MUST(weft_solver_solve(solver, weft_host_span(b, p->n), weft_host_span(x, p->n)));
+  tap_near_array(p->n, x, expected, 1e-11, "a solve after an update is judged by the new diagonal");
+  TAP_MUST(weft_operator_update(op, NULL));
+  TAP_MUST(weft_solver_set_limits(solver, 1e-13, 1000));
+}
+
 static void check_other_context(weft_operator *op) {
   weft_context *other = NULL;
   weft_solver *solver = NULL;
@@ -178,6 +191,7 @@ static void check_solver(weft_context *context) {
   TAP_MUST(weft_solver_fix_region(solver, p.space, p.boundary));
   check_stopping(&p, solver, load);
   check_restarts(&p, solver, load);
+  check_update(&p, solver, op);
 
   // The cells are cubic, so the space holds the linear functions.
   interpolate(&p, NULL, "x + 2 * y", expected);

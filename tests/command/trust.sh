@@ -39,6 +39,7 @@ is_quiet() {
 }
 
 grid square.msh 12 6 1 1
+grid apart.msh 2 2 1 1 1.5
 
 check_verdicts() {
   for preconditioner in "$@"; do
@@ -62,6 +63,10 @@ check_verdicts() {
       holds "$preconditioner: a stiff layer that floats" "$(value l2_error)" 1e-7 "a < b"
       run solve $options --robin left=1e10 --neumann left=1e10 --dirichlet right=0 --exact 1-x
       holds "$preconditioner: a penalty" "$(value l2_error)" 1e-7 "a < b"
+      run solve $options --diffusion 1e9 --reaction 1 --rhs x --neumann left=-1e9 --neumann right=1e9 --exact x
+      holds "$preconditioner: a body that is barely held" "$(value l2_error)" 1e-5 "a < b"
+      run solve apart.msh --order 2 --refine 2 --preconditioner "$preconditioner" --dirichlet left=0 --dirichlet right=1e8 --rhs 1
+      tap_near "$preconditioner: a constant on one of two parts" "$(value energy)" 0.666666667 1e-5
       run solve $options --diffusion "if($middle, 1e8, 1)" --neumann left=-1 --neumann right=1
       tap_near "$preconditioner: a contrast with nothing fixed" "$(value energy)" 0.66666667 1e-7
     }
@@ -72,13 +77,15 @@ check_verdicts() {
   run solve square.msh --order 2 --dirichlet 300 --exact 300
   is_quiet "a constant solution needs no warning"
   holds "  and is right to rounding" "$(value l2_error)" 1e-11 "a < b"
+  run solve square.msh --order 2 --robin 1e-3 --neumann 0.3 --exact 300
+  is_quiet "nor does one that the load holds"
+  warns "add up to 0.019, which has been taken out" solve square.msh --order 2 --rhs 1 --neumann right=-0.981
   run solve square.msh --order 2 --dirichlet 0 --rhs 1 --preconditioner jacobi --atol 1e-4
   holds "--atol ends a solve early" "$(value residual)" 1e-4 "a > b && a < 100 * b"
 }
 
 check_meanings() {
   grid touching.msh 2 2 1 1 1
-  grid apart.msh 2 2 1 1 1.5
   ends="--order 2 --dirichlet left=0 --dirichlet right=3"
   # shellcheck disable=SC2086
   {

@@ -214,7 +214,7 @@ static void try_wall(weft_context *context, int seed, tally *count) {
   set_data(&w, mesh, space, solver, weft_host_span(b, n), weft_host_span(u, n));
   TAP_MUST(weft_context_set_log(context, count_warning, &warnings));
   // The second solve starts from the answer of the first.
-  for (int turn = 0; turn < 2; turn++, warnings = 0) {
+  for (int turn = 0; turn < 2; turn++) {
     const weft_status status = weft_solver_solve(solver, weft_host_span(b, n), weft_host_span(u, n));
     double scaled = 0, uncertainty = 0;
     TAP_MUST(weft_solver_get_result(solver, &iterations[turn], NULL));

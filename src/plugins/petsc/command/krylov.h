@@ -10,7 +10,9 @@ typedef struct {
   const solve_options *options;
   const problem *equation;
   const mesh_share *share;
-  bool singular; // constants are in the null space
+  bool singular;                                                 // constants are in the null space
+  weft_status (*find_energy)(void *user, Vec x, double *energy); // with the fixed unknowns; collective
+  void *user;
   KSP ksp;
 } krylov;
 

@@ -4,7 +4,8 @@
 #include "cli/report.h"
 #include "fem/verdict.h"
 
-enum { WEIGHTS, RESIDUAL, CORRECTION, CURRENT, EARLIER, SCRATCH, VECTORS };
+// ROOTS are those of the inverse diagonal.
+enum { ROOTS, RESIDUAL, CORRECTION, CURRENT, EARLIER, SCRATCH, VECTORS };
 
 typedef struct {
   const krylov *solver;
@@ -43,7 +44,9 @@ static PetscErrorCode take_gauge(const judged_solve *run, Vec x, Vec residual, w
   PetscCall(MatResidual(run->A, run->b, x, residual));
   if (run->solver->singular) PetscCall(remove_mean(run, residual));
   PetscCall(VecNorm(residual, NORM_2, &gauge->residual));
-  PetscCall(VecPointwiseMult(scratch, run->vectors[WEIGHTS], residual));
+  PetscCall(VecPointwiseMult(scratch, run->vectors[ROOTS], residual));
+  PetscCall(VecNorm(scratch, NORM_2, &gauge->weighted));
+  PetscCall(VecPointwiseMult(scratch, run->vectors[ROOTS], scratch));
   PetscCall(consume_norm(scratch, &gauge->scaled));
   PetscCall(VecCopy(x, scratch));
   PetscCall(consume_norm(scratch, &gauge->size));
@@ -58,11 +61,12 @@ static PetscErrorCode take_gauge(const judged_solve *run, Vec x, Vec residual, w
 
 // PETSc gives only the norm of the recurrence's residual, which bounds the scaled one once rounding hides that.
 static PetscErrorCode pause_at(judged_solve *run, Vec x, double residual) {
-  weft_gauge now;
+  weft_gauge now = {0};
   PetscFunctionBeginUser;
   PetscCall(take_gauge(run, x, run->vectors[SCRATCH], &now));
   now.residual = residual;
   now.scaled = fmin(now.scaled, run->largest_weight * residual);
+  now.weighted = fmin(now.weighted, sqrt(run->largest_weight) * residual);
   run->ended = weft_verdict_ends_pass(&run->verdict, now);
   PetscFunctionReturn(0);
 }
@@ -85,12 +89,12 @@ static PetscErrorCode test_convergence(KSP ksp, PetscInt iteration, PetscReal no
 
 static weft_status begin(judged_solve *run, double load) {
   KSP ksp = run->solver->ksp;
-  Vec weights = run->vectors[WEIGHTS];
+  Vec weights = run->vectors[ROOTS];
   weft_tolerances tolerances = {0};
-  weft_gauge guess;
+  weft_gauge guess = {0};
   KSPNormType norm = KSP_NORM_NONE;
   PetscBool is_cg = PETSC_FALSE;
-  PetscScalar weight_sum = 0, diagonal_sum = 0;
+  PetscScalar weight_sum = 0, diagonal_sum = 0, level_energy = 0;
   TRY_PETSC(KSPGetTolerances(ksp, &tolerances.relative, &tolerances.absolute, NULL, &run->max_iterations));
   TRY_PETSC(KSPGetNormType(ksp, &norm));
   if (norm != KSP_NORM_NONE) TRY_PETSC(KSPSetConvergenceTest(ksp, test_convergence, run, NULL));
@@ -101,6 +105,10 @@ static weft_status begin(judged_solve *run, double load) {
   TRY_PETSC(VecReciprocal(weights));
   TRY_PETSC(VecSum(weights, &weight_sum));
   TRY_PETSC(VecMax(weights, NULL, &run->largest_weight));
+  TRY_PETSC(VecSqrtAbs(weights));
+  TRY_PETSC(VecSet(run->x, 1));
+  TRY_PETSC(MatMult(run->A, run->x, run->vectors[SCRATCH]));
+  TRY_PETSC(VecSum(run->vectors[SCRATCH], &level_energy));
   TRY_PETSC(VecSet(run->x, 0));
   TRY_PETSC(VecSet(run->vectors[EARLIER], 0));
   TRY_PETSC(take_gauge(run, run->x, run->vectors[RESIDUAL], &guess));
@@ -109,6 +117,7 @@ static weft_status begin(judged_solve *run, double load) {
                               .unknowns = run->unknowns,
                               .weight_sum = weight_sum,
                               .diagonal_sum = diagonal_sum,
+                              .level_stiffness = run->solver->singular ? 0 : level_energy / (PetscReal)run->unknowns,
                               .stalls_at_rounding = run->solver->singular || !is_cg};
   run->verdict = weft_verdict_begin(tolerances, scales, guess);
   return WEFT_OK;
@@ -148,6 +157,7 @@ static weft_status run_passes(judged_solve *run, double load) {
       break;
     }
     TRY_PETSC(take_gauge(run, run->x, run->vectors[RESIDUAL], &truth));
+    TRY(run->solver->find_energy(run->solver->user, run->x, &truth.energy));
     ruling = weft_verdict_review(verdict, truth);
     stands = ruling == WEFT_SETTLED;
   }

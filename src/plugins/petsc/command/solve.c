@@ -1,6 +1,9 @@
 // `weft-petsc solve`: from a mesh file to a distributed solution, phase by phase.
 #include "krylov.h"
 
+#include "cli/report.h"
+#include "fem/verdict.h"
+
 typedef struct {
   const solve_options *options;
   problem equation;
@@ -39,7 +42,7 @@ static weft_status find_free_mean(solve_run *run) {
 
 // Takes out of b the constant source that no solution could balance, if that is as small as quadrature leaves it.
 static weft_status balance_load(solve_run *run) {
-  const double allowed_imbalance = 0.01;
+  char message[WEFT_VERDICT_BYTES];
   const level *fine = &run->fine;
   PetscScalar volume = 0, sum = 0;
   PetscReal magnitudes = 0;
@@ -51,9 +54,8 @@ static weft_status balance_load(solve_run *run) {
   TRY_PETSC(VecScale(run->weights, 1 / volume));
   TRY_PETSC(VecSum(run->b, &sum));
   TRY_PETSC(VecNorm(run->b, NORM_1, &magnitudes));
-  if (fabs(sum) > allowed_imbalance * magnitudes)
-    return FAIL(WEFT_ERROR_ARGUMENT, "the problem is singular and has no solution: its sources add up to %g, not 0",
-                sum);
+  if (!weft_verdict_allows_imbalance(sum, magnitudes, message)) return FAIL(WEFT_ERROR_ARGUMENT, "%s", message);
+  if (*message && this_rank() == 0) warn("%s", message);
   TRY_PETSC(VecAXPY(run->b, -sum, run->weights));
   return WEFT_OK;
 }
@@ -89,8 +91,24 @@ static weft_status set_up(solve_run *run) {
   return run->result.zero_mean ? balance_load(run) : WEFT_OK;
 }
 
+// Leaves x in u.
+static weft_status find_energy(void *user, Vec x, double *energy) {
+  solve_run *run = user;
+  double own = 0;
+  TRY(level_gather(&run->fine, x, &run->u));
+  EACH_PIECE(piece, &run->fine) {
+    double share = 0;
+    TRY(weft_operator_apply(run->fine.op[piece], 0, run->u.on[piece], run->work.on[piece]));
+    TRY(weft_dot(run->context, run->u.on[piece], run->work.on[piece], &share));
+    own += share;
+  }
+  TRY(checkpoint());
+  *energy = sum_over_ranks(own);
+  return WEFT_OK;
+}
+
 static weft_status precondition(solve_run *run) {
-  run->solver = (krylov){run->options, &run->equation, &run->share, run->result.zero_mean, NULL};
+  run->solver = (krylov){run->options, &run->equation, &run->share, run->result.zero_mean, find_energy, run, NULL};
   return krylov_prepare(&run->solver, &run->fine, &run->result);
 }
 
@@ -100,18 +118,15 @@ static weft_status iterate(solve_run *run) {
   TRY(krylov_solve(&run->solver, run->b, run->load, run->x, &run->result));
   if (run->weights) TRY_PETSC(VecDot(run->x, run->weights, &mean));
   TRY_PETSC(VecShift(run->x, -mean));
-  return level_gather(&run->fine, run->x, &run->u);
+  return find_energy(run, run->x, &run->result.energy);
 }
 
 static weft_status measure_piece(solve_run *run, int piece) {
   const level *fine = &run->fine;
-  double energy = 0, volume = 0, error = 0;
-  TRY(weft_operator_apply(fine->op[piece], 0, run->u.on[piece], run->work.on[piece]));
-  TRY(weft_dot(run->context, run->u.on[piece], run->work.on[piece], &energy));
+  double volume = 0, error = 0;
   TRY(allow_compiling(run, false));
   TRY(weft_domain_measure(fine->on[piece].cells, &volume));
   TRY(measure_error(run->options, &run->equation, &fine->on[piece], run->u.on[piece], &error));
-  run->result.energy += energy;
   run->result.volume += volume;
   run->result.l2_error += error * error;
   return allow_compiling(run, true);
@@ -122,7 +137,6 @@ static weft_status measure(solve_run *run) {
   EACH_PIECE(piece, &run->fine) { TRY(measure_piece(run, piece)); }
   TRY(checkpoint());
   result->elements = count_over_ranks(run->share.cells, MPI_SUM);
-  result->energy = sum_over_ranks(result->energy);
   result->volume = sum_over_ranks(result->volume);
   result->l2_error = sqrt(sum_over_ranks(result->l2_error));
   return check_measures(result);
@@ -142,6 +156,9 @@ static weft_status solve(solve_run *run) {
   TRY(start_petsc(&run->options->common, &run->context));
   if (writes_to_standard_output(run->options) || (run->options->output && !strcmp(run->options->output, "/dev/stdout")))
     return FAIL(WEFT_ERROR_ARGUMENT, "--output needs a file's name, since each rank writes a file of its own");
+  const char *const suffix = strrchr(run->options->mesh, '.');
+  if (run->options->output && suffix && (!strcmp(suffix, ".vtu") || !strcmp(suffix, ".pvtu")))
+    return FAIL(WEFT_ERROR_ARGUMENT, "the input mesh is named like a piece of the output, which could destroy it");
   TRY(check_output(run->options));
   TRY(time_together(run->context, &after));
   for (int i = 0; i < SOLVE_PHASES; i++) {
