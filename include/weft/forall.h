@@ -58,10 +58,7 @@
 
 #include <weft/detail/view.h>
 
-/* The library's tuned kernels define WEFT_LANES, and get the same loops over batches of that many elements. */
-#ifdef WEFT_LANES
-#include <weft/detail/lanes.h>
-#else
+#define WEFT_FOR(i, n) WEFT_UNROLL for (int i = 0, weft_end_##i = (int)(n); i < weft_end_##i; i++)
 
 #ifdef __CUDACC__
 #include <weft/detail/loops_gpu.h>
@@ -69,10 +66,12 @@
 #include <weft/detail/loops_cpu.h>
 #endif
 
-/* The library defines WEFT_JIT_PASS when it compiles a text: host code can hide from it in the same way. */
-#ifndef WEFT_JIT_PASS
+/* The fused kernel defines WEFT_LANES. The library's scheduler runs it, on threads whose number is fixed beforehand.
+ * The library defines WEFT_JIT_PASS when it compiles a text: host code can hide from it in the same way. */
+#ifdef WEFT_LANES
+#include <weft/detail/lanes.h>
+#elif !defined WEFT_JIT_PASS
 #include <weft/detail/launch.h>
 #endif
 
-#endif
 #endif

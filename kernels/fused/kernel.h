@@ -110,7 +110,7 @@ WEFT_BATCH_KERNEL(WEFT_FUSED_KERNEL, weft_arguments, given) {
   const weft_arguments *const arguments = WEFT_BATCH_ARGUMENTS(given);
   const weft_plan *const plan = WEFT_PLAN(arguments);
   if (weft_zero_first(arguments->zeroed, arguments->zeroed_length, WEFT_ZEROED_SHARE)) return;
-  WEFT_SCRATCH(scratch, WEFT_EXTENT(plan, scratch), arguments->spill);
+  WEFT_BATCH_SCRATCH(scratch, WEFT_EXTENT(plan, scratch), arguments->spill);
   WEFT_FORALL (task, arguments->batches * plan->split) {
     const int64_t batch = plan->split == 1 ? task : (int64_t)((uint32_t)task / (uint32_t)plan->split);
     int ticks = 0;

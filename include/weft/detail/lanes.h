@@ -1,5 +1,5 @@
-/* The loops and types of the library's tuned kernels, which work on batches of WEFT_LANES elements. Not a public
- * interface.
+/* What the fused kernel needs besides weft/forall.h: its entry, its scratch, and access to arrays that are batched by
+ * WEFT_LANES elements. It also tells the public loops which threads run them. Not a public interface.
  *
  * A weft_real holds one value for each lane that its thread runs: all of them, as a SIMD vector, on a CPU, and one,
  * threadIdx.x, on a GPU. There WEFT_TEAM threads share each element's pencils. Batched arrays keep the lane as their
@@ -14,8 +14,6 @@ typedef struct {
   int64_t next; /* the batch worth prefetching */
 } weft_batch;
 
-/* A short loop, unrolled so that the arrays it indexes live in registers. */
-#define WEFT_FOR(i, n) WEFT_UNROLL for (int i = 0; i < (n); i++)
 /* A loop with a long body, which is worth unrolling only where memory for local arrays is slow. */
 #define WEFT_LOOP(i, n) WEFT_UNROLL_LONG for (int i = 0; i < (n); i++)
 

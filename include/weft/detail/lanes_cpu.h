@@ -5,7 +5,6 @@
 /* Vectors wider than the baseline's registers pass only between functions that are inlined. */
 #pragma GCC diagnostic ignored "-Wpsabi"
 
-typedef double weft_real __attribute__((vector_size(8 * WEFT_LANES), aligned(8)));
 typedef int64_t weft_lane_mask_ __attribute__((vector_size(8 * WEFT_LANES)));
 
 typedef struct {
@@ -16,14 +15,9 @@ typedef struct {
 #define WEFT_OWN_LANE 0
 #define WEFT_SCRATCH_STRIDE 1
 #define WEFT_SCRATCH_REUSED 1
-#define WEFT_CONSTANT static const
+#define WEFT_STATIC_DATA static const
 #define WEFT_TABLE static const double
 
-#ifdef WEFT_ROLLED
-#define WEFT_UNROLL
-#else
-#define WEFT_UNROLL _Pragma("GCC unroll 64")
-#endif
 /* Unrolling the loop over a pencil's points pays, and is quick to compile, only while their values are few. */
 #ifdef WEFT_NARROW
 #define WEFT_UNROLL_LONG WEFT_UNROLL
@@ -35,29 +29,25 @@ typedef struct {
 #define WEFT_EACH_LANE_(lane) _Pragma("GCC unroll 8") for (int lane = 0; lane < WEFT_LANES; lane++)
 
 #ifdef WEFT_JIT_PASS
-#define WEFT_ENTRY_ __attribute__((visibility("default"), flatten))
+#define WEFT_EXPORTED_ __attribute__((visibility("default"), flatten))
 #define WEFT_STEP WEFT_INLINE
 #else
-#define WEFT_ENTRY_
+#define WEFT_EXPORTED_
 #define WEFT_STEP static /* the fallback calls pointwise functions through pointers */
 #endif
 
 /* The library's parallel loop hands the kernel a range of batches, the batch that this thread will run after them, and
  * scratch memory. */
 #define WEFT_BATCH_KERNEL(name, type, arguments)                                                                       \
-  WEFT_ENTRY_ void name(const type *__restrict arguments, int64_t first_, int64_t last_, int64_t next_,                \
-                        void *__restrict scratch_)
+  WEFT_EXPORTED_ void name(const type *__restrict arguments, int64_t first_, int64_t last_, int64_t next_,             \
+                           void *__restrict scratch_)
 #define WEFT_BATCH_ARGUMENTS(arguments) (arguments)
 #define WEFT_NEXT_BATCH(b) ((b) + 1 < last_ ? (b) + 1 : next_)
-#define WEFT_FORALL(b, n) for (int64_t b = first_; b < last_; b++)
-#define WEFT_FOREACH(i, n) for (int i = 0; i < (n); i++)
-#define WEFT_FOREACH_2D(i, j, ni, nj)                                                                                  \
-  _Pragma("GCC unroll 1") for (int j = 0; j < (nj); j++) _Pragma("GCC unroll 1") for (int i = 0; i < (ni); i++)
+#define WEFT_ITERATIONS_(b, n) for (int64_t b = first_; b < last_; b++)
 /* The loop of a pointwise function, kept whole so that it is vectorised. */
 #define WEFT_FOREACH_POINT(j, n) for (int j = 0; j < (n); j++)
 #define WEFT_FOREACH_ENTRY(i, lane, n) for (int i = 0, lane = 0; i < (n); i++)
-#define WEFT_SCRATCH(name, n, spill) weft_real *const name = scratch_
-#define WEFT_SYNC() ((void)0)
+#define WEFT_BATCH_SCRATCH(name, n, spill) weft_real *const name = scratch_
 
 WEFT_INLINE weft_real weft_broadcast(double value) {
   const weft_real zero = {0};

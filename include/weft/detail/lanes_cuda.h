@@ -2,7 +2,6 @@
 #ifndef WEFT_DETAIL_LANES_CUDA_H
 #define WEFT_DETAIL_LANES_CUDA_H
 
-typedef double weft_real;
 typedef int32_t weft_indices;
 
 #define WEFT_THREAD_LANES 1
@@ -10,7 +9,7 @@ typedef int32_t weft_indices;
 #define WEFT_OWN_LANE ((int)threadIdx.x)
 #define WEFT_STEP WEFT_INLINE
 #define WEFT_FOREACH_POINT(j, n) for (int j = 0; j < (n); j++)
-#define WEFT_CONSTANT static constexpr __device__
+#define WEFT_STATIC_DATA static constexpr __device__
 /* The compiler builds each value of a const table from two instructions, which long contractions cannot afford. */
 #ifdef WEFT_LONG_LINES
 #define WEFT_TABLE __constant__ double
@@ -18,11 +17,6 @@ typedef int32_t weft_indices;
 #define WEFT_TABLE __constant__ const double
 #endif
 
-#ifdef WEFT_ROLLED
-#define WEFT_UNROLL _Pragma("unroll 1")
-#else
-#define WEFT_UNROLL _Pragma("unroll")
-#endif
 #define WEFT_UNROLL_LONG WEFT_UNROLL
 #define WEFT_UNROLL_SOME _Pragma("unroll 4")
 #define WEFT_UNROLL_NONE _Pragma("unroll 1")
@@ -30,12 +24,10 @@ typedef int32_t weft_indices;
 #define WEFT_BATCH_KERNEL(name, type, arguments)                                                                       \
   extern "C" __global__ __launch_bounds__(WEFT_LANES *WEFT_TEAM, WEFT_MIN_BLOCKS) void name(const type arguments)
 #define WEFT_BATCH_ARGUMENTS(arguments) (&(arguments))
-#define WEFT_FOREACH(i, n) for (int i = weft_member_(); i < (n); i += WEFT_TEAM)
-#define WEFT_FOREACH_2D(i, j, ni, nj)                                                                                  \
-  WEFT_UNROLL for (int round_ = 0; round_ < (ni) * (nj);                                                               \
-                   round_ += WEFT_TEAM) for (int task_ = round_ + weft_member_(), i = task_ % (ni), j = task_ / (ni),  \
-                                             once_ = 1;                                                                \
-                                             once_ && task_ < (ni) * (nj); once_ = 0)
+
+#define WEFT_MEMBER_ weft_member_()
+#define WEFT_MEMBERS_ WEFT_TEAM
+#define WEFT_UNROLL_ROUNDS_ WEFT_UNROLL
 
 /* Shares out the n entries of every lane, so that neighbouring threads take neighbouring entries of one element. */
 #if WEFT_TEAM > 1
@@ -49,24 +41,24 @@ typedef int32_t weft_indices;
 #endif
 
 #if WEFT_SPILLED /* scratch is too large for the chip, so each of a few blocks has a part of `spill` */
-#define WEFT_FORALL(b, n) for (int64_t b = blockIdx.x; b < (n); b += gridDim.x)
-#define WEFT_SCRATCH(name, n, spill)                                                                                   \
+#define WEFT_ITERATIONS_(b, n) for (int64_t b = blockIdx.x; b < (n); b += gridDim.x)
+#define WEFT_BATCH_SCRATCH(name, n, spill)                                                                             \
   weft_real *const name = (spill) + (int64_t)blockIdx.x * (n)*WEFT_LANES + threadIdx.x
 #else
 /* Backwards, since the end of a vector that has just been written is still in the L2 cache. */
-#define WEFT_FORALL(b, n) for (int64_t b = gridDim.x - 1 - blockIdx.x, once_ = 1; once_; once_ = 0)
+#define WEFT_ITERATIONS_(b, n) for (int64_t b = gridDim.x - 1 - blockIdx.x, once_ = 1; once_; once_ = 0)
 #if WEFT_TEAM > 1
-#define WEFT_SCRATCH(name, n, spill)                                                                                   \
+#define WEFT_BATCH_SCRATCH(name, n, spill)                                                                             \
   extern __shared__ double weft_shared_[];                                                                             \
   weft_real *const name = weft_shared_ + threadIdx.x
 #else /* one thread owns the element, and its scratch lives in registers */
-#define WEFT_SCRATCH(name, n, spill) weft_real name[n]
+#define WEFT_BATCH_SCRATCH(name, n, spill) weft_real name[n]
 #endif
 #endif
 
 #define WEFT_SCRATCH_STRIDE (WEFT_TEAM > 1 || WEFT_SPILLED ? WEFT_LANES : 1)
 #define WEFT_SCRATCH_REUSED WEFT_SPILLED
-#define WEFT_SYNC() (WEFT_TEAM > 1 ? __syncthreads() : (void)0)
+#define WEFT_BARRIER_() (WEFT_TEAM > 1 ? __syncthreads() : (void)0)
 
 WEFT_INLINE int weft_member_(void) {
   const unsigned member = WEFT_TEAM > 1 ? threadIdx.y : 0;

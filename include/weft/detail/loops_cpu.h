@@ -46,13 +46,44 @@ enum { WEFT_ITERATION_WORK_ = 1 };
   __attribute__((unused))                                                                                              \
   WEFT_VECTORIZE_ static void weft_kernel_##name(__attribute__((unused)) const weft_cpu_run_ weft_run_, __VA_ARGS__)
 
-#define WEFT_FORALL(i, n)                                                                                              \
+/* The fused kernel is told its iterations. */
+#ifndef WEFT_LANES
+#define WEFT_ITERATIONS_(i, n)                                                                                         \
   WEFT_WITH_COUNT_(n)                                                                                                  \
   WEFT_PARALLEL_                                                                                                       \
   for (int64_t i = weft_part_start_(weft_n_, 0, WEFT_PART_), weft_end_ = weft_part_start_(weft_n_, 1, WEFT_PART_);     \
        i < weft_end_; i++)
+#endif
+
+#define WEFT_FORALL(i, n) WEFT_ITERATIONS_(i, n)
 
 #define WEFT_FOREACH(q, n) for (int q = 0, weft_end_##q = (int)(n); q < weft_end_##q; q++)
+
+/* The body of such a loop is long, and holds the loops that are worth unrolling. */
+#define WEFT_FOREACH_ROLLED_(q, n) _Pragma("GCC unroll 1") WEFT_FOREACH (q, n)
+#define WEFT_FOREACH_2D(i, j, ni, nj) WEFT_FOREACH_ROLLED_(j, nj) WEFT_FOREACH_ROLLED_(i, ni)
+#define WEFT_FOREACH_3D(i, j, k, ni, nj, nk) WEFT_FOREACH_ROLLED_(k, nk) WEFT_FOREACH_2D (i, j, ni, nj)
+
+/* A loop whose length is known only at run time is unrolled this often too, and ahead of time many are. */
+#ifdef WEFT_ROLLED
+#define WEFT_UNROLL
+#elif defined WEFT_JIT_PASS
+#define WEFT_UNROLL _Pragma("GCC unroll 64")
+#else
+#define WEFT_UNROLL _Pragma("GCC unroll 4")
+#endif
+
+#ifdef WEFT_LANES
+#define WEFT_WIDTH_ WEFT_LANES
+#elif defined __AVX512F__
+#define WEFT_WIDTH_ 8
+#elif defined __AVX__
+#define WEFT_WIDTH_ 4
+#else
+#define WEFT_WIDTH_ 2
+#endif
+
+typedef double weft_real __attribute__((vector_size(8 * WEFT_WIDTH_), aligned(8)));
 
 #define WEFT_SYNC() ((void)0)
 

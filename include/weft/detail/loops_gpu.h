@@ -23,30 +23,60 @@
                i = weft_run_.teams ? blockIdx.x : blockIdx.x * blockDim.x + threadIdx.x;                               \
        i < weft_inside_the_loop_; i += weft_step_)
 
-#define WEFT_FORALL(i, n) WEFT_ONLY_LOOP_ WEFT_GRID_STRIDE_(i, n)
-
 /* Leaves static shared memory in the kernel, for the host to find. No grid has a second layer, so nothing is stored. */
 WEFT_INLINE void weft_use_teams_() {
   [[maybe_unused]] __shared__ volatile char marker;
   if (gridDim.z > 1) marker = 0;
 }
 
+/* Which threads run the loops. The fused kernel has its own answers. */
+#ifndef WEFT_LANES
+#define WEFT_ITERATIONS_(i, n) WEFT_ONLY_LOOP_ WEFT_GRID_STRIDE_(i, n)
+#define WEFT_MEMBER_ (weft_use_teams_(), (int)threadIdx.x)
+#define WEFT_MEMBERS_ ((int)blockDim.x)
+#define WEFT_BARRIER_() (weft_use_teams_(), __syncthreads())
+#define WEFT_UNROLL_ROUNDS_ _Pragma("unroll 1")
+#endif
+
+#define WEFT_FORALL(i, n) WEFT_ITERATIONS_(i, n)
+
 /* WEFT_FOREACH hides this name behind an int, so its size tells whether the team is still together. */
 typedef char weft_level_;
 #define WEFT_TOGETHER_ (sizeof(weft_level_) == 1)
+#define WEFT_FIRST_TASK_ (WEFT_TOGETHER_ ? WEFT_MEMBER_ : 0)
+#define WEFT_TASK_STEP_ (WEFT_TOGETHER_ ? WEFT_MEMBERS_ : 1)
 
 #define WEFT_FOREACH(q, n)                                                                                             \
-  for (int weft_end_##q = (weft_use_teams_(), (int)(n)), weft_step_##q = WEFT_TOGETHER_ ? blockDim.x : 1,              \
-           q = WEFT_TOGETHER_ ? threadIdx.x : 0, weft_level_ [[maybe_unused]] = 0;                                     \
+  for (int weft_end_##q = (int)(n), weft_step_##q = WEFT_TASK_STEP_, q = WEFT_FIRST_TASK_,                             \
+           weft_level_ [[maybe_unused]] = 0;                                                                           \
        q < weft_end_##q; q += weft_step_##q)
 
-template <bool together> WEFT_INLINE void weft_sync_() {
+/* Rounds are the same for the whole team, so they unroll where its size is a constant. */
+#define WEFT_FOREACH_TASK_(task, n, ...)                                                                               \
+  WEFT_UNROLL_ROUNDS_ for (int weft_round_ = 0; weft_round_ < (n);                                                     \
+                           weft_round_ += WEFT_TASK_STEP_) for (int task = weft_round_ + WEFT_FIRST_TASK_,             \
+                                                                __VA_ARGS__, weft_level_ = 1;                          \
+                                                                weft_level_ && task < (n); weft_level_ = 0)
+
+#define WEFT_FOREACH_2D(i, j, ni, nj)                                                                                  \
+  WEFT_FOREACH_TASK_(weft_task_, (int)(ni) * (int)(nj), i = weft_task_ % (int)(ni), j = weft_task_ / (int)(ni))
+#define WEFT_FOREACH_3D(i, j, k, ni, nj, nk)                                                                           \
+  WEFT_FOREACH_TASK_(weft_task_, (int)(ni) * (int)(nj) * (int)(nk), i = weft_task_ % (int)(ni),                        \
+                     j = weft_task_ / (int)(ni) % (int)(nj), k = weft_task_ / (int)(ni) / (int)(nj))
+
+#ifdef WEFT_ROLLED
+#define WEFT_UNROLL _Pragma("unroll 1")
+#else
+#define WEFT_UNROLL _Pragma("unroll")
+#endif
+
+typedef double weft_real;
+
+template <bool together> WEFT_INLINE void weft_require_team_() {
   static_assert(together, "WEFT_SYNC and WEFT_SCRATCH cannot be inside a WEFT_FOREACH");
-  weft_use_teams_();
-  __syncthreads();
 }
 
-#define WEFT_SYNC() weft_sync_<WEFT_TOGETHER_>()
+#define WEFT_SYNC() (weft_require_team_<WEFT_TOGETHER_>(), WEFT_BARRIER_())
 
 /* The barrier keeps this iteration's writes behind the last one's reads. */
 #define WEFT_SCRATCH(type, view, ...)                                                                                  \

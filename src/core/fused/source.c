@@ -40,7 +40,7 @@ static void append_constants(weft_text *text, const weft_plan *plan, const weft_
 
 static void append_plan(weft_text *text, const weft_plan *plan) {
   const char *const end = (const char *)&plan->fields[plan->sources + plan->sinks];
-  weft_text_append(text, "WEFT_CONSTANT weft_plan weft_this_plan = {");
+  weft_text_append(text, "WEFT_STATIC_DATA weft_plan weft_this_plan = {");
   for (const char *at = (const char *)plan; at < end; at += sizeof(int)) {
     int value = 0;
     memcpy(&value, at, sizeof value);
