@@ -23,6 +23,7 @@ weftdetail_HEADERS += \
 
 # These serve the library's own kernels only, and are not installed.
 kernel_sources += \
+  include/weft/detail/entries.h \
   include/weft/detail/lanes.h \
   include/weft/detail/lanes_cpu.h \
   include/weft/detail/lanes_cuda.h \

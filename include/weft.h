@@ -97,7 +97,7 @@ static inline weft_span weft_device_span(const double *data, int64_t length) {
 }
 
 /* Flags of the apply calls, joined by |. With 0 the output is overwritten. */
-enum { WEFT_TRANSPOSE = 1, WEFT_ADD = 2 };
+enum { WEFT_TRANSPOSE = 1, WEFT_ADD = 2, WEFT_RANGE = 4 /* for weft_operator_prepare only */ };
 
 /* The order of values held element by element, at nodes or at points. In a gradient, derivative d of component c
  * counts as component d * components + c. */
@@ -318,6 +318,12 @@ WEFT_API weft_status weft_operator_prepare(weft_operator *op, int flags);
 /* y = A x. No output may also be an input. Pass an empty span for a vector that no field uses. Bound outputs and point
  * data follow WEFT_ADD as y does. */
 WEFT_API weft_status weft_operator_apply(weft_operator *op, int flags, weft_span x, weft_span y);
+/* The same with only `count` of the elements, from `first` on, as if the others gave 0. So inner elements can run while
+ * the entries of x that only the others name are on their way, and those can follow with WEFT_ADD. The elements of a
+ * sum are counted term after term. To prepare it, add WEFT_RANGE to the flags. */
+WEFT_API weft_status weft_operator_apply_range(weft_operator *op, int flags, int64_t first, int64_t count, weft_span x,
+                                               weft_span y);
+WEFT_API weft_status weft_operator_get_elements(const weft_operator *op, int64_t *elements);
 
 /* WEFT_TRANSPOSE and the calls below need a function that is linear in the fields of x. They write only their result,
  * never a bound output or point data. */

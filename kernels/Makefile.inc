@@ -8,6 +8,7 @@ kernel_sources += \
   kernels/fused/dense.h \
   kernels/fused/field.h \
   kernels/fused/kernel.h \
+  kernels/fused/lines.h \
   kernels/fused/ordered_sum.h \
   kernels/fused/plan.h \
   kernels/fused/point.h \
@@ -15,6 +16,7 @@ kernel_sources += \
   kernels/fused/restriction.h \
   kernels/fused/streamed.h \
   kernels/fused/tensor.h \
+  kernels/fused/zero.h \
   kernels/metric.h \
   kernels/multilinear.h \
   kernels/sample.h

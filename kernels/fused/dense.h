@@ -33,7 +33,7 @@ WEFT_INLINE const double *weft_sink_column(const weft_plan *plan, int f, weft_wo
   return &WEFT_AT(table, 0, i, d, g, round);
 }
 
-// Every pencil reads all of a source's nodes, so they lie outside the slab.
+// Every pencil reads all of a source's nodes, so they lie outside the box.
 WEFT_INLINE weft_real *weft_dense_node(const weft_field_plan *field, weft_real *scratch, int node, int c) {
   WEFT_RESHAPE(weft_real, nodal, scratch + (int64_t)field->scratch * WEFT_SCRATCH_STRIDE, WEFT_SCRATCH_STRIDE,
                field->nodes, field->components);
@@ -49,9 +49,10 @@ WEFT_INLINE void weft_dense_gather(const weft_plan *plan, int f, weft_work work)
   }
 }
 
-// Evaluates a source on one pencil, into values[slot][point].
-WEFT_INLINE void weft_dense_pencil(const weft_plan *plan, int f, weft_work work, int pencil, weft_real *values) {
+// Evaluates a source on one pencil, into values[channel][point].
+WEFT_INLINE void weft_dense_pencil(const weft_plan *plan, int f, weft_work work, int pencil, weft_real *first) {
   const weft_field_plan *const field = &plan->fields[f];
+  WEFT_RESHAPE(weft_real, values, first, plan->length, plan->channels);
   WEFT_LOOP (d, field->derivatives) {
     WEFT_LOOP (c, field->components) {
       weft_real sums[WEFT_EXTENT(plan, line)];
@@ -60,12 +61,12 @@ WEFT_INLINE void weft_dense_pencil(const weft_plan *plan, int f, weft_work work,
         weft_tile_accumulate(weft_source_column(plan, f, work, pencil, d, node), plan->length,
                              weft_dense_node(field, work.scratch, node, c), sums);
       }
-      WEFT_FOR (i, plan->length) values[weft_slot(field, d, c) * plan->length + i] = sums[i];
+      WEFT_FOR (i, plan->length) WEFT_AT(values, i, weft_channel(field, d, c)) = sums[i];
     }
   }
 }
 
-// Sums a sink's point values, which are in the slab, against each basis function, and scatters the sums.
+// Sums a sink's point values, which are in the box, against each basis function, and scatters the sums.
 WEFT_INLINE void weft_dense_scatter(const weft_plan *plan, int f, weft_work work) {
   const weft_field_plan *const field = &plan->fields[f];
   weft_real sums[WEFT_EXTENT(plan, line)];
@@ -77,7 +78,8 @@ WEFT_INLINE void weft_dense_scatter(const weft_plan *plan, int f, weft_work work
         WEFT_FOR (d, field->derivatives) {
           WEFT_FOR (i, plan->length) {
             weft_tile_accumulate(weft_sink_column(plan, f, work, number, g, d, i), field->group,
-                                 weft_slab(plan, work.scratch, i, pencil.j, pencil.k, weft_slot(field, d, c)), sums);
+                                 weft_box(plan, work.scratch, i, pencil.j, pencil.k, weft_box_channel(field, d, c)),
+                                 sums);
           }
         }
       }

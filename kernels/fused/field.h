@@ -22,9 +22,9 @@ typedef struct {
   const weft_arguments *arguments;
   weft_real *scratch;
   weft_batch batch;
-  int pass;
-  int plane;  // the first of the z planes at hand
-  int *ticks; // see weft_tick
+  int repeat;
+  int plane;       // the first of the z planes at hand
+  int *prefetched; // the calls of weft_prefetch_step so far
 } weft_work;
 
 WEFT_INLINE weft_work weft_work_in_lane(weft_work work, int lane) {
@@ -52,26 +52,28 @@ WEFT_INLINE weft_pencil weft_pencil_at(const weft_plan *plan, int number) {
 
 WEFT_INLINE int weft_width(const weft_field_plan *field) { return field->derivatives * field->components; }
 
-WEFT_INLINE int weft_node_count(const weft_plan *plan, const weft_field_plan *field) {
-  const int n = field->nodes;
-  if (field->kind != WEFT_FIELD_TENSOR || plan->dimension == 1) return n;
-  return plan->dimension == 2 ? n * n : n * n * n;
+WEFT_INLINE int weft_points_along(const weft_plan *plan, int axis) {
+  return axis == 0 ? plan->length : plan->across[axis - 1];
 }
 
 WEFT_INLINE int weft_data_size(const weft_plan *plan, const weft_field_plan *field) {
   return field->components * plan->length * weft_pencil_count(plan);
 }
 
-// Derivative d of component c. Until the x sweep, a gradient's slot for d = 0 holds the value.
-WEFT_INLINE int weft_slot(const weft_field_plan *field, int d, int c) {
-  return field->slot + d * field->components + c;
+// Derivative d of component c, among a pencil's values.
+WEFT_INLINE int weft_channel(const weft_field_plan *field, int d, int c) {
+  return field->channel + d * field->components + c;
 }
 
-// The slab holds a block of values for each slot. Sinks reuse the slots of sources, since the thread that has read a
-// pencil is the one that writes it.
-WEFT_INLINE weft_real *weft_slab(const weft_plan *plan, weft_real *scratch, int i, int j, int k, int slot) {
-  WEFT_RESHAPE(weft_real, slab, scratch, WEFT_SCRATCH_STRIDE, plan->slab_plane, plan->slab[2], plan->slab_slots);
-  return &WEFT_AT(slab, 0, i + plan->slab[0] * j, k, slot);
+// The same in the box. A tensor field has its value there in place of the derivative along x.
+WEFT_INLINE int weft_box_channel(const weft_field_plan *field, int d, int c) {
+  return field->box_channel + d * field->components + c;
+}
+
+// Sinks reuse the channels of sources, since the thread that has read a pencil is the one that writes it.
+WEFT_INLINE weft_real *weft_box(const weft_plan *plan, weft_real *scratch, int i, int j, int k, int channel) {
+  WEFT_RESHAPE(weft_real, box, scratch, WEFT_SCRATCH_STRIDE, plan->box_plane, plan->box[2], plan->box_channels);
+  return &WEFT_AT(box, 0, i + plan->box[0] * j, k, channel);
 }
 
 #endif

@@ -10,71 +10,77 @@
 
 WEFT_INLINE void weft_gather_field(const weft_plan *plan, int f, weft_work work) {
   const weft_field_plan *const field = &plan->fields[f];
+  if (field->interpolates_first) {
+    weft_interpolate_planes(plan, f, work);
+    WEFT_SYNC();
+  }
   if (field->kind == WEFT_FIELD_TENSOR && plan->dimension > 1) weft_tensor_sweep(plan, f, work, plan->dimension - 1);
-  else if (field->kind == WEFT_FIELD_TENSOR) weft_gather_to_slab(plan, f, work, field->nodes);
-  else if (field->kind == WEFT_FIELD_NODAL) weft_gather_to_slab(plan, f, work, plan->length);
+  else if (field->kind == WEFT_FIELD_TENSOR) weft_gather_to_box(plan, f, work, field->nodes);
+  else if (field->kind == WEFT_FIELD_NODAL) weft_gather_to_box(plan, f, work, plan->length);
   else if (field->kind == WEFT_FIELD_DENSE) weft_dense_gather(plan, f, work);
 }
 
 WEFT_INLINE void weft_scatter_field(const weft_plan *plan, int f, weft_work work) {
   const weft_field_plan *const field = &plan->fields[f];
-  if (field->kind == WEFT_FIELD_TENSOR && plan->dimension > 1)
-    weft_tensor_sweep_back(plan, f, work, plan->dimension - 1);
-  else if (field->kind == WEFT_FIELD_TENSOR) weft_scatter_from_slab(plan, f, work, field->nodes);
-  else if (field->kind == WEFT_FIELD_NODAL) weft_scatter_from_slab(plan, f, work, plan->length);
+  if (field->kind == WEFT_FIELD_TENSOR && plan->dimension > 1) weft_tensor_sweep(plan, f, work, plan->dimension - 1);
+  else if (field->kind == WEFT_FIELD_TENSOR) weft_scatter_from_box(plan, f, work, field->nodes);
+  else if (field->kind == WEFT_FIELD_NODAL) weft_scatter_from_box(plan, f, work, plan->length);
   else if (field->kind == WEFT_FIELD_DENSE) weft_dense_scatter(plan, f, work);
+  if (field->interpolates_first) {
+    WEFT_SYNC();
+    weft_interpolate_planes(plan, f, work);
+  }
 }
 
-// The y sweep of a hexahedron, which a collocated value does not need.
+// The y sweep of a hexahedron, which a value that is at the points already does not need.
 WEFT_INLINE void weft_middle_sweep(const weft_plan *plan, int f, weft_work work) {
   const weft_field_plan *const field = &plan->fields[f];
-  if (field->kind != WEFT_FIELD_TENSOR || (field->collocated && !field->gradient)) return;
-  if (f < plan->sources) weft_tensor_sweep(plan, f, work, 1);
-  else weft_tensor_sweep_back(plan, f, work, 1);
+  if (field->kind == WEFT_FIELD_TENSOR && (!field->axis[1].identity || field->gradient))
+    weft_tensor_sweep(plan, f, work, 1);
 }
 
-WEFT_INLINE void weft_read_pencil(const weft_plan *plan, int f, weft_work work, weft_pencil pencil, weft_real *values) {
+WEFT_INLINE void weft_read_pencil(const weft_plan *plan, int f, weft_work work, weft_pencil pencil, weft_real *first) {
   const weft_field_plan *const field = &plan->fields[f];
   const weft_line line = {0, pencil.j, pencil.k};
+  WEFT_RESHAPE(weft_real, values, first, plan->length, plan->channels);
   if (field->kind == WEFT_FIELD_TENSOR) {
     weft_tensor_pencil(plan, f, work, line, values);
   } else if (field->kind == WEFT_FIELD_DENSE) {
     weft_dense_pencil(plan, f, work, weft_pencil_number(plan, pencil), values);
   } else if (field->kind == WEFT_FIELD_NODAL) {
-    WEFT_LOOP (c, field->components) {
-      const int slot = field->slot + c;
-      weft_load_line(plan, work.scratch, line, slot, plan->length, values + (int64_t)slot * plan->length);
-    }
+    WEFT_LOOP (c, field->components)
+      weft_load_line(plan, work.scratch, line, weft_box_channel(field, 0, c), plan->length,
+                     &WEFT_AT(values, 0, weft_channel(field, 0, c)));
   }
 }
 
 WEFT_INLINE void weft_write_pencil(const weft_plan *plan, int f, weft_work work, weft_pencil pencil,
-                                   const weft_real *values) {
+                                   const weft_real *first) {
   const weft_field_plan *const field = &plan->fields[f];
   const weft_line line = {0, pencil.j, pencil.k};
+  WEFT_RESHAPE(const weft_real, values, first, plan->length, plan->channels);
   if (field->kind == WEFT_FIELD_TENSOR) {
     weft_tensor_pencil_back(plan, f, work, line, values);
   } else if (field->kind != WEFT_FIELD_DATA) {
-    WEFT_LOOP (r, weft_width(field)) {
-      const int slot = field->slot + r;
-      weft_store_line(plan, work.scratch, line, slot, plan->length, values + (int64_t)slot * plan->length);
-    }
+    WEFT_LOOP (r, weft_width(field))
+      weft_store_line(plan, work.scratch, line, field->box_channel + r, plan->length,
+                      &WEFT_AT(values, 0, field->channel + r));
   }
 }
 
 WEFT_INLINE void weft_run_pencil(const weft_plan *plan, weft_work work, weft_pencil pencil) {
-  weft_real values[WEFT_EXTENT(plan, slots) * WEFT_EXTENT(plan, length)], rows[WEFT_EXTENT(plan, rows)];
+  weft_real values[WEFT_EXTENT(plan, channels) * WEFT_EXTENT(plan, length)], rows[WEFT_EXTENT(plan, rows)];
   // The x sweep hides this work's latency if it comes first, but a thread of one lane lacks the registers for that.
   if (WEFT_THREAD_LANES > 1) weft_begin_pencil(plan, work, pencil, rows);
-  weft_tick(plan, work);
+  weft_prefetch_step(plan, work);
   WEFT_EACH_SOURCE(plan, f, weft_read_pencil(plan, f, work, pencil, values));
   if (WEFT_THREAD_LANES == 1) weft_begin_pencil(plan, work, pencil, rows);
   WEFT_LOOP (i, plan->length) {
     WEFT_EACH_SOURCE(plan, f, weft_read_point(plan, f, work, pencil, i, values, rows));
-    weft_evaluate_point(plan, work.arguments, rows);
+    weft_evaluate_point(plan, work, rows);
     WEFT_EACH_SINK(plan, f, weft_write_point(plan, f, work, pencil, i, rows, values));
   }
-  weft_tick(plan, work);
+  weft_prefetch_step(plan, work);
   WEFT_EACH_SINK(plan, f, weft_write_pencil(plan, f, work, pencil, values));
 }
 
@@ -109,18 +115,21 @@ WEFT_INLINE void weft_run_batch(const weft_plan *plan, weft_work work) {
 WEFT_BATCH_KERNEL(WEFT_FUSED_KERNEL, weft_arguments, given) {
   const weft_arguments *const arguments = WEFT_BATCH_ARGUMENTS(given);
   const weft_plan *const plan = WEFT_PLAN(arguments);
-  if (weft_zero_first(arguments->zeroed, arguments->zeroed_length, WEFT_ZEROED_SHARE)) return;
   WEFT_BATCH_SCRATCH(scratch, WEFT_EXTENT(plan, scratch), arguments->spill);
-  WEFT_FORALL (task, arguments->batches * plan->split) {
-    const int64_t batch = plan->split == 1 ? task : (int64_t)((uint32_t)task / (uint32_t)plan->split);
-    int ticks = 0;
-    WEFT_UNROLL_NONE for (int round = 0; round < plan->passes; round += plan->split) {
-      const int pass = round + (int)(task - batch * plan->split);
-      const weft_work work = {arguments, scratch, {batch, arguments->elements, WEFT_OWN_LANE, WEFT_NEXT_BATCH(batch)},
-                              pass,      0,       &ticks};
+  const int64_t skipped = plan->ranged ? arguments->first / WEFT_LANES : 0;
+  const int64_t batches = plan->ranged ? (arguments->end + WEFT_LANES - 1) / WEFT_LANES - skipped : arguments->batches;
+  (void)batches; // a CPU's caller hands out the batches
+  WEFT_FORALL (task, batches * plan->tasks_per_batch) {
+    const int64_t index =
+        plan->tasks_per_batch == 1 ? task : (int64_t)((uint32_t)task / (uint32_t)plan->tasks_per_batch);
+    const weft_batch batch = {skipped + index, arguments->elements, WEFT_OWN_LANE, skipped + WEFT_NEXT_BATCH(index)};
+    int prefetched = 0;
+    WEFT_UNROLL_NONE for (int round = 0; round < plan->repeats; round += plan->tasks_per_batch) {
+      const weft_work work = {arguments, scratch,    batch, round + (int)(task - index * plan->tasks_per_batch),
+                              0,         &prefetched};
       if (plan->streamed) weft_stream_batch(plan, work);
       else weft_run_batch(plan, work);
-      if (WEFT_SCRATCH_REUSED || round + plan->split < plan->passes) WEFT_SYNC();
+      if (WEFT_SCRATCH_REUSED || round + plan->tasks_per_batch < plan->repeats) WEFT_SYNC();
     }
   }
 }

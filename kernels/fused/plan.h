@@ -1,9 +1,7 @@
 // What the host tells the fused kernel. A weft_plan holds sizes, and is a constant in a specialised kernel. A
 // weft_arguments holds addresses, and comes with each launch.
 //
-// An element's points are cut into pencils, which run along x where there is a tensor basis. A thread takes one pencil
-// at a time. Sources are the fields that the kernel reads, and sinks those that it writes. At a point each value has a
-// row, and the steps are functions from rows to rows.
+// docs/architecture.md has a figure of a batch, and a glossary of the words used here.
 #ifndef WEFT_KERNELS_FUSED_PLAN_H
 #define WEFT_KERNELS_FUSED_PLAN_H
 
@@ -16,9 +14,6 @@ enum { WEFT_CELL_TERMS = 7 };
 
 // The planes of a hexahedron's offsets that are stored if they are compressed: the first three and the last.
 enum { WEFT_KEPT_PLANES = 4 };
-
-// The entries that a GPU block zeroes.
-enum { WEFT_ZEROED_SHARE = 2048 };
 
 enum {
   WEFT_FIELD_TENSOR,   // a vector, through a restriction and a tensor basis
@@ -40,27 +35,39 @@ enum {
 
 // Plans hold only ints, so that the host can print one as a list.
 typedef struct {
+  int nodes;
+  int identity; // the table of values is
+  int folded;   // the tables are symmetric, and are stored as even and odd parts
+  int table;    // where that of values starts among the field's tables; that of derivatives follows it
+} weft_axis_plan;
+
+// One block of a field's nodes. The kernel knows no family of elements: a field of several blocks is several of these.
+typedef struct {
   int kind;
   int components;
-  int derivatives; // the dimension for a gradient, else 1
-  int gradient;
-  int nodes;      // a direction for a tensor basis, else in all
-  int collocated; // the value table is the identity
-  int folded;     // the tables are symmetric, and are stored as even and odd parts
-  int table;      // where its tables start among the kernel's constants, or -1 if they come with the launch
-  int axis_table; // the step from one direction's tables to the next one's
-  int group;      // the nodes that a thread sums at once for a dense sink; 1 for a dense source
-  int strided;    // entries come from strides, not offsets
-  int compressed; // only some planes of offsets are stored
-  int holes;      // some offsets are negative
-  int shared;     // a sink's entries may be written more than once
-  int buffered;   // a sink's repeated entries go to a buffer
-  int lanes;      // of its batched data
-  int per_pass;   // it moves on to further components with each pass
-  int slot;       // its first slot in a pencil's values and in the slab
-  int scratch;    // where a dense field keeps its nodal values
-  int row;        // its first row at a point
-  int choices;    // a probing sink takes one of this many components of its rows; else 1
+  int value, gradient; // what the functions get of it, or give; one at least
+  int derivatives;     // how many that makes: those along the axes, then the value
+  int rows[4];         // the first row at a point of each
+  int nodes;
+  int first_node, element_nodes; // its place among the nodes of the restriction, and their number
+  weft_axis_plan axis[3];        // of a tensor basis
+  int interpolates_first;        // along all axes but the last; `axis` then differentiates at the points there
+  weft_axis_plan first_axis[2];
+  int table;         // where its tables start among the kernel's constants, or -1 if they come with the launch
+  int group;         // the nodes that a thread sums at once for a dense sink; 1 for a dense source
+  int single;        // its vector holds floats
+  int has_signs;     // some nodes stand for the negative of their entry
+  int strided;       // entries come from strides, not offsets
+  int compressed;    // only some planes of offsets are stored
+  int holes;         // some offsets are negative
+  int shared;        // a sink's entries may be written more than once
+  int buffered;      // a sink's repeated entries go to a buffer
+  int lanes;         // of its batched data
+  int componentwise; // it moves on to further components with each repeat
+  int channel;       // its first among a pencil's values
+  int box_channel;   // and in the box
+  int scratch;       // where a dense field keeps its nodal values
+  int choices;       // a probing sink takes one of this many components of its rows; else 1
 } weft_field_plan;
 
 // The sizes that the built-in functions get as their parameters.
@@ -78,25 +85,26 @@ typedef struct {
 } weft_step_plan;
 
 // The sizes of the kernel's local arrays.
-#define WEFT_PLAN_EXTENTS(X) X(line) X(slots) X(length) X(rows) X(scratch) X(ports) X(block)
+#define WEFT_PLAN_EXTENTS(X) X(line) X(channels) X(length) X(rows) X(scratch) X(ports) X(block)
 
 typedef struct {
   int run;
+  int ranged;                   // only some of the elements count
   int dimension;                // of the tensor bases, or 1
   int points;                   // in an element
   int length, across[2];        // the points of a pencil, and the pencils along y and z
-  int slab[3], slab_slots;      // the extents of the scratch that fields share
-  int slab_plane;               // the step between its z planes, which may be padded
-  int line, slots, rows;        // the longest contraction, the values at a point between stages, and all rows
+  int box[3], box_channels;     // the extents of the scratch that holds values between sweeps
+  int box_plane;                // the step between its z planes, which may be padded
+  int line, channels, rows;     // the longest contraction, the values at a point between stages, and all rows
   int scratch, ports;           // values of scratch for an element, and the most arguments of a step
   int planes;                   // z planes that go through the y and x sweeps together
-  int ticks;                    // calls of weft_tick in a batch
-  int split;                    // the tasks that share out a batch's passes
-  int look_ahead;               // how many batches ahead a GPU fetches offsets and cells, or 0
+  int prefetch_steps;           // calls of weft_prefetch_step in a batch
+  int tasks_per_batch;          // among which its repeats are shared
+  int looks_ahead;              // a GPU fetches the offsets and cells of a later batch
   int data_read_once;           // a GPU keeps point data out of its first cache
   int streamed;                 // all bases are dense, and kernels/fused/streamed.h runs the batch
   int tile, block;              // for dense bases: the threads that share an element, and the points each takes at once
-  int passes;                   // over components
+  int repeats;                  // of all the work, each for further components
   int active_in, active_out;    // rows in x and in y: the first rows, and those from `output_row`
   int output_row;               // the last step's first output
   int dual_row, transposed_row; // in a transposed run, where sources put y's rows and sinks find x's
@@ -107,12 +115,13 @@ typedef struct {
 } weft_plan;
 
 typedef struct {
-  double *data;
+  void *data;
   const double *tables;
   int64_t component_stride;
   union {
     struct {
       const int32_t *offsets; // [batch][node][lane]
+      const int8_t *signs;    // likewise
       double *buffer;         // [component][entry]
       int64_t buffer_stride;
     } indexed;
@@ -131,13 +140,13 @@ typedef int (*weft_step_function)(void *parameters, int n, const double *const *
 
 typedef struct {
   int64_t elements, batches;
-  int add;                     // to sinks, in place of overwriting
-  int probe_row, probe_choice; // the input row that is 1, and the output component to keep
-  void *parameters;            // of the user's function
-  int *status;                 // receives a function's non-zero result
-  double *spill;               // scratch, where it does not fit on the chip
-  double *zeroed;              // unless NULL, this launch only zeroes that vector
-  int64_t zeroed_length;
+  int add;                                      // to sinks, in place of overwriting
+  int probe_row, probe_choice;                  // the input row that is 1, and the output component to keep
+  void *parameters;                             // of the user's function
+  int *status;                                  // receives a function's non-zero result
+  double *spill;                                // scratch, where it does not fit on the chip
+  int look_ahead;                               // how many batches later
+  int64_t first, end;                           // the elements of a ranged plan
   const weft_plan *plan;                        // for the fallback
   weft_step_function functions[WEFT_MAX_STEPS]; // likewise
   weft_field_arguments fields[WEFT_FIELD_COUNT];

@@ -2,14 +2,20 @@
 #ifndef WEFT_KERNELS_FUSED_POINT_H
 #define WEFT_KERNELS_FUSED_POINT_H
 
-#include "kernels/fused/field.h"
+#include "kernels/fused/restriction.h"
+
+// A range may begin or end within a batch. The function must not see the lanes outside it, whose inputs may be
+// anything.
+WEFT_INLINE bool weft_is_cut(const weft_plan *plan, weft_work work) {
+  return plan->ranged && !weft_lanes_are_within(work.batch, work.arguments->first, work.arguments->end);
+}
 
 // The pencil's part of the address is kept apart from the rest, which is a constant that instructions can hold.
 WEFT_INLINE double *weft_data_at(const weft_plan *plan, int f, weft_work work, weft_pencil pencil, int i, int c) {
   const weft_field_plan *const field = &plan->fields[f];
   const int number = weft_pencil_number(plan, pencil), pencils = weft_pencil_count(plan);
   double *const element =
-      weft_batched(work.arguments->fields[f].data, field->lanes, weft_data_size(plan, field), work.batch);
+      weft_batched((double *)work.arguments->fields[f].data, field->lanes, weft_data_size(plan, field), work.batch);
   double *const first =
       element + field->lanes * weft_point_index(number, pencils, 0, field->components, 0, plan->length);
   return first + field->lanes * weft_point_index(0, pencils, c, field->components, i, plan->length);
@@ -19,10 +25,12 @@ WEFT_INLINE void weft_read_constant_rows(const weft_plan *plan, int f, weft_work
   const weft_field_plan *const field = &plan->fields[f];
   const weft_field_arguments *const vector = &work.arguments->fields[f];
   if (field->kind == WEFT_FIELD_CELL) {
-    const double *const cell = weft_batched(vector->data, field->lanes, field->components, work.batch);
-    WEFT_FOR (c, field->components) rows[field->row + c] = weft_load_lanes(cell + (int64_t)c * field->lanes);
+    WEFT_RESHAPE(const double, cell, weft_batched((double *)vector->data, field->lanes, field->components, work.batch),
+                 field->lanes, field->components);
+    WEFT_FOR (c, field->components) rows[field->rows[0] + c] = weft_load_lanes(&WEFT_AT(cell, 0, c));
   } else if (field->kind == WEFT_FIELD_UNIFORM) {
-    WEFT_FOR (c, field->components) rows[field->row + c] = weft_broadcast(vector->data[c * vector->component_stride]);
+    WEFT_FOR (c, field->components)
+      rows[field->rows[0] + c] = weft_broadcast(weft_get_entry(weft_component_entries(plan, f, work, c), 0));
   }
 }
 
@@ -33,8 +41,9 @@ WEFT_INLINE double weft_weight(const weft_plan *plan, const double *weights, wef
 
 // Value r of a source at point i of a pencil.
 WEFT_INLINE weft_real weft_source_value(const weft_plan *plan, int f, weft_work work, weft_pencil pencil, int i, int r,
-                                        const weft_real *values) {
+                                        const weft_real *first) {
   const weft_field_plan *const field = &plan->fields[f];
+  WEFT_RESHAPE(const weft_real, values, first, plan->length, plan->channels);
   const weft_field_arguments *const vector = &work.arguments->fields[f];
   switch (field->kind) {
   case WEFT_FIELD_DATA: {
@@ -45,7 +54,7 @@ WEFT_INLINE weft_real weft_source_value(const weft_plan *plan, int f, weft_work 
   case WEFT_FIELD_WEIGHTS: return weft_broadcast(vector->tables[weft_pencil_number(plan, pencil) * plan->length + i]);
   case WEFT_FIELD_POSITION:
     return weft_broadcast(WEFT_TABLES(field, vector)[r == 0 ? i : r == 1 ? pencil.j : pencil.k]);
-  default: return values[(field->slot + r) * plan->length + i];
+  default: return WEFT_AT(values, i, field->channel + r);
   }
 }
 
@@ -64,8 +73,15 @@ WEFT_INLINE void weft_run_step(const weft_plan *plan, int s, const weft_argument
 WEFT_INLINE void weft_read_point(const weft_plan *plan, int f, weft_work work, weft_pencil pencil, int i,
                                  const weft_real *values, weft_real *rows) {
   const weft_field_plan *const field = &plan->fields[f];
-  if (field->kind != WEFT_FIELD_CELL && field->kind != WEFT_FIELD_UNIFORM)
-    WEFT_FOR (r, weft_width(field)) rows[field->row + r] = weft_source_value(plan, f, work, pencil, i, r, values);
+  if (field->kind == WEFT_FIELD_CELL || field->kind == WEFT_FIELD_UNIFORM) return;
+  WEFT_FOR (d, field->derivatives) {
+    WEFT_FOR (c, field->components) {
+      const weft_real value = weft_source_value(plan, f, work, pencil, i, d * field->components + c, values);
+      rows[field->rows[d] + c] =
+          weft_is_cut(plan, work) ? weft_copy_from_within(value, work.batch, work.arguments->first, work.arguments->end)
+                                  : value;
+    }
+  }
 }
 
 WEFT_INLINE void weft_read_first_position(const weft_plan *plan, int f, weft_work work, weft_pencil pencil,
@@ -81,20 +97,28 @@ WEFT_INLINE void weft_begin_pencil(const weft_plan *plan, weft_work work, weft_p
   weft_run_step(plan, 0, work.arguments, rows);
 }
 
-WEFT_INLINE void weft_write_point(const weft_plan *plan, int f, weft_work work, weft_pencil pencil, int i,
-                                  const weft_real *rows, weft_real *values) {
+WEFT_INLINE weft_real weft_sink_value(const weft_plan *plan, int f, weft_work work, int d, int c,
+                                      const weft_real *rows) {
   const weft_field_plan *const field = &plan->fields[f];
-  WEFT_FOR (r, weft_width(field)) {
-    const int row = field->row + r * field->choices;
-    weft_real value = rows[row];
-    // Selecting keeps the rows in registers, where an index known only at run time would not.
-    WEFT_FOR (choice, field->choices - 1) {
-      if (choice + 1 == work.arguments->probe_choice) value = rows[row + choice + 1];
-    }
-    if (field->kind == WEFT_FIELD_DATA) {
-      weft_store_lanes(weft_data_at(plan, f, work, pencil, i, r), work.batch, work.arguments->add, value);
-    } else {
-      values[(field->slot + r) * plan->length + i] = value;
+  const int row = field->rows[d] + c * field->choices;
+  weft_real value = rows[row];
+  // Selecting keeps the rows in registers, where an index known only at run time would not.
+  WEFT_FOR (choice, field->choices - 1) {
+    if (choice + 1 == work.arguments->probe_choice) value = rows[row + choice + 1];
+  }
+  return weft_is_cut(plan, work) ? weft_keep_within(value, work.batch, work.arguments->first, work.arguments->end)
+                                 : value;
+}
+
+WEFT_INLINE void weft_write_point(const weft_plan *plan, int f, weft_work work, weft_pencil pencil, int i,
+                                  const weft_real *rows, weft_real *first) {
+  const weft_field_plan *const field = &plan->fields[f];
+  WEFT_RESHAPE(weft_real, values, first, plan->length, plan->channels);
+  WEFT_FOR (d, field->derivatives) {
+    WEFT_FOR (c, field->components) {
+      const weft_real value = weft_sink_value(plan, f, work, d, c, rows);
+      if (field->kind != WEFT_FIELD_DATA) WEFT_AT(values, i, weft_channel(field, d, c)) = value;
+      else weft_store_lanes(weft_data_at(plan, f, work, pencil, i, c), work.batch, work.arguments->add, value);
     }
   }
 }
@@ -105,7 +129,9 @@ WEFT_INLINE void weft_probe(const weft_plan *plan, const weft_arguments *argumen
   weft_run_step(plan, plan->steps - 1, arguments, rows);
 }
 
-WEFT_INLINE void weft_evaluate_point(const weft_plan *plan, const weft_arguments *arguments, weft_real *rows) {
+WEFT_INLINE void weft_evaluate_point(const weft_plan *plan, weft_work work, weft_real *rows) {
+  const weft_arguments *const arguments = work.arguments;
+  if (WEFT_THREAD_LANES == 1 && weft_is_cut(plan, work)) return;
   WEFT_EACH_EARLY_STEP(plan, s, if (!plan->step[s].per_pencil) weft_run_step(plan, s, arguments, rows));
   if (plan->run == WEFT_RUN_FORWARD) {
     weft_run_step(plan, plan->steps - 1, arguments, rows);

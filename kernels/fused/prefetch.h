@@ -8,7 +8,7 @@
 // At the start of a batch: its own point data.
 WEFT_INLINE void weft_prefetch_field(const weft_plan *plan, int f, weft_work work) {
   const weft_field_plan *const field = &plan->fields[f];
-  if (field->kind == WEFT_FIELD_DATA && work.pass == 0)
+  if (field->kind == WEFT_FIELD_DATA && work.repeat == 0)
     weft_prefetch_batch(work.arguments->fields[f].data, field->lanes, 8 * weft_data_size(plan, field),
                         work.batch.index);
 }
@@ -17,18 +17,18 @@ WEFT_INLINE void weft_prefetch_field(const weft_plan *plan, int f, weft_work wor
 WEFT_INLINE void weft_prefetch_later(const weft_plan *plan, int f, weft_work work) {
   const weft_field_plan *const field = &plan->fields[f];
   const weft_field_arguments *const vector = &work.arguments->fields[f];
-  const int64_t later = work.batch.index - plan->look_ahead;
-  if (plan->look_ahead == 0 || later < 0) return;
+  const int64_t later = work.batch.index - work.arguments->look_ahead;
+  if (!plan->looks_ahead || later < 0) return;
   if (field->kind == WEFT_FIELD_CELL) weft_prefetch_batch(vector->data, field->lanes, 8 * field->components, later);
   else if (field->kind == WEFT_FIELD_TENSOR && !field->strided)
-    weft_prefetch_batch(vector->by.indexed.offsets, WEFT_LANES, 4 * weft_offset_count(plan, field), later);
+    weft_prefetch_batch(vector->by.indexed.offsets, WEFT_LANES, 4 * weft_offset_count(field), later);
 }
 
 WEFT_INLINE void weft_prefetch_field_part(const weft_plan *plan, int f, weft_work work) {
   const weft_field_plan *const field = &plan->fields[f];
   if (field->kind == WEFT_FIELD_DATA)
-    weft_prefetch_part(work.arguments->fields[f].data, weft_data_size(plan, field), work.batch, *work.ticks,
-                       plan->ticks);
+    weft_prefetch_part((const double *)work.arguments->fields[f].data, weft_data_size(plan, field), work.batch,
+                       *work.prefetched, plan->prefetch_steps);
 }
 
 // The next batch's entries at a run of nodes, and the offsets there of the batch after it. Most numberings keep such a
@@ -37,19 +37,21 @@ WEFT_INLINE void weft_prefetch_nodes(const weft_plan *plan, int f, weft_work wor
   const weft_field_plan *const field = &plan->fields[f];
   const weft_field_arguments *const vector = &work.arguments->fields[f];
   if (field->strided || field->compressed) return;
-  const int64_t nodes = weft_node_count(plan, field);
-  const int32_t *const offsets = vector->by.indexed.offsets + (work.batch.next * nodes + first) * WEFT_LANES;
-  if (f < plan->sources) weft_prefetch_offsets(offsets + nodes * WEFT_LANES, count);
+  // Prefetches may point past the end, so the extents leave room for one more batch.
+  WEFT_RESHAPE(const int32_t, offsets, vector->by.indexed.offsets, WEFT_LANES, field->element_nodes,
+               work.arguments->batches + 1);
+  first += field->first_node;
+  if (f < plan->sources) weft_prefetch_offsets(&WEFT_AT(offsets, 0, first, work.batch.next + 1), count);
   WEFT_LOOP (c, field->components) {
-    weft_prefetch_entries(vector->data + weft_component(plan, field, work, c) * vector->component_stride,
-                          offsets + (int64_t)(count > 1 ? count - 2 : 0) * WEFT_LANES);
+    weft_prefetch_entries(weft_component_entries(plan, f, work, c),
+                          &WEFT_AT(offsets, 0, first + (count > 1 ? count - 2 : 0), work.batch.next));
   }
 }
 
-// At each of the plan->ticks steps of a batch's work: a part of the next batch's point data.
-WEFT_INLINE void weft_tick(const weft_plan *plan, weft_work work) {
+// At each of the plan->prefetch_steps steps of a batch's work: a part of the next batch's point data.
+WEFT_INLINE void weft_prefetch_step(const weft_plan *plan, weft_work work) {
   WEFT_EACH_SOURCE(plan, f, weft_prefetch_field_part(plan, f, work));
-  ++*work.ticks;
+  ++*work.prefetched;
 }
 
 #endif

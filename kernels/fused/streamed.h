@@ -13,7 +13,7 @@ typedef struct {
   weft_work work;
   int first_lane;    // counts the thread's own lanes
   int round;         // of blocks of points
-  weft_real *values; // [point][lane][slot]
+  weft_real *values; // [point][lane][channel]
 } weft_stream;
 
 WEFT_INLINE weft_work weft_stream_work(weft_stream stream, int n) {
@@ -22,7 +22,7 @@ WEFT_INLINE weft_work weft_stream_work(weft_stream stream, int n) {
 }
 
 WEFT_INLINE weft_real *weft_stream_values(const weft_plan *plan, weft_stream stream, int i, int n) {
-  return stream.values + (int64_t)(i * WEFT_TILE_LANES + n) * plan->slots;
+  return stream.values + (int64_t)(i * WEFT_TILE_LANES + n) * plan->channels;
 }
 
 WEFT_INLINE weft_real *weft_stream_node(const weft_field_plan *field, weft_stream stream, int k, int c, int n) {
@@ -75,7 +75,7 @@ WEFT_INLINE void weft_stream_interpolate(const weft_plan *plan, int f, weft_stre
   weft_real sums[WEFT_EXTENT(plan, line) * WEFT_TILE_LANES];
   WEFT_LOOP (d, field->derivatives) {
     WEFT_LOOP (c, field->components) {
-      weft_tick(plan, stream.work);
+      weft_prefetch_step(plan, stream.work);
       WEFT_FOR (r, plan->block * WEFT_TILE_LANES) sums[r] = weft_broadcast(0);
       WEFT_LOOP (k, weft_dense_steps(field)) {
         weft_tile_accumulate(weft_source_column(plan, f, stream.work, stream.round, d, k), plan->block,
@@ -83,7 +83,7 @@ WEFT_INLINE void weft_stream_interpolate(const weft_plan *plan, int f, weft_stre
       }
       WEFT_FOR (i, plan->block) {
         WEFT_FOR (n, WEFT_TILE_LANES)
-          weft_stream_values(plan, stream, i, n)[weft_slot(field, d, c)] = sums[i * WEFT_TILE_LANES + n];
+          weft_stream_values(plan, stream, i, n)[weft_channel(field, d, c)] = sums[i * WEFT_TILE_LANES + n];
       }
     }
   }
@@ -93,11 +93,11 @@ WEFT_INLINE void weft_stream_integrate_group(const weft_plan *plan, int f, weft_
   const weft_field_plan *const field = &plan->fields[f];
   weft_real *const nodes = weft_stream_node(field, stream, g * field->group, c, 0);
   weft_real sums[WEFT_EXTENT(plan, line) * WEFT_TILE_LANES], value[WEFT_TILE_LANES];
-  weft_tick(plan, stream.work);
+  weft_prefetch_step(plan, stream.work);
   WEFT_FOR (r, field->group * WEFT_TILE_LANES) sums[r] = nodes[(int64_t)r * WEFT_SCRATCH_STRIDE];
   WEFT_LOOP (d, field->derivatives) {
     WEFT_LOOP (i, plan->block) {
-      WEFT_FOR (n, WEFT_TILE_LANES) value[n] = weft_stream_values(plan, stream, i, n)[weft_slot(field, d, c)];
+      WEFT_FOR (n, WEFT_TILE_LANES) value[n] = weft_stream_values(plan, stream, i, n)[weft_channel(field, d, c)];
       weft_tile_accumulate(weft_sink_column(plan, f, stream.work, stream.round, g, d, i), field->group, value, sums);
     }
   }
@@ -117,7 +117,7 @@ WEFT_INLINE void weft_stream_read(const weft_plan *plan, int f, weft_work work, 
   const weft_field_plan *const field = &plan->fields[f];
   if (field->kind == WEFT_FIELD_NODAL) {
     WEFT_FOR (c, field->components)
-      values[field->slot + c] = weft_read_node(plan, f, work, weft_node_sum(point.j, 0), c);
+      values[field->channel + c] = weft_read_node(plan, f, work, weft_node_sum(point.j, 0), c);
   }
   weft_read_constant_rows(plan, f, work, rows);
   weft_read_point(plan, f, work, point, 0, values, rows);
@@ -130,7 +130,7 @@ WEFT_INLINE void weft_stream_write(const weft_plan *plan, int f, weft_work work,
   weft_write_point(plan, f, work, point, 0, rows, values);
   if (field->kind == WEFT_FIELD_NODAL) {
     WEFT_FOR (c, field->components)
-      weft_write_node(plan, f, work, weft_node_sum(point.j, 0), c, values[field->slot + c]);
+      weft_write_node(plan, f, work, weft_node_sum(point.j, 0), c, values[field->channel + c]);
   }
 }
 
@@ -142,12 +142,12 @@ WEFT_INLINE void weft_stream_point(const weft_plan *plan, weft_stream stream, in
   weft_real *const values = weft_stream_values(plan, stream, i, n);
   weft_real rows[WEFT_EXTENT(plan, rows)];
   WEFT_EACH_SOURCE(plan, f, weft_stream_read(plan, f, work, point, values, rows));
-  weft_evaluate_point(plan, work.arguments, rows);
+  weft_evaluate_point(plan, work, rows);
   WEFT_EACH_SINK(plan, f, weft_stream_write(plan, f, work, point, padding, rows, values));
 }
 
 WEFT_INLINE void weft_stream_batch(const weft_plan *plan, weft_work work) {
-  weft_real values[WEFT_EXTENT(plan, block) * WEFT_TILE_LANES * WEFT_EXTENT(plan, slots)];
+  weft_real values[WEFT_EXTENT(plan, block) * WEFT_TILE_LANES * WEFT_EXTENT(plan, channels)];
   weft_stream stream = {work, 0, 0, values};
   WEFT_AWAIT_ZEROS();
   WEFT_UNROLL_NONE for (; stream.first_lane < WEFT_TILE; stream.first_lane += WEFT_TILE_LANES) {

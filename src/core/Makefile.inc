@@ -3,6 +3,9 @@ libweft_la_SOURCES += \
   src/core/builtin.c src/core/builtin.h \
   src/core/context.c src/core/context.h \
   src/core/function.c src/core/function.h \
+  src/core/lanes.c src/core/lanes.h \
+  src/core/line_table.c src/core/line_table.h \
+  src/core/memo.c src/core/memo.h \
   src/core/memory.c \
   src/core/offsets.c src/core/offsets.h \
   src/core/point_data.c src/core/point_data.h \
@@ -18,18 +21,20 @@ libweft_la_SOURCES += \
 
 libweft_la_SOURCES += \
   src/core/fused/banks.c src/core/fused/banks.h \
-  src/core/fused/cache.c src/core/fused/cache.h \
   src/core/fused/dense.c src/core/fused/dense.h \
   src/core/fused/fallback_4.c \
   src/core/fused/fallback_8.c \
   src/core/fused/fused.h \
   src/core/fused/mapping.c src/core/fused/mapping.h \
   src/core/fused/ordered.c src/core/fused/ordered.h \
+  src/core/fused/own_kernels.h \
   src/core/fused/plan.c \
+  src/core/fused/ports.c \
   src/core/fused/prepare.c \
   src/core/fused/prepared.h \
   src/core/fused/run.c \
-  src/core/fused/schedule.c src/core/fused/schedule.h \
+  src/core/fused/schedule.h src/core/fused/schedule_colours.c src/core/fused/schedule_run.c \
+  src/core/fused/schedule_zeros.c src/core/fused/schedule_zeros.h \
   src/core/fused/source.c \
   src/core/fused/tables.c
 

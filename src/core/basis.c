@@ -5,15 +5,17 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum { MAX_DENSE_SIZE = 16384 };
 
 static void clear_basis(void *handle) {
   weft_basis *const basis = handle;
-  weft_fused_cache_clear(&basis->kernels);
+  weft_memo_clear(&basis->kernels);
   free(basis->values);
   free(basis->gradients);
   free(basis->weights);
+  free(basis->block_tables);
   weft_release(basis->context);
 }
 
@@ -39,6 +41,31 @@ static weft_status copy_table(const char *name, const double *table, int64_t cou
   return WEFT_OK;
 }
 
+// Axes past the dimension have one node and one point.
+static const weft_line_table no_axis = {.nodes = 1, .points = 1};
+
+int weft_block_nodes(const weft_block *block) {
+  return block->axis[0].nodes * block->axis[1].nodes * block->axis[2].nodes;
+}
+
+static weft_pencils pencils_of(const weft_block *block, int dimension) {
+  const int length = block->axis[0].points, across_y = block->axis[1].points, across_z = block->axis[2].points;
+  return (weft_pencils){.tensor = true,
+                        .dimension = dimension,
+                        .points = length * across_y * across_z,
+                        .length = length,
+                        .across = {across_y, across_z}};
+}
+
+static weft_status describe_as_block(weft_basis *basis) {
+  weft_line_table line = {basis->table_nodes, basis->table_points, basis->values, basis->gradients, NULL};
+  WEFT_TRY(WEFT_NEW(basis->block_tables, (int64_t)line.points * line.points));
+  WEFT_TRY(weft_line_collocate(&line, basis->block_tables));
+  for (int axis = 0; axis < 3; axis++) basis->block->axis[axis] = axis < basis->dimension ? line : no_axis;
+  basis->pencils = pencils_of(basis->block, basis->dimension);
+  return WEFT_OK;
+}
+
 static weft_status create(weft_context *context, bool tensor, int dimension, int nodes, int points,
                           const double *values, const double *gradients, const double *weights, weft_basis **basis) {
   WEFT_REQUIRE(basis != NULL, "the place for the basis is NULL");
@@ -58,18 +85,13 @@ static weft_status create(weft_context *context, bool tensor, int dimension, int
   created->table_nodes = nodes;
   created->table_points = points;
   created->pencils = weft_flat_pencils(points, 1);
-  if (tensor) {
-    created->pencils = (weft_pencils){.tensor = true,
-                                      .dimension = dimension,
-                                      .points = power(points, dimension),
-                                      .length = points,
-                                      .across = {dimension > 1 ? points : 1, dimension > 2 ? points : 1}};
-  }
+  created->blocks = 1;
   const int64_t size = (int64_t)nodes * points;
   weft_status status = copy_table("values", values, size, &created->values);
   if (status == WEFT_OK)
     status = copy_table("gradients", gradients, size * (tensor ? 1 : dimension), &created->gradients);
   if (status == WEFT_OK) status = copy_table("weights", weights, points, &created->weights);
+  if (status == WEFT_OK && tensor) status = describe_as_block(created);
   if (status == WEFT_OK) *basis = created;
   else weft_release(created);
   return status;
@@ -83,6 +105,45 @@ weft_status weft_basis_create_tensor(weft_context *context, int dimension, int n
 weft_status weft_basis_create_dense(weft_context *context, int dimension, int nodes, int points, const double *values,
                                     const double *gradients, const double *weights, weft_basis **basis) {
   return create(context, false, dimension, nodes, points, values, gradients, weights, basis);
+}
+
+static weft_status copy_blocks(weft_basis *basis, const weft_block *given) {
+  enum { MATRIX = WEFT_MAX_LINE_POINTS * WEFT_MAX_LINE_POINTS };
+  WEFT_TRY(WEFT_NEW(basis->block_tables, (int64_t)basis->blocks * basis->dimension * 3 * MATRIX));
+  double(*next)[MATRIX] = (double(*)[MATRIX])basis->block_tables;
+  for (int b = 0; b < basis->blocks; b++) {
+    for (int axis = 0; axis < 3; axis++) basis->block[b].axis[axis] = no_axis;
+    for (int axis = 0; axis < basis->dimension; axis++, next += 3) {
+      const weft_line_table line = given[b].axis[axis];
+      WEFT_REQUIRE(
+          line.nodes >= 1 && line.nodes <= WEFT_MAX_LINE_POINTS && line.points >= 1 &&
+              line.points <= WEFT_MAX_LINE_POINTS && line.points == given->axis[axis].points,
+          "axis %d of block %d has %d nodes and %d points; each must be from 1 to %d, and the points those of block 0",
+          axis, b, line.nodes, line.points, WEFT_MAX_LINE_POINTS);
+      const size_t bytes = (size_t)line.nodes * (size_t)line.points * sizeof(double);
+      basis->block[b].axis[axis] = (weft_line_table){line.nodes, line.points, memcpy(next[0], line.values, bytes),
+                                                     memcpy(next[1], line.gradients, bytes), NULL};
+      WEFT_TRY(weft_line_collocate(&basis->block[b].axis[axis], next[2]));
+    }
+    basis->nodes += weft_block_nodes(&basis->block[b]);
+  }
+  basis->pencils = pencils_of(basis->block, basis->dimension);
+  return WEFT_OK;
+}
+
+weft_status weft_basis_create_blocks(weft_context *context, int dimension, int blocks, const weft_block *block,
+                                     weft_basis **basis) {
+  WEFT_REQUIRE(dimension >= 1 && dimension <= 3 && blocks >= 1 && blocks <= WEFT_MAX_BLOCKS,
+               "a basis has 1 to 3 axes and 1 to %d blocks, not %d and %d", WEFT_MAX_BLOCKS, dimension, blocks);
+  weft_basis *const created = weft_object_create(sizeof *created, clear_basis);
+  if (!created) return WEFT_ERROR_MEMORY;
+  created->context = weft_retain(context);
+  created->dimension = dimension;
+  created->blocks = blocks;
+  const weft_status status = copy_blocks(created, block);
+  if (status == WEFT_OK) *basis = created;
+  else weft_release(created);
+  return status;
 }
 
 weft_status weft_basis_create_lagrange(weft_context *context, weft_shape shape, int order, weft_family nodes,
@@ -123,14 +184,10 @@ weft_status weft_basis_get_sizes(const weft_basis *basis, int *dimension, int *n
 weft_status weft_check_mode(const weft_basis *basis, weft_mode mode) {
   WEFT_REQUIRE(mode == WEFT_VALUE || mode == WEFT_GRADIENT || mode == WEFT_WEIGHT, "%d is not a mode", (int)mode);
   WEFT_REQUIRE(basis || mode == WEFT_VALUE, "a gradient or a weight needs a basis");
-  WEFT_REQUIRE(mode != WEFT_GRADIENT || basis->gradients, "the basis was created without gradients");
+  WEFT_REQUIRE(mode != WEFT_GRADIENT || basis->gradients || basis->block->axis[0].gradients,
+               "the basis was created without gradients");
   WEFT_REQUIRE(mode != WEFT_WEIGHT || basis->weights, "the basis was created without weights");
   return WEFT_OK;
-}
-
-double weft_basis_line_entry(const weft_basis *basis, bool derivative, int point, int node) {
-  if (!basis) return point == node;
-  return (derivative ? basis->gradients : basis->values)[point * basis->table_nodes + node];
 }
 
 double weft_basis_entry(const weft_basis *basis, int derivative, int point, int node) {
@@ -141,8 +198,11 @@ double weft_basis_entry(const weft_basis *basis, int derivative, int point, int 
     return basis->gradients[((int64_t)derivative * points + point) * nodes + node];
   }
   double product = 1;
-  for (int axis = 0; axis < basis->dimension; axis++, point /= points, node /= nodes)
-    product *= weft_basis_line_entry(basis, axis == derivative, point % points, node % nodes);
+  for (int axis = 0; axis < basis->dimension; axis++) {
+    const weft_line_table *const line = &basis->block->axis[axis];
+    product *= weft_line_entry(line, axis == derivative, point % line->points, node % line->nodes);
+    point /= line->points, node /= line->nodes;
+  }
   return product;
 }
 

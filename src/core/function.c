@@ -7,7 +7,7 @@
 
 static void clear_function(void *handle) {
   weft_function *const function = handle;
-  weft_fused_cache_clear(&function->kernels);
+  weft_memo_clear(&function->kernels);
   weft_device_free(function->context->device, function->copy);
   free(function->name);
   free(function->source);

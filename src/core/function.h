@@ -4,7 +4,7 @@
 
 #include "core/builtin.h"
 #include "core/context.h"
-#include "core/fused/cache.h"
+#include "core/memo.h"
 
 struct weft_function {
   weft_object object;
@@ -14,7 +14,7 @@ struct weft_function {
   void *parameters;    // on the device: `copy`, or the caller's memory
   void *copy;
   size_t copy_bytes;
-  weft_fused_cache kernels;
+  weft_memo kernels;
 };
 
 // For a built-in's code, which needs no copy.

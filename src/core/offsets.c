@@ -53,50 +53,72 @@ static bool is_compressible(const weft_restriction *r, int side) {
 
 static weft_batched_offsets *find_batched(const weft_restriction *restriction, int lanes, int side) {
   weft_batched_offsets *batched = restriction->batched;
-  while (batched && (batched->lanes != lanes || batched->side != side)) batched = batched->next;
+  while (batched && (batched->on_host || batched->lanes != lanes || batched->side != side)) batched = batched->next;
   return batched;
 }
 
-weft_status weft_restriction_get_batched(weft_restriction *restriction, int lanes, int side,
-                                         const weft_batched_offsets **batched) {
-  if (side && !find_batched(restriction, lanes, side) && !is_compressible(restriction, side)) side = 0;
-  *batched = find_batched(restriction, lanes, side);
-  if (*batched) return WEFT_OK;
+static weft_status add_batched(weft_restriction *restriction, const int32_t *offsets, int lanes, int side) {
   weft_batched_offsets *made = NULL;
   WEFT_TRY(WEFT_NEW(made, 1));
   *made = (weft_batched_offsets){.next = restriction->batched, .lanes = lanes, .side = side};
   const int plane = side * side, kept = side ? WEFT_KEPT_PLANES * plane : restriction->nodes;
-  const weft_status status = upload_nodes(restriction->context->device, restriction->offsets, restriction->elements,
+  const weft_status status = upload_nodes(restriction->context->device, offsets, restriction->elements,
                                           restriction->nodes, kept, plane, lanes, &made->offsets);
-  if (status == WEFT_OK) *batched = restriction->batched = made;
+  if (status == WEFT_OK) restriction->batched = made;
   else free(made);
   return status;
 }
 
+static weft_status upload_signs(const weft_restriction *r, weft_batched_offsets *batched) {
+  const int64_t lanes = batched->lanes, padded = (r->elements + lanes - 1) / lanes * lanes;
+  weft_upload upload;
+  void *uploaded = NULL;
+  WEFT_TRY(weft_upload_begin(r->context->device, (size_t)(padded * r->nodes), &upload));
+  for (int64_t e = 0; e < padded; e++)
+    for (int n = 0; n < r->nodes; n++)
+      ((int8_t *)upload.host)[(e / lanes * r->nodes + n) * lanes + e % lanes] =
+          r->signs[(e < r->elements ? e : r->elements - 1) * r->nodes + n];
+  WEFT_TRY(weft_upload_end(&upload, &uploaded));
+  batched->signs = uploaded;
+  return WEFT_OK;
+}
+
+weft_status weft_restriction_get_batched(weft_restriction *restriction, int lanes, int side,
+                                         const weft_batched_offsets **batched) {
+  if (side && side != restriction->tried_side) {
+    restriction->compressible = is_compressible(restriction, side);
+    restriction->tried_side = side;
+  }
+  if (!restriction->compressible) side = 0;
+  if (!find_batched(restriction, lanes, side)) WEFT_TRY(add_batched(restriction, restriction->offsets, lanes, side));
+  weft_batched_offsets *const found = find_batched(restriction, lanes, side);
+  *batched = found;
+  return restriction->signs && !found->signs ? upload_signs(restriction, found) : WEFT_OK;
+}
+
 weft_status weft_restriction_store_offsets(weft_restriction *restriction, const int32_t *offsets) {
-  weft_device *const device = restriction->context->device;
-  const weft_device_properties *const properties = weft_device_get_properties(device);
+  const weft_device_properties *const properties = weft_device_get_properties(restriction->context->device);
   const int64_t count = restriction->elements * restriction->nodes;
   if (properties->is_gpu || count == 0) {
-    WEFT_TRY(WEFT_NEW(restriction->offsets, count));
-    if (count > 0) memcpy(restriction->offsets, offsets, (size_t)count * sizeof *offsets);
-    return WEFT_OK;
+    WEFT_TRY(WEFT_NEW(restriction->batched, 1));
+    *restriction->batched = (weft_batched_offsets){.lanes = 1, .on_host = true};
+    WEFT_TRY(WEFT_NEW(restriction->batched->offsets, count));
+    if (count > 0) memcpy(restriction->batched->offsets, offsets, (size_t)count * sizeof *offsets);
+  } else {
+    WEFT_TRY(add_batched(restriction, offsets, properties->simd_lanes, 0));
   }
-  WEFT_TRY(WEFT_NEW(restriction->batched, 1));
-  restriction->batched->lanes = properties->simd_lanes;
-  WEFT_TRY(weft_upload_batched(device, offsets, restriction->elements, restriction->nodes, properties->simd_lanes,
-                               &restriction->batched->offsets));
   restriction->offsets = restriction->batched->offsets;
-  while (1 << restriction->lane_bits < properties->simd_lanes) restriction->lane_bits++;
+  while (1 << restriction->lane_bits < restriction->batched->lanes) restriction->lane_bits++;
   return WEFT_OK;
 }
 
 void weft_restriction_free_offsets(weft_restriction *restriction) {
-  if (restriction->lane_bits == 0) free(restriction->offsets);
   while (restriction->batched) {
     weft_batched_offsets *const batched = restriction->batched;
     restriction->batched = batched->next;
-    weft_device_free(restriction->context->device, batched->offsets);
+    if (batched->on_host) free(batched->offsets);
+    else weft_device_free(restriction->context->device, batched->offsets);
+    weft_device_free(restriction->context->device, batched->signs);
     free(batched);
   }
 }

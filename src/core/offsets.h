@@ -4,12 +4,14 @@
 
 #include "device/device.h"
 
-// Device memory, as [batch][node][lane]. Lanes past the last element repeat it.
+// One copy, as [batch][node][lane]. Lanes past the last element repeat it.
 typedef struct weft_batched_offsets {
   struct weft_batched_offsets *next;
   int lanes;
-  int side; // not 0: only WEFT_KEPT_PLANES of a hexahedron's `side` planes of nodes are there
+  int side;     // not 0: only WEFT_KEPT_PLANES of a hexahedron's `side` planes of nodes are there
+  bool on_host; // and not in a GPU's memory
   int32_t *offsets;
+  int8_t *signs; // of all nodes, in the same order; or NULL
 } weft_batched_offsets;
 
 // Rearranges offsets[element][node] into new device memory.
@@ -20,7 +22,7 @@ weft_status weft_upload_batched(weft_device *device, const int32_t *offsets, int
 // kernels/fused/restriction.h.
 weft_status weft_restriction_get_batched(weft_restriction *restriction, int lanes, int side,
                                          const weft_batched_offsets **batched);
-// Copies offsets[element][node] into a new restriction. On a CPU its own copy is the one that kernels read.
+// Copies offsets[element][node] into a new restriction. On a CPU the copy on the host is the one that kernels read.
 weft_status weft_restriction_store_offsets(weft_restriction *restriction, const int32_t *offsets);
 void weft_restriction_free_offsets(weft_restriction *restriction);
 

@@ -1,12 +1,12 @@
 #include "core/point_data.h"
 
 #include "base/error.h"
-#include "core/fused/mapping.h"
+#include "core/lanes.h"
 #include "core/restriction.h"
 
 static void clear_point_data(void *handle) {
   weft_point_data *const data = handle;
-  weft_fused_cache_clear(&data->kernels);
+  weft_memo_clear(&data->kernels);
   weft_device_free(data->context->device, data->values);
   weft_release(data->context);
 }

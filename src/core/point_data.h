@@ -13,7 +13,7 @@ struct weft_point_data {
   int lanes;      // elements in a batch
   double *values; // on the device
   size_t bytes;
-  weft_fused_cache kernels;
+  weft_memo kernels;
 };
 
 // With `lanes` of 0, the device's choice.

@@ -14,7 +14,9 @@ static const int64_t max_length = INT64_C(1) << 56;
 
 static void clear_restriction(void *handle) {
   weft_restriction *const restriction = handle;
-  weft_fused_cache_clear(&restriction->kernels);
+  weft_memo_clear(&restriction->kernels);
+  weft_memo_clear(&restriction->orders);
+  free(restriction->signs);
   weft_restriction_free_offsets(restriction);
   weft_release(restriction->context);
 }
@@ -172,6 +174,9 @@ bool weft_restrictions_equal(const weft_restriction *a, const weft_restriction *
   if (a == b) return true;
   if (a->elements != b->elements || a->nodes != b->nodes || a->components != b->components) return false;
   if (a->components > 1 && a->component_stride != b->component_stride) return false;
+  if (a->signs || b->signs) return false;
+  if (!a->offsets && !b->offsets && a->node_stride == b->node_stride && a->element_stride == b->element_stride)
+    return true;
   for (int64_t e = 0; e < a->elements; e++)
     for (int n = 0; n < a->nodes; n++)
       if (weft_restriction_entry(a, e, n) != weft_restriction_entry(b, e, n)) return false;
@@ -224,7 +229,7 @@ static weft_status find_coverage(const weft_restriction *restriction, weft_cover
   return WEFT_OK;
 }
 
-bool weft_restriction_repeats_early(const weft_restriction *restriction) {
+static bool repeats_early(const weft_restriction *restriction) {
   enum { FIRST_OFFSETS = 1 << 14, SLOTS = 1 << 12 };
   const int64_t count = restriction->offsets ? restriction->elements * restriction->nodes : 0;
   int32_t seen[SLOTS];
@@ -243,5 +248,23 @@ weft_status weft_restriction_get_coverage(weft_restriction *restriction, weft_co
   if (!restriction->coverage_known) WEFT_TRY(find_coverage(restriction, &restriction->coverage));
   restriction->coverage_known = true;
   *coverage = restriction->coverage;
+  return WEFT_OK;
+}
+
+weft_status weft_restriction_is_injective(weft_restriction *restriction, bool *injective) {
+  weft_coverage coverage = {.injective = false};
+  if (!restriction->repeats_known) restriction->repeats_early = repeats_early(restriction);
+  restriction->repeats_known = true;
+  if (!restriction->repeats_early) WEFT_TRY(weft_restriction_get_coverage(restriction, &coverage));
+  *injective = coverage.injective;
+  return WEFT_OK;
+}
+
+weft_status weft_restriction_set_signs(weft_restriction *restriction, const int8_t *signs) {
+  const int64_t count = restriction->elements * restriction->nodes;
+  WEFT_REQUIRE(restriction->offsets && !restriction->signs,
+               "only a restriction with offsets takes signs, and only once");
+  WEFT_TRY(WEFT_NEW(restriction->signs, count));
+  memcpy(restriction->signs, signs, (size_t)count);
   return WEFT_OK;
 }

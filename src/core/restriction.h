@@ -3,7 +3,7 @@
 #define WEFT_CORE_RESTRICTION_H
 
 #include "core/context.h"
-#include "core/fused/cache.h"
+#include "core/memo.h"
 #include "core/offsets.h"
 
 // How a restriction's nodes fall on the entries of its vector.
@@ -19,14 +19,19 @@ struct weft_restriction {
   int64_t elements, length;
   int nodes, components;
   int64_t component_stride;
-  int32_t *offsets;                    // on the host, as [batch][node][lane]; NULL for a strided restriction
+  const int32_t *offsets;              // the copy on the host; NULL for a strided restriction
   int lane_bits;                       // a batch of those has 1 << lane_bits lanes
   int64_t node_stride, element_stride; // of a strided one
   bool holes;                          // some offsets are -1
-  bool coverage_known;
+  int8_t *signs;                       // [element][node], each 1 or -1; or NULL
+  weft_batched_offsets *batched;       // owns every copy of the offsets
+  // What has been found out about them, so that no kernel looks again.
+  bool repeats_known, repeats_early, coverage_known;
   weft_coverage coverage;
-  weft_batched_offsets *batched;
-  weft_fused_cache kernels;
+  int tried_side;    // see weft_restriction_get_batched
+  bool compressible; // with that side
+  weft_memo orders;  // in which sums go through it
+  weft_memo kernels;
 };
 
 // The entry of a node's first component, or -1.
@@ -45,7 +50,9 @@ weft_status weft_check_elements(int64_t elements, int nodes, int components);
 
 bool weft_restrictions_equal(const weft_restriction *a, const weft_restriction *b);
 weft_status weft_restriction_get_coverage(weft_restriction *restriction, weft_coverage *coverage);
-// A quick look at the first offsets, which shows most restrictions not to be injective.
-bool weft_restriction_repeats_early(const weft_restriction *restriction);
+// Most restrictions that are not show it in their first offsets, which spares the whole analysis.
+weft_status weft_restriction_is_injective(weft_restriction *restriction, bool *injective);
+// Gives signs to the nodes of a restriction with offsets, which no kernel has used yet.
+weft_status weft_restriction_set_signs(weft_restriction *restriction, const int8_t *signs);
 
 #endif

@@ -24,6 +24,8 @@ operator_tests = \
   tests/operator/dense \
   tests/operator/trials \
   tests/operator/ranges \
+  tests/operator/blocks \
+  tests/operator/partial \
   tests/operator/basis \
   tests/operator/properties \
   tests/operator/nvrtc \
@@ -48,6 +50,8 @@ tests_operator_factors_LDADD = $(operator_ldadd)
 tests_operator_orders_LDADD = $(operator_ldadd)
 tests_operator_trials_LDADD = $(operator_ldadd)
 tests_operator_ranges_LDADD = $(operator_ldadd)
+tests_operator_blocks_LDADD = tests/operator/libreference.la $(internal_ldadd)
+tests_operator_partial_LDADD = $(operator_ldadd)
 tests_operator_basis_LDADD = $(operator_ldadd)
 tests_operator_properties_LDADD = $(operator_ldadd)
 tests_operator_nvrtc_LDADD = $(operator_ldadd)

@@ -7,6 +7,8 @@
 #ifndef WEFT_DETAIL_LANES_H
 #define WEFT_DETAIL_LANES_H
 
+#include <weft/detail/entries.h>
+
 /* Where a batch stands among the elements, and the first lane that this thread runs. */
 typedef struct {
   int64_t index, elements;

@@ -78,38 +78,71 @@ WEFT_INLINE weft_indices weft_extend_indices(weft_indices first, weft_indices se
   return first;
 }
 
-WEFT_INLINE weft_real weft_gather(const double *x, weft_indices offsets, bool holes) {
+WEFT_INLINE weft_real weft_load_signs(const int8_t *place) {
+  weft_real signs;
+  WEFT_EACH_LANE_(lane) signs[lane] = place[lane];
+  return signs;
+}
+
+WEFT_INLINE weft_real weft_gather(weft_entries x, weft_indices offsets, bool holes) {
   weft_real value;
-  WEFT_EACH_LANE_(lane) value[lane] = holes && offsets.of[lane] < 0 ? 0 : x[offsets.of[lane]];
+  WEFT_EACH_LANE_(lane) value[lane] = holes && offsets.of[lane] < 0 ? 0 : weft_get_entry(x, offsets.of[lane]);
   return value;
 }
 
-WEFT_INLINE weft_real weft_gather_strided(const double *x, weft_batch batch, int64_t stride) {
+WEFT_INLINE weft_real weft_gather_strided(weft_entries x, weft_batch batch, int64_t stride) {
   weft_real value;
-  WEFT_EACH_LANE_(lane) value[lane] = x[weft_element_(batch, lane) * stride];
+  WEFT_EACH_LANE_(lane) value[lane] = weft_get_entry(x, weft_element_(batch, lane) * stride);
   return value;
+}
+
+WEFT_INLINE void weft_add_to_entry_(weft_entries y, int64_t i, double value) {
+  weft_set_entry(y, i, weft_get_entry(y, i) + value);
 }
 
 /* Threads that run at once never share an entry, and a CPU sums in a fixed order, so it needs neither atomics nor a
  * buffer. */
-WEFT_INLINE void weft_scatter(double *y, weft_indices offsets, bool holes, weft_batch batch, bool add, double *buffer,
-                              weft_real value) {
+WEFT_INLINE void weft_scatter(weft_entries y, weft_indices offsets, bool holes, weft_batch batch, bool add,
+                              double *buffer, weft_real value) {
   (void)buffer;
   if (add) {
     const weft_real masked = weft_mask_(batch, value);
-    WEFT_EACH_LANE_(lane) if (!holes || offsets.of[lane] >= 0) y[offsets.of[lane]] += masked[lane];
+    WEFT_EACH_LANE_(lane) if (!holes || offsets.of[lane] >= 0) weft_add_to_entry_(y, offsets.of[lane], masked[lane]);
   } else {
-    WEFT_EACH_LANE_(lane) if (!holes || offsets.of[lane] >= 0) y[offsets.of[lane]] = value[lane];
+    WEFT_EACH_LANE_(lane) if (!holes || offsets.of[lane] >= 0) weft_set_entry(y, offsets.of[lane], value[lane]);
   }
 }
 
-WEFT_INLINE void weft_scatter_strided(double *y, int64_t stride, weft_batch batch, bool add, weft_real value) {
+WEFT_INLINE void weft_scatter_strided(weft_entries y, int64_t stride, weft_batch batch, bool add, weft_real value) {
   if (add) {
     const weft_real masked = weft_mask_(batch, value);
-    WEFT_EACH_LANE_(lane) y[weft_element_(batch, lane) * stride] += masked[lane];
+    WEFT_EACH_LANE_(lane) weft_add_to_entry_(y, weft_element_(batch, lane) * stride, masked[lane]);
   } else {
-    WEFT_EACH_LANE_(lane) y[weft_element_(batch, lane) * stride] = value[lane];
+    WEFT_EACH_LANE_(lane) weft_set_entry(y, weft_element_(batch, lane) * stride, value[lane]);
   }
+}
+
+/* Whether this thread's lanes all lie within the elements [first, end). */
+WEFT_INLINE bool weft_lanes_are_within(weft_batch batch, int64_t first, int64_t end) {
+  return batch.index * WEFT_LANES >= first && (batch.index + 1) * WEFT_LANES <= end;
+}
+
+WEFT_INLINE int weft_nearest_within_(weft_batch batch, int lane, int64_t first, int64_t end) {
+  const int64_t start = batch.index * WEFT_LANES;
+  return (int)(start + lane < first ? first - start : start + lane >= end ? end - 1 - start : lane);
+}
+
+/* The other lanes get the value of one that does, or 0. */
+WEFT_INLINE weft_real weft_copy_from_within(weft_real value, weft_batch batch, int64_t first, int64_t end) {
+  WEFT_UNROLL_NONE for (int lane = 0; lane < WEFT_LANES; lane++) value[lane] =
+      value[weft_nearest_within_(batch, lane, first, end)];
+  return value;
+}
+
+WEFT_INLINE weft_real weft_keep_within(weft_real value, weft_batch batch, int64_t first, int64_t end) {
+  WEFT_UNROLL_NONE for (int lane = 0; lane < WEFT_LANES;
+                        lane++) if (weft_nearest_within_(batch, lane, first, end) != lane) value[lane] = 0;
+  return value;
 }
 
 /* Point data lies in the order in which it is read. */
@@ -142,8 +175,8 @@ WEFT_INLINE void weft_prefetch_batch(const void *array, int lanes, int element_b
 #define WEFT_KEEP_PREFETCHES_() __asm__ volatile("")
 
 /* Fetches the entry of a vector that each lane's offset names. */
-WEFT_INLINE void weft_prefetch_entries(const double *vector, const int32_t *offsets) {
-  WEFT_EACH_LANE_(lane) __builtin_prefetch(vector + offsets[lane], 0, 2);
+WEFT_INLINE void weft_prefetch_entries(weft_entries vector, const int32_t *offsets) {
+  WEFT_EACH_LANE_(lane) __builtin_prefetch(weft_entries_from(vector, offsets[lane]).data, 0, 2);
   WEFT_KEEP_PREFETCHES_();
 }
 

@@ -84,29 +84,47 @@ WEFT_INLINE weft_indices weft_extend_indices(weft_indices first, weft_indices se
   return first + steps * (second - first);
 }
 
-WEFT_INLINE weft_real weft_gather(const double *x, weft_indices offset, bool holes) {
-  return holes && offset < 0 ? 0 : __ldg(x + offset);
+WEFT_INLINE weft_real weft_load_signs(const int8_t *place) { return *place; }
+
+WEFT_INLINE double weft_load_entry_(weft_entries x, int64_t i) {
+  return x.single ? __ldg((const float *)x.data + i) : __ldg((const double *)x.data + i);
 }
 
-WEFT_INLINE weft_real weft_gather_strided(const double *x, weft_batch batch, int64_t stride) {
-  return __ldg(x + weft_element_(batch) * stride);
+WEFT_INLINE weft_real weft_gather(weft_entries x, weft_indices offset, bool holes) {
+  return holes && offset < 0 ? 0 : weft_load_entry_(x, offset);
+}
+
+WEFT_INLINE weft_real weft_gather_strided(weft_entries x, weft_batch batch, int64_t stride) {
+  return weft_load_entry_(x, weft_element_(batch) * stride);
 }
 
 /* A lane past the last element adds zero, or stores what that element stores. */
-WEFT_INLINE void weft_store_(double *place, weft_batch batch, bool add, double value) {
-  if (add) atomicAdd(place, weft_is_real_(batch) ? value : 0.0);
-  else *place = value;
+WEFT_INLINE void weft_store_(weft_entries y, int64_t i, weft_batch batch, bool add, double value) {
+  if (!add) weft_set_entry(y, i, value);
+  else if (y.single) atomicAdd((float *)y.data + i, weft_is_real_(batch) ? (float)value : 0.0F);
+  else atomicAdd((double *)y.data + i, weft_is_real_(batch) ? value : 0.0);
 }
 
 /* An offset of -2 - n names entry n of the buffer, from which a later kernel sums in a fixed order. */
-WEFT_INLINE void weft_scatter(double *y, weft_indices offset, bool holes, weft_batch batch, bool add, double *buffer,
-                              weft_real value) {
-  if (!holes || offset >= 0) weft_store_(y + offset, batch, add, value);
+WEFT_INLINE void weft_scatter(weft_entries y, weft_indices offset, bool holes, weft_batch batch, bool add,
+                              double *buffer, weft_real value) {
+  if (!holes || offset >= 0) weft_store_(y, offset, batch, add, value);
   else if (buffer && offset < -1) buffer[-2 - offset] = value;
 }
 
-WEFT_INLINE void weft_scatter_strided(double *y, int64_t stride, weft_batch batch, bool add, weft_real value) {
-  weft_store_(y + weft_element_(batch) * stride, batch, add, value);
+WEFT_INLINE void weft_scatter_strided(weft_entries y, int64_t stride, weft_batch batch, bool add, weft_real value) {
+  weft_store_(y, weft_element_(batch) * stride, batch, add, value);
+}
+
+/* A lane past the last element counts as that element, whose buffered values it writes too. */
+WEFT_INLINE bool weft_lanes_are_within(weft_batch batch, int64_t first, int64_t end) {
+  return weft_element_(batch) >= first && weft_element_(batch) < end;
+}
+
+WEFT_INLINE weft_real weft_copy_from_within(weft_real value, weft_batch, int64_t, int64_t) { return value; }
+
+WEFT_INLINE weft_real weft_keep_within(weft_real value, weft_batch batch, int64_t first, int64_t end) {
+  return weft_lanes_are_within(batch, first, end) ? value : 0;
 }
 
 /* Neighbouring threads read neighbouring words of point data. */
@@ -136,7 +154,7 @@ WEFT_INLINE weft_real weft_load_lanes_once(const double *place) {
 }
 
 WEFT_INLINE void weft_store_lanes(double *place, weft_batch batch, bool add, weft_real value) {
-  weft_store_(place, batch, add, value);
+  weft_store_(weft_entries{place, false}, 0, batch, add, value);
 }
 
 /* Starts a batch's part of an array on its way to the L2 cache. */
@@ -149,7 +167,7 @@ WEFT_INLINE void weft_prefetch_batch(const void *array, int lanes, int element_b
 #endif
 }
 
-WEFT_INLINE void weft_prefetch_entries(const double *, const int32_t *) {}
+WEFT_INLINE void weft_prefetch_entries(weft_entries, const int32_t *) {}
 WEFT_INLINE void weft_prefetch_offsets(const int32_t *, int) {}
 WEFT_INLINE void weft_prefetch_part(const double *, int, weft_batch, int, int) {}
 

@@ -25,26 +25,26 @@ static int all_turns(const weft_plan *plan, int lanes, int row, int plane) {
   int total = 0;
   for (const weft_field_plan *field = plan->fields; field < plan->fields + plan->sources + plan->sinks; field++) {
     if (field->kind != WEFT_FIELD_TENSOR) continue;
-    const int nodes = field->nodes;
-    total += field->components * (turns(lanes, nodes, nodes, 1, row) + 2 * turns(lanes, nodes, points, 1, plane) +
-                                  turns(lanes, points, points, row, plane));
+    const int nodes = field->axis[0].nodes;
+    total += field->components * (turns(lanes, nodes, field->axis[1].nodes, 1, row) +
+                                  2 * turns(lanes, nodes, points, 1, plane) + turns(lanes, points, points, row, plane));
   }
   return total;
 }
 
-void weft_pad_slab(weft_plan *plan, weft_mapping *mapping) {
-  const int lanes = mapping->lanes, planes = plan->slab[2] * plan->slab_slots;
-  if (mapping->shared_bytes == 0 || plan->dimension < 3 || plan->scratch != plan->slab_plane * planes) return;
-  const int first_row = plan->slab[0], longest_plane = plan->slab_plane * 6 / 5;
-  int fewest = all_turns(plan, lanes, first_row, plan->slab_plane);
+void weft_pad_box(weft_plan *plan, weft_mapping *mapping) {
+  const int lanes = mapping->lanes, planes = plan->box[2] * plan->box_channels;
+  if (mapping->shared_bytes == 0 || plan->dimension < 3 || plan->scratch != plan->box_plane * planes) return;
+  const int first_row = plan->box[0], longest_plane = plan->box_plane * 6 / 5;
+  int fewest = all_turns(plan, lanes, first_row, plan->box_plane);
   for (int row = first_row; row <= first_row + 1; row++) {
-    for (int plane = row * plan->slab[1]; plane < row * plan->slab[1] + BANKS && plane <= longest_plane; plane++) {
+    for (int plane = row * plan->box[1]; plane < row * plan->box[1] + BANKS && plane <= longest_plane; plane++) {
       const int total = all_turns(plan, lanes, row, plane);
       if (total >= fewest) continue;
       fewest = total;
-      plan->slab[0] = row, plan->slab_plane = plane;
+      plan->box[0] = row, plan->box_plane = plane;
     }
   }
-  plan->scratch = plan->slab_plane * planes;
+  plan->scratch = plan->box_plane * planes;
   mapping->shared_bytes = lanes * plan->scratch * (int)sizeof(double);
 }

@@ -1,7 +1,6 @@
 #include "core/fused/dense.h"
 
 enum {
-  WARP = 32,
   STAGED_GROUP = 8,
   CPU_SUMS = 12,           // AVX2 has 16 registers
   MAX_BLOCK_VALUES = 2048, // which lie on a thread's stack
@@ -18,9 +17,7 @@ static int parts(int count, int size) { return (count + size - 1) / size; }
 static int even_size(int count, int most) { return parts(count, parts(count, most)); }
 static int field_count(const weft_plan *plan) { return plan->sources + plan->sinks; }
 
-int weft_dense_lanes(const weft_pencils *pencils) { return pencils->points <= 81 ? 2 * WARP : WARP; }
-
-bool weft_dense_uses_slab(const weft_plan *plan, bool source) { return !source && !plan->streamed; }
+bool weft_dense_uses_box(const weft_plan *plan, bool source) { return !source && !plan->streamed; }
 
 static int count_of(const weft_plan *plan, int kind) {
   int count = 0;
@@ -82,22 +79,8 @@ static int groups_of(const weft_plan *plan, const weft_field_plan *field) {
 }
 static int rounds_of(const weft_plan *plan) { return parts(plan->points, plan->block * plan->tile); }
 
-// Gives slots from `slots` on to the fields that need them, and gives the next free one.
-static int assign_slots(weft_plan *plan, int first, int count, int slots) {
-  for (weft_field_plan *field = plan->fields + first; field < plan->fields + first + count; field++) {
-    if (field->kind != WEFT_FIELD_DENSE && (field->kind != WEFT_FIELD_NODAL || !plan->streamed)) continue;
-    field->slot = slots;
-    slots += field->derivatives * field->components;
-  }
-  return slots;
-}
-
 int64_t weft_dense_place(weft_plan *plan, int64_t scratch) {
-  plan->slots = assign_slots(plan, 0, plan->sources, plan->streamed ? 0 : plan->slots);
-  if (plan->streamed) {
-    plan->slots = larger(plan->slots, assign_slots(plan, plan->sources, plan->sinks, 0));
-    scratch = 0;
-  }
+  if (plan->streamed) scratch = 0;
   for (int f = 0; f < field_count(plan) && scratch <= INT32_MAX; f++) {
     weft_field_plan *const field = &plan->fields[f];
     if (field->kind != WEFT_FIELD_DENSE) continue;
@@ -109,14 +92,14 @@ int64_t weft_dense_place(weft_plan *plan, int64_t scratch) {
   return scratch;
 }
 
-int64_t weft_dense_ticks(const weft_plan *plan) {
-  int64_t ticks = 0;
+int64_t weft_dense_prefetch_steps(const weft_plan *plan) {
+  int64_t prefetch_steps = 0;
   for (int f = 0; f < field_count(plan); f++) {
     const weft_field_plan *const field = &plan->fields[f];
     if (field->kind == WEFT_FIELD_DENSE)
-      ticks += (int64_t)field->components * (f < plan->sources ? field->derivatives : groups_of(plan, field));
+      prefetch_steps += (int64_t)field->components * (f < plan->sources ? field->derivatives : groups_of(plan, field));
   }
-  return ticks * rounds_of(plan);
+  return prefetch_steps * rounds_of(plan);
 }
 
 int64_t weft_dense_table_size(const weft_plan *plan, int f) {
@@ -142,8 +125,8 @@ static double entry_of(const table_maker *maker, int d, int point, int node) {
   const int last = maker->plan->points - 1;
   if (node >= maker->field->nodes || (point > last && !maker->source)) return 0;
   if (point > last) point = last;
-  const double entry =
-      weft_basis_entry(maker->port->basis, maker->field->gradient ? d : WEFT_NO_DERIVATIVE, point, node);
+  const double entry = weft_basis_entry(
+      maker->port->basis, d < maker->field->derivatives - maker->field->value ? d : WEFT_NO_DERIVATIVE, point, node);
   if (maker->source || maker->plan->run != WEFT_RUN_PROBE) return entry;
   return entry * weft_basis_entry(maker->port->probed_basis, maker->probed_derivative, point, node);
 }
@@ -177,5 +160,5 @@ void weft_dense_fill_table(const weft_plan *plan, int f, const weft_port *port, 
 
 // Whole warps, with all the registers that they can use: loads in flight gain more than further warps do.
 weft_mapping weft_dense_mapping(const weft_plan *plan) {
-  return (weft_mapping){.lanes = 2 * WARP, .team = 1, .min_blocks = 1, .spilled = is_too_large_for_tiles(plan)};
+  return (weft_mapping){.lanes = 2 * WEFT_WARP, .team = 1, .min_blocks = 1, .spilled = is_too_large_for_tiles(plan)};
 }

@@ -5,17 +5,14 @@
 #include "core/fused/fused.h"
 #include "core/fused/mapping.h"
 
-// The batch of point data on a GPU.
-int weft_dense_lanes(const weft_pencils *pencils);
-
-// Whether a field passes through the slab.
-bool weft_dense_uses_slab(const weft_plan *plan, bool source);
-// Before and after the slab is laid out. The second takes and gives an element's scratch.
+// Whether a field passes through the box.
+bool weft_dense_uses_box(const weft_plan *plan, bool source);
+// Before and after the box is laid out. The second takes and gives an element's scratch.
 void weft_dense_plan(const weft_request *request, weft_plan *plan);
 int64_t weft_dense_place(weft_plan *plan, int64_t scratch);
 
-// The calls of weft_tick in one pass of a streamed plan.
-int64_t weft_dense_ticks(const weft_plan *plan);
+// The calls of weft_prefetch_step in one repeat of a streamed plan.
+int64_t weft_dense_prefetch_steps(const weft_plan *plan);
 
 // Field f's table, for one probed derivative.
 int64_t weft_dense_table_size(const weft_plan *plan, int f);

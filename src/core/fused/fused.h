@@ -20,13 +20,18 @@ typedef struct {
   const weft_basis *basis;
   const weft_point_data *data;
   int mode;
-  int components; // in one pass
-  bool per_pass;
-  int row;    // the first of its rows at a point
-  int vector; // which of a call's vectors it uses; sinks with the same one add up
+  int components; // in one repeat
+  bool componentwise;
+  bool single; // its vector holds floats
+  int row;     // the first of its rows at a point
+  int vector;  // which of a call's vectors it uses; sinks with the same one add up
   // A sink of a probing run multiplies its tables by those of the probed input, and keeps one of `choices` components.
   const weft_basis *probed_basis;
   int probed_mode, choices;
+  // These are for weft_arrange_ports to set.
+  int block;
+  bool with_value; // a gradient's port also carries the value, from `value_row` on
+  int value_row;
 } weft_port;
 
 typedef struct {
@@ -36,31 +41,34 @@ typedef struct {
 } weft_step;
 
 // weft_plan explains the rows.
-struct weft_request {
+typedef struct {
   weft_context *context;
   int run;
+  bool ranged; // its calls give a range of elements
   int64_t elements;
   weft_pencils pencils;
-  int passes;
+  int repeats;
   int rows, active_in, active_out, output_row, dual_row, transposed_row;
   int sources, sinks, steps;
   weft_port ports[WEFT_MAX_FIELDS]; // sources, then sinks
   weft_step step[WEFT_MAX_STEPS];
-};
+} weft_request;
+
+typedef struct weft_fused weft_fused;
 
 // The values that a port has at a point.
 int weft_port_width(const weft_port *port);
 
-// A prepared kernel holds no references. It borrows the context, and the offsets of its restrictions.
-weft_status weft_fused_create(const weft_request *request, weft_fused **fused);
-void weft_fused_destroy(weft_fused *fused);
+// Prepares a kernel, and lends it from the memo. It borrows the context, and the offsets of its restrictions.
+weft_status weft_fused_add(weft_memo *memo, weft_memo_key key, const weft_request *request, weft_fused **fused);
 
 typedef enum { WEFT_PATH_FUSED, WEFT_PATH_SPILLED, WEFT_PATH_FALLBACK } weft_kernel_path;
 weft_kernel_path weft_fused_path(const weft_fused *fused);
 
 typedef struct {
   void *const *vectors; // on the device
-  bool add;
+  bool add;             // a ranged kernel must
+  int64_t first, end;   // the elements of a ranged kernel
   void *parameters;
   int probe_row, probe_direction, probe_choice;
 } weft_call;

@@ -2,7 +2,7 @@
 #ifndef WEFT_CORE_FUSED_MAPPING_H
 #define WEFT_CORE_FUSED_MAPPING_H
 
-#include "core/basis.h"
+#include "core/lanes.h"
 #include "kernels/fused/plan.h"
 
 typedef struct {
@@ -13,9 +13,8 @@ typedef struct {
   int shared_bytes;
 } weft_mapping;
 
-// The batch of point data with this many components. A kernel that reads the data takes the same batch if it can.
-// Data is `streamed` if reading it bounds the kernel, and not if the kernel recomputes its factors.
-int weft_preferred_lanes(const weft_device *device, const weft_pencils *pencils, int components, bool streamed);
+// As many batches as a GPU runs at once.
+int weft_look_ahead(const weft_device_properties *properties);
 // The nearest to `wanted` blocks of so many threads that a multiprocessor holds. A compiler ignores a bound beyond
 // that.
 int weft_bound_blocks(const weft_device_properties *properties, int threads, int wanted);

@@ -1,6 +1,7 @@
 #include "core/fused/ordered.h"
 
 #include "base/error.h"
+#include "core/fused/own_kernels.h"
 #include "core/upload.h"
 
 #include <stdlib.h>
@@ -77,71 +78,94 @@ static weft_status upload_indices(weft_device *device, const int32_t *host, int6
   return WEFT_OK;
 }
 
+static weft_status build(layout *l, int lanes, weft_sum_order *order) {
+  WEFT_TRY(count_values(l));
+  WEFT_TRY(sort_nodes(l, &order->shared_nodes));
+  WEFT_TRY(redirect_offsets(l));
+  order->buffer_stride = l->layers[l->layer_count];
+  WEFT_TRY(weft_upload_batched(order->device, l->offsets, l->restriction->elements, l->restriction->nodes, lanes,
+                               &order->offsets));
+  WEFT_TRY(upload_indices(order->device, l->nodes, order->shared_nodes, &order->nodes));
+  return upload_indices(order->device, l->layers, l->layer_count + 1, &order->layers);
+}
+
+static void clear_order(void *handle) {
+  weft_sum_order *const order = handle;
+  weft_device_free(order->device, order->offsets);
+  weft_device_free(order->device, order->nodes);
+  weft_device_free(order->device, order->layers);
+}
+
+// A strided restriction may be a temporary, which keeps nothing.
+static weft_status find_order(weft_restriction *restriction, int lanes, bool direct, weft_ordered *ordered) {
+  const weft_memo_key key = {{lanes, direct}};
+  ordered->order = weft_retain(weft_memo_find(&restriction->orders, key, 0));
+  if (ordered->order) return WEFT_OK;
+  ordered->order = weft_object_create(sizeof *ordered->order, clear_order);
+  if (!ordered->order) return WEFT_ERROR_MEMORY;
+  ordered->order->device = ordered->context->device;
+  layout l = {.restriction = restriction, .direct = direct};
+  const weft_status status = build(&l, lanes, ordered->order);
+  free(l.counts), free(l.places), free(l.nodes), free(l.layers), free(l.offsets);
+  return status == WEFT_OK && restriction->offsets ? weft_memo_add(&restriction->orders, key, 0, ordered->order)
+                                                   : status;
+}
+
 static weft_status launch_sum(const weft_ordered *ordered, int64_t count, int components, const double *buffer,
-                              double *y) { // NOLINT(readability-non-const-parameter): the kernel writes it
+                              bool single, void *y) {
   const weft_argument arguments[] = {
       {WEFT_ARGUMENT_INTEGER, {.integer = count}},
-      {WEFT_ARGUMENT_POINTER, {.pointer = ordered->nodes}},
-      {WEFT_ARGUMENT_POINTER, {.pointer = ordered->layers}},
+      {WEFT_ARGUMENT_POINTER, {.pointer = ordered->order->nodes}},
+      {WEFT_ARGUMENT_POINTER, {.pointer = ordered->order->layers}},
       {WEFT_ARGUMENT_INTEGER, {.integer = components}},
       {WEFT_ARGUMENT_POINTER, {.pointer = buffer}},
-      {WEFT_ARGUMENT_INTEGER, {.integer = ordered->buffer_stride}},
+      {WEFT_ARGUMENT_INTEGER, {.integer = ordered->order->buffer_stride}},
+      {WEFT_ARGUMENT_INTEGER, {.integer = single}},
       {WEFT_ARGUMENT_POINTER, {.pointer = y}},
       {WEFT_ARGUMENT_INTEGER, {.integer = ordered->component_stride}},
   };
-  return weft_launch(ordered->context, "weft_ordered_sum", sizeof arguments / sizeof *arguments, arguments);
+  return weft_launch_own(ordered->context, "weft_ordered_sum", sizeof arguments / sizeof *arguments, arguments);
 }
 
-static weft_status build(layout *l, int lanes, weft_ordered *ordered) {
-  weft_device *const device = ordered->context->device;
-  WEFT_TRY(count_values(l));
-  WEFT_TRY(sort_nodes(l, &ordered->shared_nodes));
-  WEFT_TRY(redirect_offsets(l));
-  ordered->buffer_stride = l->layers[l->layer_count];
-  WEFT_TRY(weft_upload_batched(device, l->offsets, l->restriction->elements, l->restriction->nodes, lanes,
-                               &ordered->offsets));
-  WEFT_TRY(upload_indices(device, l->nodes, ordered->shared_nodes, &ordered->nodes));
-  WEFT_TRY(upload_indices(device, l->layers, l->layer_count + 1, &ordered->layers));
-  void *buffer = NULL;
-  WEFT_TRY(
-      weft_device_allocate(device, (size_t)(ordered->buffer_stride * ordered->components) * sizeof(double), &buffer));
-  ordered->buffer = buffer;
-  // An empty launch compiles the kernel now, so that a prepared apply does not.
-  WEFT_TRY(weft_context_add_kernels(ordered->context, "ordered sum", "#include \"kernels/fused/ordered_sum.h\"\n"));
-  const weft_status status = launch_sum(ordered, 0, 0, NULL, NULL);
-  return status == WEFT_ERROR_DEVICE && weft_device_get_properties(device)->only_compiles ? WEFT_OK : status;
+static size_t buffer_bytes(const weft_ordered *ordered) {
+  return (size_t)(ordered->order->buffer_stride * ordered->components) * sizeof(double);
+}
+
+static void clear_ordered(void *handle) {
+  weft_ordered *const ordered = handle;
+  weft_device_free(ordered->context->device, ordered->buffer);
+  weft_release(ordered->order);
 }
 
 weft_status weft_ordered_create(weft_context *context, weft_restriction *restriction, int components, int lanes,
                                 bool direct, weft_ordered **ordered) {
   weft_coverage coverage;
+  void *buffer = NULL;
   WEFT_TRY(weft_restriction_get_coverage(restriction, &coverage));
-  WEFT_TRY(WEFT_NEW(*ordered, 1));
-  **ordered = (weft_ordered){.context = context,
-                             .components = components,
-                             .component_stride = restriction->component_stride,
-                             .by_component = coverage.overlapping};
-  layout l = {.restriction = restriction, .direct = direct};
-  const weft_status status = build(&l, lanes, *ordered);
-  free(l.counts), free(l.places), free(l.nodes), free(l.layers), free(l.offsets);
-  if (status != WEFT_OK) {
-    weft_ordered_destroy(*ordered);
-    *ordered = NULL;
-  }
-  return status;
+  weft_ordered *const made = *ordered = weft_object_create(sizeof *made, clear_ordered);
+  if (!made) return WEFT_ERROR_MEMORY;
+  *made = (weft_ordered){.object = made->object,
+                         .context = context,
+                         .components = components,
+                         .component_stride = restriction->component_stride,
+                         .by_component = coverage.overlapping};
+  WEFT_TRY(find_order(restriction, lanes, direct, made));
+  WEFT_TRY(weft_device_allocate(context->device, buffer_bytes(made), &buffer));
+  made->buffer = buffer;
+  WEFT_TRY(weft_context_add_kernels(context, "ordered sum", "#include \"kernels/fused/ordered_sum.h\"\n"));
+  return launch_sum(made, 0, 0, NULL, false, NULL);
 }
 
-void weft_ordered_destroy(weft_ordered *ordered) {
-  if (!ordered) return;
-  void *const arrays[] = {ordered->offsets, ordered->nodes, ordered->layers, ordered->buffer};
-  for (size_t a = 0; a < sizeof arrays / sizeof *arrays; a++) weft_device_free(ordered->context->device, arrays[a]);
-  free(ordered);
+weft_status weft_ordered_clear(const weft_ordered *ordered) {
+  return weft_device_zero(ordered->context->device, ordered->buffer, buffer_bytes(ordered));
 }
 
-weft_status weft_ordered_finish(const weft_ordered *ordered, double *y) {
+weft_status weft_ordered_finish(const weft_ordered *ordered, void *y, bool single) {
+  const weft_sum_order *const order = ordered->order;
   const int at_once = ordered->by_component ? 1 : ordered->components;
-  for (int c = 0; c < ordered->components && ordered->shared_nodes > 0; c += at_once)
-    WEFT_TRY(launch_sum(ordered, ordered->shared_nodes, at_once, ordered->buffer + c * ordered->buffer_stride,
-                        y + c * ordered->component_stride));
+  const int64_t step = ordered->component_stride * (int64_t)(single ? sizeof(float) : sizeof(double));
+  for (int c = 0; c < ordered->components && order->shared_nodes > 0; c += at_once)
+    WEFT_TRY(launch_sum(ordered, order->shared_nodes, at_once, ordered->buffer + c * order->buffer_stride, single,
+                        (char *)y + c * step));
   return WEFT_OK;
 }

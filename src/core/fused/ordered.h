@@ -5,22 +5,32 @@
 
 #include "core/restriction.h"
 
+// A handle that a restriction keeps. The arrays are on the device.
 typedef struct {
+  weft_object object;
+  weft_device *device;
+  int64_t shared_nodes, buffer_stride;
+  int32_t *offsets; // for the fused kernel
+  int32_t *nodes, *layers;
+} weft_sum_order;
+
+// A handle for one sink.
+typedef struct {
+  weft_object object;
   weft_context *context;
+  weft_sum_order *order;
   int components;
   int64_t component_stride;
   bool by_component; // components overlap, and are summed one after another
-  int64_t shared_nodes, buffer_stride;
-  // On the device:
-  int32_t *offsets; // for the fused kernel
-  int32_t *nodes, *layers;
   double *buffer;
 } weft_ordered;
 
-// Without `direct`, first values are buffered too, so that several sinks can add into one vector.
+// Without `direct`, first values are buffered too, so that several sinks can add into one vector. The caller releases
+// the result, after a failure too.
 weft_status weft_ordered_create(weft_context *context, weft_restriction *restriction, int components, int lanes,
                                 bool direct, weft_ordered **ordered);
-void weft_ordered_destroy(weft_ordered *ordered);
-weft_status weft_ordered_finish(const weft_ordered *ordered, double *y);
+// For a run that leaves out some elements.
+weft_status weft_ordered_clear(const weft_ordered *ordered);
+weft_status weft_ordered_finish(const weft_ordered *ordered, void *y, bool single);
 
 #endif

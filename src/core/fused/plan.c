@@ -3,16 +3,16 @@
 #include "core/fused/dense.h"
 #include "core/fused/prepared.h"
 
+#include <stdlib.h>
+
+// From this many nodes along x, a CPU gains from differentiating at the points even where no value is wanted.
+enum { COLLOCATING_NODES = 6 };
 // A pencil's values and a point's rows live on a CPU thread's stack, at 64 bytes each.
 enum { MAX_PENCIL_VALUES = 12288, MAX_SCRATCH = 1 << 26 };
 
 static int larger(int a, int b) { return a > b ? a : b; }
 
 static const weft_basis *any_basis(const weft_port *port) { return port->basis ? port->basis : port->probed_basis; }
-
-static int derivatives_of(const weft_port *port) { return port->mode == WEFT_GRADIENT ? port->basis->dimension : 1; }
-
-int weft_port_width(const weft_port *port) { return derivatives_of(port) * port->components; }
 
 static bool is_tensor_or_none(const weft_basis *basis) { return !basis || basis->pencils.tensor; }
 
@@ -26,73 +26,133 @@ static int kind_of(const weft_port *port, bool source) {
                                                                                    : WEFT_FIELD_DENSE;
   const weft_restriction *const restriction = port->restriction;
   const bool uniform = !restriction->offsets && restriction->node_stride == 0 && restriction->element_stride == 0;
-  return source && uniform && !port->per_pass ? WEFT_FIELD_UNIFORM : WEFT_FIELD_NODAL;
+  return source && uniform && !port->componentwise ? WEFT_FIELD_UNIFORM : WEFT_FIELD_NODAL;
 }
 
-static weft_field_plan plan_field(const weft_port *port, bool source) {
-  weft_field_plan field = {.kind = kind_of(port, source),
+// A sink of a probing run that has no basis of its own has the identity.
+static const weft_block *block_of(const weft_port *port) { return &any_basis(port)->block[port->block]; }
+
+weft_line_table weft_port_line(const weft_port *port, const weft_plan *plan, const weft_field_plan *field, int axis,
+                               bool first) {
+  const weft_line_table line = block_of(port)->axis[axis];
+  if (!port->basis) return (weft_line_table){.nodes = line.nodes, .points = line.points};
+  if (first || !field->interpolates_first || axis >= plan->dimension - 1) return line;
+  return (weft_line_table){.nodes = line.points, .points = line.points, .gradients = line.collocated};
+}
+
+// Differentiating at the points saves sweeps, but makes them longer, and a GPU's team waits twice more.
+static bool should_interpolate_first(const weft_request *request, const weft_port *port, bool source) {
+  const int dimension = request->pencils.dimension;
+  if (port->mode != WEFT_GRADIENT || dimension == 1 || (request->run == WEFT_RUN_PROBE && !source)) return false;
+  const weft_line_table *const lines = block_of(port)->axis;
+  for (const weft_line_table *line = lines; line < lines + dimension - 1; line++)
+    if (!line->collocated || weft_line_is_identity(line) || 2 * line->points > 3 * line->nodes + 1) return false;
+  if (getenv("WEFT_FIRST")) return atoi(getenv("WEFT_FIRST"));
+  const bool on_gpu = weft_device_get_properties(request->context->device)->is_gpu;
+  return port->with_value || (!on_gpu && dimension == 3 && lines[0].nodes >= COLLOCATING_NODES);
+}
+
+static void plan_axes(const weft_request *request, const weft_plan *plan, int f, weft_field_plan *field) {
+  const weft_port *const port = &request->ports[f];
+  field->nodes = weft_block_nodes(block_of(port));
+  for (int b = 0; b < port->block; b++) field->first_node += weft_block_nodes(&port->basis->block[b]);
+  field->interpolates_first = should_interpolate_first(request, port, f < request->sources);
+  for (int axis = 0; axis < 3; axis++) {
+    field->axis[axis].nodes = weft_port_line(port, plan, field, axis, false).nodes;
+    if (field->interpolates_first && axis < plan->dimension - 1)
+      field->first_axis[axis].nodes = block_of(port)->axis[axis].nodes;
+  }
+}
+
+static weft_field_plan plan_field(const weft_request *request, const weft_plan *plan, int f) {
+  const weft_port *const port = &request->ports[f];
+  const int axes = port->mode == WEFT_GRADIENT ? port->basis->dimension : 0;
+  weft_field_plan field = {.kind = kind_of(port, f < request->sources),
                            .components = port->components,
-                           .derivatives = derivatives_of(port),
-                           .gradient = port->mode == WEFT_GRADIENT,
+                           .value = !axes || port->with_value,
+                           .gradient = axes > 0,
                            .table = -1,
+                           .single = port->single,
                            .lanes = port->data ? port->data->lanes : 0,
-                           .per_pass = port->per_pass,
-                           .row = port->row,
+                           .componentwise = port->componentwise,
                            .choices = larger(port->choices, 1)};
+  // The rows of a port are [derivative][block][component].
+  const int block_rows = port->components * field.choices,
+            derivative_rows = weft_port_width(port) / larger(axes, 1) * field.choices;
+  field.derivatives = axes + field.value;
+  for (int d = 0; d < field.derivatives; d++)
+    field.rows[d] = port->block * block_rows + (d == axes && axes ? port->value_row : port->row + d * derivative_rows);
   if (port->restriction) {
-    field.nodes = field.kind == WEFT_FIELD_TENSOR ? any_basis(port)->table_nodes : port->restriction->nodes;
+    field.nodes = field.element_nodes = port->restriction->nodes;
     field.strided = !port->restriction->offsets;
     field.holes = port->restriction->holes;
+    field.has_signs = port->restriction->signs != NULL;
   }
+  if (field.kind == WEFT_FIELD_TENSOR) plan_axes(request, plan, f, &field);
   return field;
 }
 
-static bool uses_slab(const weft_plan *plan, const weft_field_plan *field, bool source) {
+static bool uses_box(const weft_plan *plan, const weft_field_plan *field, bool source) {
   return field->kind == WEFT_FIELD_TENSOR || field->kind == WEFT_FIELD_NODAL ||
-         (field->kind == WEFT_FIELD_DENSE && weft_dense_uses_slab(plan, source));
+         (field->kind == WEFT_FIELD_DENSE && weft_dense_uses_box(plan, source));
 }
 
-// Gives slots to the fields that pass through the slab, and makes it large enough for each.
-static void place_in_slab(weft_plan *plan, int first, int count, bool source) {
-  int slots = 0;
-  for (weft_field_plan *field = plan->fields + first; field < plan->fields + first + count; field++) {
-    if (!uses_slab(plan, field, source)) continue;
-    field->slot = slots;
-    slots += field->derivatives * field->components;
-    const int nodes = field->kind == WEFT_FIELD_TENSOR ? field->nodes : plan->length;
-    // An odd stride between pencils avoids bank conflicts on a GPU.
-    plan->slab[0] = larger(plan->slab[0], plan->across[0] > 1 ? nodes | 1 : nodes);
-    for (int axis = 1; axis < plan->dimension; axis++) plan->slab[axis] = larger(plan->slab[axis], nodes);
-    plan->line = larger(plan->line, nodes);
+static void make_room_in_box(weft_plan *plan, const weft_field_plan *field) {
+  const int width = field->kind == WEFT_FIELD_TENSOR ? field->axis[0].nodes : plan->length;
+  // An odd stride between pencils avoids bank conflicts on a GPU.
+  plan->box[0] = larger(plan->box[0], plan->across[0] > 1 ? width | 1 : width);
+  plan->line = larger(plan->line, width);
+  for (int axis = 1; axis < plan->dimension; axis++) {
+    plan->box[axis] = larger(plan->box[axis], field->axis[axis].nodes);
+    plan->line = larger(plan->line, plan->box[axis]);
   }
-  plan->slab_slots = larger(plan->slab_slots, slots);
+}
+
+// Gives channels to the sources or to the sinks.
+static void place_channels(weft_plan *plan, int first, int count, bool source) {
+  int channels = 0, box_channels = 0;
+  for (weft_field_plan *field = plan->fields + first; field < plan->fields + first + count; field++) {
+    if (!uses_box(plan, field, source) && field->kind != WEFT_FIELD_DENSE) continue;
+    field->channel = channels;
+    channels += field->derivatives * field->components;
+    if (!uses_box(plan, field, source)) continue;
+    const bool derives_in_pencil = field->kind == WEFT_FIELD_TENSOR && field->gradient && field->value;
+    field->box_channel = box_channels;
+    box_channels += (field->derivatives - derives_in_pencil) * field->components;
+    make_room_in_box(plan, field);
+  }
+  plan->channels = larger(plan->channels, channels);
+  plan->box_channels = larger(plan->box_channels, box_channels);
 }
 
 static weft_status place_fields(weft_plan *plan) {
   plan->line = plan->length;
-  plan->slab[0] = 1, plan->slab[1] = plan->across[0], plan->slab[2] = plan->across[1];
-  place_in_slab(plan, 0, plan->sources, true);
-  plan->slots = plan->slab_slots;
-  place_in_slab(plan, plan->sources, plan->sinks, false);
+  plan->box[0] = 1, plan->box[1] = plan->across[0], plan->box[2] = plan->across[1];
+  plan->channels = 1;
+  place_channels(plan, 0, plan->sources, true);
+  place_channels(plan, plan->sources, plan->sinks, false);
   const int64_t scratch =
-      weft_dense_place(plan, (int64_t)plan->slab[0] * plan->slab[1] * plan->slab[2] * plan->slab_slots);
-  plan->slots = larger(1, larger(plan->slots, plan->slab_slots));
-  if (scratch > MAX_SCRATCH || plan->slots * plan->length + plan->rows > MAX_PENCIL_VALUES)
+      weft_dense_place(plan, (int64_t)plan->box[0] * plan->box[1] * plan->box[2] * plan->box_channels);
+  if (scratch > MAX_SCRATCH || plan->channels * plan->length + plan->rows > MAX_PENCIL_VALUES)
     return WEFT_FAIL(WEFT_ERROR_UNSUPPORTED, "the fields have %d values at each of %d points, too many for one kernel",
                      plan->rows, plan->points);
-  plan->slab_plane = plan->slab[0] * plan->slab[1];
+  plan->box_plane = plan->box[0] * plan->box[1];
   plan->scratch = larger(1, (int)scratch);
   return WEFT_OK;
 }
 
-int weft_count_ticks(const weft_plan *plan) {
-  int64_t ticks = plan->streamed ? weft_dense_ticks(plan) : 2 * (int64_t)plan->across[0] * plan->across[1];
+int weft_count_prefetch_steps(const weft_plan *plan) {
+  int64_t prefetch_steps =
+      plan->streamed ? weft_dense_prefetch_steps(plan) : 2 * (int64_t)plan->across[0] * plan->across[1];
   for (const weft_field_plan *field = plan->fields; field < plan->fields + plan->sources + plan->sinks; field++) {
     if (field->kind != WEFT_FIELD_TENSOR || plan->dimension == 1) continue;
-    const int middle = field->collocated && !field->gradient ? 0 : plan->length;
-    ticks += (int64_t)field->components * field->nodes * (plan->dimension == 2 ? 1 : field->nodes + middle);
+    const int64_t x = field->axis[0].nodes, y = field->axis[1].nodes, z = field->axis[2].nodes;
+    int64_t lines =
+        plan->dimension == 2 ? x : x * y + (field->axis[1].identity && !field->gradient ? 0 : x * plan->across[1]);
+    if (field->interpolates_first) lines += (y + (plan->dimension == 3 ? field->first_axis[0].nodes : 0)) * z;
+    prefetch_steps += field->components * lines;
   }
-  return (int)(ticks * plan->passes < INT32_MAX ? ticks * plan->passes : INT32_MAX);
+  return (int)(prefetch_steps * plan->repeats < INT32_MAX ? prefetch_steps * plan->repeats : INT32_MAX);
 }
 
 static weft_status plan_steps(const weft_request *request, weft_plan *plan) {
@@ -120,12 +180,13 @@ weft_status weft_make_plan(const weft_request *request, weft_plan *plan) {
     return WEFT_FAIL(WEFT_ERROR_UNSUPPORTED, "the fields have %d values a point; the limit is %d", request->rows,
                      MAX_PENCIL_VALUES);
   *plan = (weft_plan){.run = request->run,
+                      .ranged = request->ranged,
                       .dimension = pencils->dimension,
                       .points = pencils->points,
                       .length = pencils->length,
                       .across = {pencils->across[0], pencils->across[1]},
                       .rows = request->rows,
-                      .passes = request->passes,
+                      .repeats = request->repeats,
                       .active_in = request->active_in,
                       .active_out = request->active_out,
                       .output_row = request->output_row,
@@ -134,8 +195,7 @@ weft_status weft_make_plan(const weft_request *request, weft_plan *plan) {
                       .sources = request->sources,
                       .sinks = request->sinks,
                       .steps = request->steps};
-  for (int f = 0; f < request->sources + request->sinks; f++)
-    plan->fields[f] = plan_field(&request->ports[f], f < request->sources);
+  for (int f = 0; f < request->sources + request->sinks; f++) plan->fields[f] = plan_field(request, plan, f);
   WEFT_TRY(plan_steps(request, plan));
   weft_dense_plan(request, plan);
   return place_fields(plan);

@@ -10,61 +10,104 @@ enum { SPILLED_BLOCKS_PER_MULTIPROCESSOR = 2, SHORTEST_COMPRESSED_LINE = 6 };
 
 static bool on_gpu(const weft_fused *fused) { return weft_device_get_properties(fused->context->device)->is_gpu; }
 
-// How many of the first `end` ports are sinks into the vector of sink f.
+// How many fields among the first `end` ports are sinks into the vector of sink f.
 static int sinks_beside(const weft_request *request, int f, int end) {
   int count = 0;
-  for (int g = request->sources; g < end; g++) count += request->ports[g].vector == request->ports[f].vector;
+  for (int g = request->sources; g < end; g++)
+    count += request->ports[g].vector == request->ports[f].vector && !request->ports[g].block;
   return count;
 }
 
 // A sink stores plainly if no other node shares its entries. Otherwise it adds: in the schedule's order on a CPU, and
 // on a GPU atomically, or through a buffer in deterministic mode.
-static weft_status plan_sink(const weft_request *request, int f, weft_fused *fused) {
+static weft_status plan_sink(const weft_request *request, int f, weft_fused *fused, bool *needs_zeros) {
   const weft_port *const port = &request->ports[f];
   weft_field_plan *const field = &fused->plan.fields[f];
-  weft_field_duties *const duties = &fused->duties[f];
-  const bool ordered = on_gpu(fused) && request->context->deterministic;
-  weft_coverage coverage = {.injective = false};
-  if (ordered || !weft_restriction_repeats_early(port->restriction))
-    WEFT_TRY(weft_restriction_get_coverage(port->restriction, &coverage));
   const bool alone = sinks_beside(request, f, request->sources + request->sinks) == 1;
-  field->shared = !alone || !coverage.injective;
-  bool needs_zeros = field->shared ? on_gpu(fused) : !coverage.covering;
-  if (field->shared && ordered) {
-    const bool direct = alone && !coverage.overlapping;
-    WEFT_TRY(weft_ordered_create(request->context, port->restriction,
-                                 port->components * (port->per_pass ? request->passes : 1), fused->mapping.lanes,
-                                 direct, &duties->ordered));
-    field->shared = field->strided = false;
-    field->buffered = field->holes = true;
-    needs_zeros = !direct || !coverage.covering;
+  bool injective = false;
+  weft_coverage coverage = {.covering = false};
+  WEFT_TRY(weft_restriction_is_injective(port->restriction, &injective));
+  field->shared = !alone || !injective;
+  const bool ordered = field->shared && on_gpu(fused) && request->context->deterministic;
+  if (ordered || !field->shared) WEFT_TRY(weft_restriction_get_coverage(port->restriction, &coverage));
+  const bool direct = alone && !coverage.overlapping;
+  *needs_zeros = !direct || !coverage.covering;
+  if (!ordered) return WEFT_OK;
+  field->shared = field->strided = false;
+  field->buffered = field->holes = true;
+  if (port->block) {
+    fused->duties[f].ordered = weft_retain(fused->duties[f - 1].ordered);
+    return WEFT_OK;
   }
-  if (needs_zeros && sinks_beside(request, f, f) == 0) duties->zeroed_length = port->restriction->length;
-  return WEFT_OK;
+  return weft_ordered_create(request->context, port->restriction,
+                             port->components * (port->componentwise ? request->repeats : 1), fused->mapping.lanes,
+                             direct, &fused->duties[f].ordered);
+}
+
+// The side of the field's cube of nodes, if the kernel gains from compressed offsets, else 0.
+static int compressed_side(const weft_fused *fused, const weft_field_plan *field) {
+  const int side = field->axis[0].nodes;
+  const bool is_cube = field->kind == WEFT_FIELD_TENSOR && field->axis[1].nodes == side &&
+                       field->axis[2].nodes == side && field->nodes == field->element_nodes;
+  return on_gpu(fused) && is_cube && !field->interpolates_first && !field->buffered && side >= SHORTEST_COMPRESSED_LINE
+             ? side
+             : 0;
 }
 
 static weft_status address_field(const weft_port *port, int f, weft_fused *fused) {
   weft_field_arguments *const vector = &fused->arguments.fields[f];
+  weft_field_plan *const field = &fused->plan.fields[f];
   const weft_ordered *const ordered = fused->duties[f].ordered;
   vector->component_stride = port->restriction->component_stride;
-  if (ordered) {
-    vector->by.indexed.offsets = ordered->offsets;
-    vector->by.indexed.buffer = ordered->buffer;
-    vector->by.indexed.buffer_stride = ordered->buffer_stride;
-  } else if (port->restriction->offsets) {
-    weft_field_plan *const field = &fused->plan.fields[f];
-    const bool compress = on_gpu(fused) && field->kind == WEFT_FIELD_TENSOR && fused->plan.dimension == 3 &&
-                          field->nodes >= SHORTEST_COMPRESSED_LINE;
-    const weft_batched_offsets *batched = NULL;
-    WEFT_TRY(
-        weft_restriction_get_batched(port->restriction, fused->mapping.lanes, compress ? field->nodes : 0, &batched));
-    vector->by.indexed.offsets = batched->offsets;
-    field->compressed = batched->side > 0;
-  } else {
+  if (field->strided) {
     vector->by.strides.node = port->restriction->node_stride;
     vector->by.strides.element = port->restriction->element_stride;
+  } else if (!ordered || field->has_signs) {
+    const weft_batched_offsets *batched = NULL;
+    WEFT_TRY(
+        weft_restriction_get_batched(port->restriction, fused->mapping.lanes, compressed_side(fused, field), &batched));
+    vector->by.indexed.offsets = batched->offsets;
+    vector->by.indexed.signs = batched->signs;
+    field->compressed = batched->side > 0;
+  }
+  if (ordered) {
+    vector->by.indexed.offsets = ordered->order->offsets;
+    vector->by.indexed.buffer = ordered->buffer;
+    vector->by.indexed.buffer_stride = ordered->order->buffer_stride;
   }
   return WEFT_OK;
+}
+
+static weft_status prepare_gpu_zeroing(const weft_request *request, const bool *needs_zeros, weft_fused *fused) {
+  for (int f = request->sources; f < request->sources + request->sinks; f++) {
+    if (!needs_zeros[f] || request->ranged || sinks_beside(request, f, f) > 0) continue;
+    fused->duties[f].zeroed_length = request->ports[f].restriction->length;
+    WEFT_TRY(weft_context_add_kernels(request->context, "zero", "#include \"kernels/fused/zero.h\"\n"));
+    WEFT_TRY(weft_zero_on_gpu(request->context, NULL, false, 0));
+  }
+  return WEFT_OK;
+}
+
+// Most kernels write through one restriction, which keeps the schedule for all of them.
+static weft_status prepare_schedule(const weft_request *request, const bool *needs_zeros, weft_fused *fused) {
+  weft_scheduled_sink sinks[WEFT_MAX_FIELDS];
+  weft_restriction *last = NULL;
+  int count = 0, targets = 0;
+  for (int f = request->sources; f < request->sources + request->sinks; f++) {
+    const weft_port *const port = &request->ports[f];
+    if (!needs_zeros[f] || port->block) continue;
+    int first = request->sources;
+    while (request->ports[first].vector != port->vector) first++;
+    if (first == f) fused->duties[f].target = ++targets;
+    sinks[count++] = (weft_scheduled_sink){last = port->restriction, fused->duties[first].target - 1};
+  }
+  weft_memo *const memo = count == 1 && last->offsets ? &last->orders : NULL;
+  const weft_memo_key key = {{fused->mapping.lanes}};
+  if (memo) fused->schedule = weft_retain(weft_memo_find(memo, key, 0));
+  if (fused->schedule) return WEFT_OK;
+  WEFT_TRY(weft_schedule_create(request->elements, fused->mapping.lanes, fused->plan.points * fused->plan.repeats,
+                                count, sinks, &fused->schedule));
+  return memo ? weft_memo_add(memo, key, 0, fused->schedule) : WEFT_OK;
 }
 
 static weft_status compile(const weft_request *request, weft_fused *fused) {
@@ -101,16 +144,18 @@ static weft_status prepare(const weft_request *request, weft_fused *fused) {
   WEFT_TRY(weft_make_tables(request, &fused->plan, &fused->tables));
   fused->mapping = weft_choose_mapping(device, &request->pencils, &fused->plan);
   weft_fit_plan(device, &request->pencils, &fused->mapping, &fused->plan);
-  fused->plan.ticks = weft_count_ticks(&fused->plan);
+  fused->plan.prefetch_steps = weft_count_prefetch_steps(&fused->plan);
   fused->arguments.batches = (request->elements + fused->mapping.lanes - 1) / fused->mapping.lanes;
   fused->arguments.elements = request->elements;
-  fused->blocks = fused->arguments.batches * fused->plan.split;
+  fused->blocks = fused->arguments.batches * fused->plan.tasks_per_batch;
   fused->arguments.status = request->context->function_status;
+  fused->arguments.look_ahead = weft_look_ahead(weft_device_get_properties(device));
 
+  bool needs_zeros[WEFT_MAX_FIELDS] = {false};
   for (int f = 0; f < request->sources + request->sinks; f++) {
     const weft_port *const port = &request->ports[f];
     fused->duties[f].vector = port->vector;
-    if (port->restriction && f >= request->sources) WEFT_TRY(plan_sink(request, f, fused));
+    if (port->restriction && f >= request->sources) WEFT_TRY(plan_sink(request, f, fused, &needs_zeros[f]));
     if (port->restriction) WEFT_TRY(address_field(port, f, fused));
   }
 
@@ -120,32 +165,38 @@ static weft_status prepare(const weft_request *request, weft_fused *fused) {
     WEFT_TRY(weft_upload_copy(device, fused->tables.values, (size_t)fused->tables.count * sizeof(double), &tables));
     fused->device_tables = tables;
   }
-  if (on_gpu(fused)) return fused->mapping.spilled ? reserve_spill(fused) : WEFT_OK;
+  if (on_gpu(fused)) {
+    WEFT_TRY(prepare_gpu_zeroing(request, needs_zeros, fused));
+    return fused->mapping.spilled ? reserve_spill(fused) : WEFT_OK;
+  }
   fused->arguments.plan = &fused->plan;
   for (int s = 0; s < request->steps; s++) fused->arguments.functions[s] = request->step[s].code.compiled;
-  WEFT_TRY(weft_schedule_create(request, &fused->plan, fused->mapping.lanes, &fused->schedule));
-  return weft_reserve_thread_scratch(fused, weft_schedule_threads(fused->schedule, weft_device_threads(device)));
+  WEFT_TRY(prepare_schedule(request, needs_zeros, fused));
+  return weft_reserve_thread_scratch(fused, weft_fused_threads(fused, fused->arguments.batches));
 }
 
-weft_status weft_fused_create(const weft_request *request, weft_fused **fused) {
-  weft_fused *created = NULL;
-  WEFT_TRY(WEFT_NEW(created, 1));
-  created->context = request->context;
-  const weft_status status = prepare(request, created);
-  free(created->tables.values);
-  created->tables.values = NULL;
-  if (status == WEFT_OK) *fused = created;
-  else weft_fused_destroy(created);
-  return status;
-}
-
-void weft_fused_destroy(weft_fused *fused) {
-  for (int f = 0; f < WEFT_MAX_FIELDS; f++) weft_ordered_destroy(fused->duties[f].ordered);
-  weft_schedule_destroy(fused->schedule);
+static void clear_fused(void *handle) {
+  weft_fused *const fused = handle;
+  for (int f = 0; f < WEFT_MAX_FIELDS; f++) weft_release(fused->duties[f].ordered);
+  weft_release(fused->schedule);
   weft_device_free(fused->context->device, fused->device_tables);
   weft_device_free(fused->context->device, fused->scratch);
   weft_device_release_kernel(fused->context->device, fused->compiled);
-  free(fused);
+}
+
+weft_status weft_fused_add(weft_memo *memo, weft_memo_key key, const weft_request *request, weft_fused **fused) {
+  weft_request arranged = *request;
+  WEFT_TRY(weft_arrange_ports(&arranged));
+  weft_fused *const created = weft_object_create(sizeof *created, clear_fused);
+  if (!created) return WEFT_ERROR_MEMORY;
+  created->context = request->context;
+  weft_status status = prepare(&arranged, created);
+  free(created->tables.values);
+  created->tables.values = NULL;
+  if (status == WEFT_OK) status = weft_memo_add(memo, key, request->context->options_version, created);
+  if (status == WEFT_OK) *fused = created;
+  weft_release(created);
+  return status;
 }
 
 weft_kernel_path weft_fused_path(const weft_fused *fused) {

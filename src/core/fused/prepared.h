@@ -26,15 +26,13 @@ typedef struct {
 // What a run does for a field besides the kernel.
 typedef struct {
   int vector;
-  int64_t zeroed_length; // of a vector that must be zeroed before it is overwritten, else 0
+  int64_t zeroed_length; // GPU: of a vector that must be zeroed before it is overwritten, else 0
+  int target;            // CPU: 1 + that vector's target in the schedule, else 0
   weft_ordered *ordered;
 } weft_field_duties;
 
 struct weft_fused {
-  weft_fused *next;
-  weft_fused_key key;
-  int64_t options_version;
-
+  weft_object object;
   weft_context *context;
   weft_plan plan;
   weft_mapping mapping;
@@ -49,14 +47,22 @@ struct weft_fused {
   size_t scratch_bytes;
 };
 
+weft_status weft_arrange_ports(weft_request *request);
 // Fills in all that does not depend on tables, on the mapping or on how sinks are written.
 weft_status weft_make_plan(const weft_request *request, weft_plan *plan);
-// Also sets the fields' table, axis_table, folded and collocated.
+// The table that a tensor port's sweep along an axis applies, in the stage that interpolates first or in the other.
+weft_line_table weft_port_line(const weft_port *port, const weft_plan *plan, const weft_field_plan *field, int axis,
+                               bool first);
+// Also sets where each field's tables lie, and their form.
 weft_status weft_make_tables(const weft_request *request, weft_plan *plan, weft_tables *tables);
 // Needs the tables.
-int weft_count_ticks(const weft_plan *plan);
+int weft_count_prefetch_steps(const weft_plan *plan);
 weft_status weft_make_source(const weft_request *request, const weft_fused *fused, weft_text *source);
 
+// The launch of no entries prepares the others.
+weft_status weft_zero_on_gpu(weft_context *context, void *vector, bool single, int64_t length);
+// How many a CPU kernel can use for so many batches.
+int weft_fused_threads(const weft_fused *fused, int64_t batches);
 // Grows the scratch of a CPU kernel, should the number of threads have grown.
 weft_status weft_reserve_thread_scratch(weft_fused *fused, int threads);
 

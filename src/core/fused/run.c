@@ -1,5 +1,6 @@
 // Running a prepared kernel.
 #include "base/error.h"
+#include "core/fused/own_kernels.h"
 #include "core/fused/prepared.h"
 
 // Whole pages keep one thread's hardware prefetches out of the next one's scratch.
@@ -21,68 +22,97 @@ weft_status weft_reserve_thread_scratch(weft_fused *fused, int threads) {
   return WEFT_OK;
 }
 
-static void run_batches(void *user, int thread, int64_t first, int64_t last, int64_t next) {
+// A ranged kernel counts its batches from the first of the range.
+static int64_t first_batch(const weft_fused *fused) { return fused->arguments.first / fused->mapping.lanes; }
+
+static int64_t end_batch(const weft_fused *fused) {
+  return (fused->arguments.end + fused->mapping.lanes - 1) / fused->mapping.lanes;
+}
+
+static void run_batches(void *user, int thread, int64_t first, int64_t end, int64_t next) {
   const weft_fused *const fused = user;
   const weft_cpu_kernel fallback = fused->mapping.lanes == 8 ? weft_fallback_8 : weft_fallback_4;
   const weft_cpu_kernel kernel = fused->compiled ? (weft_cpu_kernel)weft_compiled_entry(fused->compiled) : fallback;
-  kernel(&fused->arguments, first, last, next, (char *)fused->scratch + (size_t)thread * thread_scratch_bytes(fused));
+  const int64_t skipped = first_batch(fused);
+  kernel(&fused->arguments, first - skipped, end - skipped, next - skipped,
+         (char *)fused->scratch + (size_t)thread * thread_scratch_bytes(fused));
 }
 
-static weft_status run_on_cpu(weft_fused *fused, const weft_call *call) {
-  const int threads = weft_schedule_threads(fused->schedule, weft_device_threads(fused->context->device));
-  WEFT_TRY(weft_reserve_thread_scratch(fused, threads));
-  if (threads == 1 && !fused->context->deterministic)
-    weft_schedule_run_in_order(fused->schedule, call, run_batches, fused);
-  else weft_schedule_run(fused->schedule, threads, call, run_batches, fused);
+static int64_t points_of(const weft_fused *fused, int64_t batches) {
+  return batches * fused->mapping.lanes * fused->plan.points * fused->plan.repeats;
+}
+
+int weft_fused_threads(const weft_fused *fused, int64_t batches) {
+  return weft_schedule_threads(fused->schedule, points_of(fused, batches), weft_device_threads(fused->context->device));
+}
+
+static weft_status run_on_cpu(weft_fused *fused) {
+  const int64_t batches = end_batch(fused) - first_batch(fused);
+  weft_schedule_job job;
+  job.task = run_batches, job.user = fused;
+  job.first_batch = first_batch(fused), job.end_batch = end_batch(fused);
+  job.points = points_of(fused, batches);
+  job.threads = weft_fused_threads(fused, batches);
+  job.any_order = !fused->context->deterministic;
+  job.zeroes = !fused->arguments.add;
+  for (int f = fused->plan.sources; f < fused->plan.sources + fused->plan.sinks; f++) {
+    const int target = fused->duties[f].target - 1;
+    if (target < 0) continue;
+    job.targets[target].data = fused->arguments.fields[f].data;
+    job.targets[target].entry_bytes = fused->plan.fields[f].single ? sizeof(float) : sizeof(double);
+  }
+  WEFT_TRY(weft_reserve_thread_scratch(fused, job.threads));
+  weft_schedule_run(fused->schedule, &job);
   return WEFT_OK;
 }
 
-static weft_status launch(weft_fused *fused, int64_t blocks, bool overlaps) {
-  const weft_grid grid = {.blocks = blocks,
-                          .threads = {fused->mapping.lanes, fused->mapping.team},
-                          .shared_bytes = fused->mapping.shared_bytes,
-                          .overlaps = overlaps};
-  return weft_device_launch(fused->context->device, fused->compiled, &grid, &fused->arguments);
+weft_status weft_zero_on_gpu(weft_context *context, void *vector, bool single, int64_t length) {
+  const weft_argument arguments[] = {{WEFT_ARGUMENT_INTEGER, {.integer = length}},
+                                     {WEFT_ARGUMENT_INTEGER, {.integer = single}},
+                                     {WEFT_ARGUMENT_POINTER, {.pointer = vector}}};
+  return weft_launch_own(context, "weft_zero_vector", sizeof arguments / sizeof *arguments, arguments);
 }
 
-// A kernel with one thread for an element has too few of them to zero at the memory's speed.
-static bool zeroes_itself(const weft_fused *fused) { return fused->mapping.team > 1; }
-
-static weft_status zero(weft_fused *fused, double *vector, int64_t length) {
-  if (!zeroes_itself(fused)) return weft_device_zero(fused->context->device, vector, (size_t)length * sizeof(double));
-  fused->arguments.zeroed = vector;
-  fused->arguments.zeroed_length = length;
-  const weft_status status = launch(fused, (length + WEFT_ZEROED_SHARE - 1) / WEFT_ZEROED_SHARE, false);
-  fused->arguments.zeroed = NULL;
-  return status;
+// The blocks of a field share one.
+static const weft_ordered *own_ordered(const weft_fused *fused, int f) {
+  return fused->plan.fields[f].first_node ? NULL : fused->duties[f].ordered;
 }
 
-static weft_status run_on_gpu(weft_fused *fused, bool follows_zeroing) {
-  if (fused->blocks == 0) return WEFT_OK;
-  WEFT_TRY(launch(fused, fused->blocks, follows_zeroing));
-  for (int f = fused->plan.sources; f < fused->plan.sources + fused->plan.sinks; f++)
-    if (fused->duties[f].ordered)
-      WEFT_TRY(weft_ordered_finish(fused->duties[f].ordered, fused->arguments.fields[f].data));
+static weft_status run_on_gpu(weft_fused *fused) {
+  const weft_plan *const plan = &fused->plan;
+  const int64_t tasks = (end_batch(fused) - first_batch(fused)) * plan->tasks_per_batch;
+  weft_grid grid = {.blocks = tasks < fused->blocks ? tasks : fused->blocks,
+                    .threads = {fused->mapping.lanes, fused->mapping.team},
+                    .shared_bytes = fused->mapping.shared_bytes};
+  for (int f = plan->sources; f < plan->sources + plan->sinks; f++) {
+    if (plan->ranged && own_ordered(fused, f)) WEFT_TRY(weft_ordered_clear(own_ordered(fused, f)));
+    if (fused->arguments.add || fused->duties[f].zeroed_length == 0) continue;
+    WEFT_TRY(weft_zero_on_gpu(fused->context, fused->arguments.fields[f].data, plan->fields[f].single,
+                              fused->duties[f].zeroed_length));
+    grid.overlaps = true;
+  }
+  if (tasks == 0) return WEFT_OK;
+  WEFT_TRY(weft_device_launch(fused->context->device, fused->compiled, &grid, &fused->arguments));
+  for (int f = plan->sources; f < plan->sources + plan->sinks; f++)
+    if (own_ordered(fused, f))
+      WEFT_TRY(weft_ordered_finish(own_ordered(fused, f), fused->arguments.fields[f].data, plan->fields[f].single));
   return WEFT_OK;
 }
 
 weft_status weft_fused_run(weft_fused *fused, const weft_call *call) {
   weft_arguments *const arguments = &fused->arguments;
   arguments->add = call->add;
+  arguments->first = call->first;
+  arguments->end = fused->plan.ranged ? call->end : arguments->elements;
   arguments->parameters = call->parameters;
   arguments->probe_row = call->probe_row;
   arguments->probe_choice = call->probe_choice;
-  bool follows_zeroing = false;
   for (int f = 0; f < fused->plan.sources + fused->plan.sinks; f++) {
-    const weft_field_duties *const duties = &fused->duties[f];
     weft_field_arguments *const vector = &arguments->fields[f];
     const int direction = f < fused->plan.sources ? 0 : call->probe_direction;
-    vector->data = call->vectors[duties->vector];
+    vector->data = call->vectors[fused->duties[f].vector];
     if (fused->device_tables)
       vector->tables = fused->device_tables + fused->tables.start[f] + direction * fused->tables.size[f];
-    if (call->add || duties->zeroed_length == 0) continue;
-    WEFT_TRY(zero(fused, vector->data, duties->zeroed_length));
-    follows_zeroing = zeroes_itself(fused);
   }
-  return fused->schedule ? run_on_cpu(fused, call) : run_on_gpu(fused, follows_zeroing);
+  return fused->schedule ? run_on_cpu(fused) : run_on_gpu(fused);
 }

@@ -15,7 +15,7 @@ enum { LONG_LINE = 7, MAX_NARROW_VALUES = 32 };
 static bool is_narrow(const weft_plan *plan) {
   for (int f = 0; f < plan->sources + plan->sinks; f++)
     if (plan->fields[f].kind == WEFT_FIELD_DENSE) return false;
-  return plan->run == WEFT_RUN_FORWARD && plan->slots * plan->length <= MAX_NARROW_VALUES &&
+  return plan->run == WEFT_RUN_FORWARD && plan->channels * plan->length <= MAX_NARROW_VALUES &&
          plan->fields[plan->sources].kind != WEFT_FIELD_DATA;
 }
 
@@ -26,9 +26,9 @@ static void append_constants(weft_text *text, const weft_plan *plan, const weft_
   weft_text_append(text, "#define WEFT_FIELD_COUNT %d\n", plan->sources + plan->sinks);
   weft_text_append(text, "#define WEFT_TILE %d\n", plan->tile);
   if (plan->line > MAX_UNROLLED_LINE || (plan->streamed && mapping->spilled) ||
-      plan->slots * plan->length + plan->rows > MAX_UNROLLED_VALUES)
+      plan->channels * plan->length + plan->rows > MAX_UNROLLED_VALUES)
     weft_text_append(text, "#define WEFT_ROLLED\n");
-  if (plan->dimension > 1 && plan->length >= (plan->steps > 1 ? LONG_LINE - 1 : LONG_LINE) && plan->slots > 1)
+  if (plan->dimension > 1 && plan->length >= (plan->steps > 1 ? LONG_LINE - 1 : LONG_LINE) && plan->channels > 1)
     weft_text_append(text, "#define WEFT_LONG_LINES\n");
   if (is_narrow(plan)) weft_text_append(text, "#define WEFT_NARROW\n");
   weft_text_append(text, "#include <weft/forall.h>\n#include \"kernels/fused/plan.h\"\n");

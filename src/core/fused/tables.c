@@ -3,77 +3,93 @@
 #include "core/fused/dense.h"
 #include "core/fused/prepared.h"
 
-#include <float.h>
-#include <math.h>
-
 // The constant memory of a GPU holds 8192 doubles.
 enum { MAX_CONSTANTS = 6000 };
 
 typedef struct {
   const weft_port *port;
   const weft_plan *plan;
-  const weft_field_plan *field;
+  weft_field_plan *field;
   bool source;
   bool probing;
   int probed_derivative;
 } table_maker;
 
-// Tables that differ from a symmetric one or the identity by rounding count as such.
-static double rounding_of(const double *table, int count) {
-  double largest = 0;
-  for (int i = 0; i < count; i++) largest = fmax(largest, fabs(table[i]));
-  return 32 * DBL_EPSILON * largest;
+// The sweeps of a tensor field: those that interpolate first, and then one along each axis.
+typedef struct {
+  int axis;
+  bool first;
+} sweep;
+
+static int count_sweeps(const table_maker *maker) {
+  return maker->plan->dimension + (maker->field->interpolates_first ? maker->plan->dimension - 1 : 0);
 }
 
-static bool has_symmetry(const double *table, int count, int symmetry) {
-  const double rounding = rounding_of(table, count);
-  for (int i = 0; i < count; i++)
-    if (fabs(table[count - 1 - i] - symmetry * table[i]) > rounding) return false;
-  return true;
+static sweep sweep_of(const table_maker *maker, int s) {
+  const int dimension = maker->plan->dimension;
+  return (sweep){s % dimension, s >= dimension};
 }
 
-static bool can_fold(const weft_basis *basis, bool gradient) {
-  const int count = basis->table_nodes * basis->table_points;
-  return basis->table_nodes > 1 && basis->table_points > 1 && has_symmetry(basis->values, count, 1) &&
-         (!gradient || has_symmetry(basis->gradients, count, -1));
+static weft_line_table line_of(const table_maker *maker, sweep s) {
+  return weft_port_line(maker->port, maker->plan, maker->field, s.axis, s.first);
 }
 
-static bool is_collocated(const weft_basis *basis) {
-  const int size = basis->table_nodes;
-  if (basis->table_points != size) return false;
-  for (int i = 0; i < size * size; i++)
-    if (fabs(basis->values[i] - (i / size == i % size)) > rounding_of(&(double){1}, 1)) return false;
-  return true;
+static weft_axis_plan *axis_of(const table_maker *maker, sweep s) {
+  return &(s.first ? maker->field->first_axis : maker->field->axis)[s.axis];
+}
+
+// Sweeps with the same functions share their tables. Gives the size of all.
+static int64_t place_line_tables(const table_maker *maker) {
+  const bool gradient = maker->field->gradient;
+  int size = 0;
+  for (int s = 0; s < count_sweeps(maker); s++) {
+    const weft_line_table line = line_of(maker, sweep_of(maker, s));
+    weft_axis_plan *const axis = axis_of(maker, sweep_of(maker, s));
+    axis->table = size;
+    for (int earlier = 0; earlier < s && !maker->probing; earlier++) {
+      const weft_line_table other = line_of(maker, sweep_of(maker, earlier));
+      if (other.values == line.values && other.gradients == line.gradients)
+        axis->table = axis_of(maker, sweep_of(maker, earlier))->table;
+    }
+    if (axis->table == size) size += line.nodes * line.points * (1 + gradient);
+    axis->identity = !maker->probing && weft_line_is_identity(&line);
+    axis->folded = !maker->probing && line.nodes > 1 && line.points > 1 && weft_line_is_symmetric(&line, gradient);
+  }
+  return size;
 }
 
 // An entry of the matrix that a sweep applies: points by nodes for a source, and its transpose for a sink.
-static double line_entry(const table_maker *maker, int axis, bool derivative, int row, int column) {
+static double line_entry(const table_maker *maker, sweep s, bool derivative, int row, int column) {
   const int point = maker->source ? row : column, node = maker->source ? column : row;
-  const double entry = weft_basis_line_entry(maker->port->basis, derivative, point, node);
+  const weft_line_table line = line_of(maker, s);
+  const weft_basis *const probed = maker->port->probed_basis;
+  const double entry = weft_line_entry(&line, derivative, point, node);
   if (!maker->probing) return entry;
-  return entry * weft_basis_line_entry(maker->port->probed_basis, axis == maker->probed_derivative, point, node);
+  return entry * (probed
+                      ? weft_line_entry(&probed->block->axis[s.axis], s.axis == maker->probed_derivative, point, node)
+                      : point == node);
 }
 
 // weft_contract describes both forms.
-static void fill_line_table(const table_maker *maker, int axis, bool derivative, double *table) {
-  const int m = maker->source ? maker->plan->length : maker->field->nodes;
-  const int n = maker->source ? maker->field->nodes : maker->plan->length;
-  const int rows = maker->field->folded ? (m + 1) / 2 : m;
+static void fill_line_table(const table_maker *maker, sweep s, bool derivative, double *table) {
+  const weft_line_table line = line_of(maker, s);
+  const int m = maker->source ? line.points : line.nodes, n = maker->source ? line.nodes : line.points;
+  const bool folded = axis_of(maker, s)->folded;
+  table += axis_of(maker, s)->table + (derivative ? m * n : 0);
   for (int column = 0; column < n; column++) {
     const int mirror = n - 1 - column;
-    for (int row = 0; row < rows; row++) {
-      const double entry = line_entry(maker, axis, derivative, row, column);
-      const double mirrored = line_entry(maker, axis, derivative, row, mirror);
-      *table++ = !maker->field->folded ? entry : column <= mirror ? (entry + mirrored) / 2 : (mirrored - entry) / 2;
+    for (int row = 0; row < (folded ? (m + 1) / 2 : m); row++) {
+      const double entry = line_entry(maker, s, derivative, row, column);
+      const double mirrored = line_entry(maker, s, derivative, row, mirror);
+      *table++ = !folded ? entry : column <= mirror ? (entry + mirrored) / 2 : (mirrored - entry) / 2;
     }
   }
 }
 
 static void fill_tensor(const table_maker *maker, double *table) {
-  const int64_t size = (int64_t)maker->field->nodes * maker->plan->length;
-  for (int axis = 0; axis < (maker->probing ? maker->plan->dimension : 1); axis++)
-    for (int derivative = 0; derivative <= maker->field->gradient; derivative++, table += size)
-      fill_line_table(maker, axis, derivative, table);
+  for (int s = 0; s < count_sweeps(maker); s++)
+    for (int derivative = 0; derivative <= maker->field->gradient; derivative++)
+      fill_line_table(maker, sweep_of(maker, s), derivative, table);
 }
 
 static int padded_points(const weft_plan *plan) { return plan->length * plan->across[0] * plan->across[1]; }
@@ -89,17 +105,17 @@ static void fill_table(const table_maker *maker, int64_t size, double *table) {
   else if (maker->field->kind == WEFT_FIELD_DENSE)
     weft_dense_fill_table(maker->plan, index_of(maker), maker->port, maker->probed_derivative, table);
   else if (maker->field->kind == WEFT_FIELD_POSITION)
-    for (int point = 0; point < size; point++) table[point] = weft_basis_line_entry(basis, false, point, 1);
+    for (int point = 0; point < size; point++) table[point] = weft_line_entry(basis->block->axis, false, point, 1);
   else
     for (int point = 0; point < size; point++) table[point] = basis->weights[real_point(maker->plan, point)];
 }
 
+// For a tensor field, this also lays the tables out.
 static int64_t table_size(const table_maker *maker) {
   const weft_plan *const plan = maker->plan;
   const weft_field_plan *const field = maker->field;
-  const int64_t nodes = field->nodes;
   switch (field->kind) {
-  case WEFT_FIELD_TENSOR: return nodes * plan->length * (1 + field->gradient) * (maker->probing ? plan->dimension : 1);
+  case WEFT_FIELD_TENSOR: return place_line_tables(maker);
   case WEFT_FIELD_DENSE: return weft_dense_table_size(plan, index_of(maker));
   case WEFT_FIELD_WEIGHT:
   case WEFT_FIELD_POSITION: return plan->length;
@@ -108,7 +124,7 @@ static int64_t table_size(const table_maker *maker) {
   }
 }
 
-static table_maker maker_of(const weft_request *request, const weft_plan *plan, int f) {
+static table_maker maker_of(const weft_request *request, weft_plan *plan, int f) {
   const bool source = f < plan->sources;
   return (table_maker){.port = &request->ports[f],
                        .plan = plan,
@@ -127,12 +143,6 @@ weft_status weft_make_tables(const weft_request *request, weft_plan *plan, weft_
     weft_field_plan *const field = &plan->fields[f];
     const table_maker maker = maker_of(request, plan, f);
     tables->size[f] = table_size(&maker);
-    if (field->kind == WEFT_FIELD_TENSOR && maker.probing) {
-      field->axis_table = (int)tables->size[f] / plan->dimension;
-    } else if (field->kind == WEFT_FIELD_TENSOR) {
-      field->folded = can_fold(maker.port->basis, field->gradient);
-      field->collocated = is_collocated(maker.port->basis);
-    }
     const bool small =
         field->kind == WEFT_FIELD_DENSE ? weft_dense_tables_are_constant(plan) : field->kind != WEFT_FIELD_WEIGHTS;
     if (small && !maker.probing && tables->size[f] > 0 && tables->constant + tables->size[f] <= MAX_CONSTANTS) {

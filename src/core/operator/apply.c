@@ -36,8 +36,8 @@ static void add_forward_ports(const weft_operator *op, weft_request *request, co
 
 static weft_status kernel_of(weft_operator *op, int flags, weft_fused **fused) {
   const bool transposed = (flags & WEFT_TRANSPOSE) && (!op->symmetric || has_other_outputs(op));
-  const weft_fused_key key = {{transposed}};
-  *fused = weft_fused_cache_find(&op->applies, key);
+  weft_memo_key key = {{transposed, flags & WEFT_RANGE}};
+  *fused = weft_operator_find_kernel(op, &op->applies, &key);
   if (*fused) return WEFT_OK;
   int64_t rows = 0, columns = 0;
   WEFT_TRY(weft_operator_get_sizes(op, &rows, &columns));
@@ -47,12 +47,12 @@ static weft_status kernel_of(weft_operator *op, int flags, weft_fused **fused) {
   WEFT_TRY(weft_operator_begin_request(op, transposed ? WEFT_RUN_TRANSPOSED : WEFT_RUN_FORWARD, &request, ports));
   if (transposed) WEFT_TRY(add_transposed_ports(op, &request, ports));
   else add_forward_ports(op, &request, ports);
-  return weft_fused_cache_add(&op->applies, key, &request, fused);
+  request.ranged = flags & WEFT_RANGE;
+  return weft_fused_add(&op->applies, key, &request, fused);
 }
 
 // Also gives the slowest path among the terms.
 static weft_status prepare(weft_operator *op, int flags, weft_kernel_path *path) {
-  WEFT_TRY(weft_check_flags(flags));
   for (int t = 0; t < weft_term_count(op); t++) {
     weft_fused *fused = NULL;
     WEFT_TRY(kernel_of(weft_term(op, t), flags, &fused));
@@ -64,6 +64,7 @@ static weft_status prepare(weft_operator *op, int flags, weft_kernel_path *path)
 weft_status weft_operator_prepare(weft_operator *op, int flags) {
   WEFT_REQUIRE_GIVEN(op);
   weft_kernel_path path = WEFT_PATH_FUSED;
+  WEFT_TRY(weft_check_flags(flags & ~WEFT_RANGE));
   return prepare(op, flags, &path);
 }
 
@@ -138,29 +139,42 @@ static weft_status stage_other_outputs(const weft_operator *op, int access, bool
   return WEFT_OK;
 }
 
-static weft_status apply(weft_operator *op, int flags, weft_span x, weft_span y) {
-  const bool add = flags & WEFT_ADD, forward = !(flags & WEFT_TRANSPOSE);
+// The elements of a sum are counted term after term.
+typedef struct {
+  int64_t first, end;
+} element_range;
+
+static weft_status apply(weft_operator *op, int flags, element_range range, weft_span x, weft_span y) {
+  const bool add = flags & WEFT_ADD, forward = !(flags & WEFT_TRANSPOSE), ranged = flags & WEFT_RANGE;
   const int access = add ? WEFT_READS | WEFT_WRITES : WEFT_WRITES;
   void *vectors[WEFT_VECTOR_COUNT] = {0};
   WEFT_TRY(weft_stage(op->context, x, WEFT_READS, &vectors[WEFT_VECTOR_IN]));
   WEFT_TRY(weft_stage(op->context, y, access, &vectors[WEFT_VECTOR_OUT]));
-  // The terms after the first add to y, and so to their other outputs too.
-  for (int t = 1; t < weft_term_count(op) && forward && !add; t++)
+  // A range and the terms after the first add to y, and so to their other outputs too.
+  if (ranged && !add)
+    WEFT_TRY(weft_device_zero(op->context->device, vectors[WEFT_VECTOR_OUT], (size_t)y.length * sizeof(double)));
+  for (int t = !ranged; t < weft_term_count(op) && forward && !add; t++)
     WEFT_TRY(stage_other_outputs(weft_term(op, t), access, true, vectors));
   for (int t = 0; t < weft_term_count(op); t++) {
     weft_operator *const term = weft_term(op, t);
+    const int64_t elements = weft_operator_elements(term);
+    const weft_call call = {.vectors = vectors,
+                            .add = add || ranged || t > 0,
+                            .first = range.first > 0 ? range.first : 0,
+                            .end = range.end < elements ? range.end : elements,
+                            .parameters = term->function->parameters};
+    range.first -= elements, range.end -= elements;
+    if (ranged && call.first >= call.end) continue;
     weft_fused *fused = NULL;
     WEFT_TRY(kernel_of(term, flags, &fused));
     WEFT_TRY(weft_operator_stage_inputs(term, vectors));
     if (forward) WEFT_TRY(stage_other_outputs(term, access, false, vectors));
-    const weft_call call = {.vectors = vectors, .add = add || t > 0, .parameters = term->function->parameters};
     WEFT_TRY(weft_fused_run(fused, &call));
   }
   return WEFT_OK;
 }
 
-weft_status weft_operator_apply(weft_operator *op, int flags, weft_span x, weft_span y) {
-  WEFT_REQUIRE_GIVEN(op);
+static weft_status check_and_apply(weft_operator *op, int flags, element_range range, weft_span x, weft_span y) {
   int64_t rows = 0, columns = 0;
   WEFT_TRY(weft_operator_get_sizes(op, &rows, &columns));
   WEFT_TRY(weft_check_span(x, WEFT_FLOAT64, flags & WEFT_TRANSPOSE ? rows : columns, "x"));
@@ -168,5 +182,30 @@ weft_status weft_operator_apply(weft_operator *op, int flags, weft_span x, weft_
   WEFT_TRY(check_overlaps(op, flags, x, y));
   WEFT_TRY(weft_operator_prepare(op, flags));
   const int mark = weft_stage_begin(op->context);
-  return weft_stage_end(op->context, mark, apply(op, flags, x, y));
+  return weft_stage_end(op->context, mark, apply(op, flags, range, x, y));
+}
+
+weft_status weft_operator_apply(weft_operator *op, int flags, weft_span x, weft_span y) {
+  WEFT_REQUIRE_GIVEN(op);
+  WEFT_TRY(weft_check_flags(flags));
+  return check_and_apply(op, flags, (element_range){0, 0}, x, y);
+}
+
+weft_status weft_operator_get_elements(const weft_operator *op, int64_t *elements) {
+  WEFT_REQUIRE_GIVEN(op);
+  WEFT_REQUIRE_GIVEN(elements);
+  *elements = weft_operator_elements(op);
+  for (int t = 0; t < op->term_count; t++) *elements += weft_operator_elements(op->terms[t]);
+  return WEFT_OK;
+}
+
+weft_status weft_operator_apply_range(weft_operator *op, int flags, int64_t first, int64_t count, weft_span x,
+                                      weft_span y) {
+  int64_t elements = 0;
+  WEFT_REQUIRE_GIVEN(op);
+  WEFT_TRY(weft_operator_get_elements(op, &elements));
+  WEFT_REQUIRE(first >= 0 && count >= 0 && count <= elements - first,
+               "%lld elements from number %lld on are not all among the operator's %lld", (long long)count,
+               (long long)first, (long long)elements);
+  return check_and_apply(op, flags | WEFT_RANGE, (element_range){first, first + count}, x, y);
 }

@@ -47,9 +47,9 @@ static weft_status begin_assembly(weft_operator *op, assembly *a) {
   lay_out(a, true, &a->out);
   WEFT_REQUIRE(a->in.size > 0 && a->out.size > 0, "a matrix needs fields in both x and y");
   a->column_size = a->request.elements * a->out.size;
-  if (a->column_size > (INT64_MAX >> 8) / a->in.size / a->request.passes)
+  if (a->column_size > (INT64_MAX >> 8) / a->in.size / a->request.repeats)
     return WEFT_FAIL(WEFT_ERROR_UNSUPPORTED, "the matrix has too many entries");
-  a->count = a->column_size * a->in.size * a->request.passes;
+  a->count = a->column_size * a->in.size * a->request.repeats;
   return WEFT_OK;
 }
 
@@ -90,7 +90,7 @@ static weft_status list_indices(weft_operator *op, bool rows, int64_t *next) {
   for (int t = 0; t < weft_term_count(op); t++) {
     assembly a;
     WEFT_TRY(begin_assembly(weft_term(op, t), &a));
-    for (int repeat = 0; repeat < a.request.passes; repeat++)
+    for (int repeat = 0; repeat < a.request.repeats; repeat++)
       for (int f = 0; f < a.op->field_count; f++)
         for (int64_t column = 0; a.in.leader[f] == f && column < size_of(&a.ports[f]); column++)
           next = list_column(&a, repeat, &a.ports[f], column, rows, next);
@@ -132,11 +132,11 @@ static weft_status make_unit(weft_operator *op, int64_t size) {
 }
 
 static weft_status kernel_of(assembly *a, weft_fused **fused) {
-  const weft_fused_key key = {{WEFT_RUN_FORWARD}};
-  *fused = weft_fused_cache_find(&a->op->assemblies, key);
+  weft_memo_key key = {{WEFT_RUN_FORWARD}};
+  *fused = weft_operator_find_kernel(a->op, &a->op->assemblies, &key);
   if (*fused) return WEFT_OK;
   weft_request request = a->request;
-  request.passes = 1;
+  request.repeats = 1;
   weft_restriction local[WEFT_MAX_FIELDS];
   for (int sinks = 0; sinks <= 1; sinks++) {
     const element_vector *const vector = sinks ? &a->out : &a->in;
@@ -146,12 +146,12 @@ static weft_status kernel_of(assembly *a, weft_fused **fused) {
       local[f] = weft_layout_restriction(WEFT_BY_ELEMENT, request.elements, port.restriction->nodes, port.components);
       if (!sinks) local[f].element_stride = 0;
       port.restriction = &local[f];
-      port.per_pass = false;
+      port.componentwise = false;
       port.vector = WEFT_VECTOR_FIELDS + vector->leader[f];
       (sinks ? weft_request_add_sink : weft_request_add_source)(&request, port);
     }
   }
-  return weft_fused_cache_add(&a->op->assemblies, key, &request, fused);
+  return weft_fused_add(&a->op->assemblies, key, &request, fused);
 }
 
 static weft_status assemble_term(assembly *a, double *values) {
@@ -172,7 +172,7 @@ static weft_status assemble_term(assembly *a, double *values) {
     WEFT_TRY(weft_fused_run(fused, &call));
   }
   const int64_t matrix = a->column_size * a->in.size;
-  for (int repeat = 1; repeat < a->request.passes; repeat++)
+  for (int repeat = 1; repeat < a->request.repeats; repeat++)
     WEFT_TRY(
         weft_copy(op->context, weft_device_span(values, matrix), weft_device_span(values + repeat * matrix, matrix)));
   return WEFT_OK;

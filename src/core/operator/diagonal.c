@@ -74,8 +74,8 @@ static weft_status address_blocks(weft_field *field) {
 
 // The kernel is NULL if the pair adds nothing to the diagonal.
 static weft_status kernel_of(field_pair pair, weft_request *request, const weft_port *ports, weft_fused **fused) {
-  const weft_fused_key key = {{WEFT_RUN_PROBE, pair.in, pair.out, pair.blocks}};
-  *fused = weft_fused_cache_find(&pair.op->assemblies, key);
+  weft_memo_key key = {{WEFT_RUN_PROBE + pair.blocks, pair.in, pair.out}};
+  *fused = weft_operator_find_kernel(pair.op, &pair.op->assemblies, &key);
   if (*fused) return WEFT_OK;
   const weft_field *const in = &pair.op->fields[pair.in];
   weft_field *const out = &pair.op->fields[pair.out];
@@ -87,12 +87,12 @@ static weft_status kernel_of(field_pair pair, weft_request *request, const weft_
   if (pair.blocks) sink.restriction = out->blocks;
   sink.choices = sink.components;
   sink.components = 1;
-  sink.per_pass = false;
+  sink.componentwise = false;
   sink.probed_basis = in->basis;
   sink.probed_mode = in->mode;
-  request->passes = 1;
+  request->repeats = 1;
   weft_request_add_sink(request, sink);
-  return weft_fused_cache_add(&pair.op->assemblies, key, request, fused);
+  return weft_fused_add(&pair.op->assemblies, key, request, fused);
 }
 
 static weft_status add_pair(field_pair pair, void **vectors, double *result) {

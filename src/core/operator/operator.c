@@ -9,8 +9,8 @@
 #include <string.h>
 
 static void forget_kernels(weft_operator *op) {
-  weft_fused_cache_clear(&op->applies);
-  weft_fused_cache_clear(&op->assemblies);
+  weft_memo_clear(&op->applies);
+  weft_memo_clear(&op->assemblies);
 }
 
 static void clear_operator(void *handle) {
@@ -128,15 +128,6 @@ weft_status weft_operator_add_output_data(weft_operator *op, const char *name, w
   return add_data(op, name, true, data);
 }
 
-// Outputs that are bound to one vector add up, which their kernel must know.
-static bool regroups_outputs(const weft_operator *op, const weft_field *field, weft_span vector) {
-  for (const weft_field *other = op->fields; field->output && other < op->fields + op->field_count; other++) {
-    if (other == field || !other->output || !other->bound) continue;
-    if ((other->vector.data == field->vector.data) != (other->vector.data == vector.data)) return true;
-  }
-  return false;
-}
-
 weft_status weft_operator_bind(weft_operator *op, const char *name, weft_span vector) {
   WEFT_TRY(check_editable(op, name));
   weft_field *const field = find_field(op, name);
@@ -145,7 +136,7 @@ weft_status weft_operator_bind(weft_operator *op, const char *name, weft_span ve
                "field '%s' is a weight, a geometry or point data, and takes no vector", name);
   if (weft_check_span(vector, WEFT_FLOAT64, field->restriction->length, "the vector") != WEFT_OK)
     return WEFT_FAIL(WEFT_ERROR_ARGUMENT, "field '%s': %s", name, weft_last_error());
-  if (!field->bound || regroups_outputs(op, field, vector)) forget_kernels(op);
+  if (!field->bound) forget_kernels(op);
   field->bound = true;
   field->vector = vector;
   return WEFT_OK;

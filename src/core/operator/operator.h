@@ -38,8 +38,8 @@ struct weft_operator {
   int field_count;
   weft_field fields[WEFT_MAX_FIELDS];
   bool symmetric, componentwise;
-  weft_fused_cache applies; // apart from the others, which must not push out what a graph has captured
-  weft_fused_cache assemblies;
+  weft_memo applies; // apart from the others, which must not push out what a graph has captured
+  weft_memo assemblies;
   weft_span unit; // zeros around a single 1, for assembling columns
 
   // A one-call operator holds its form as a handle, and the name of its kind of factors.
@@ -68,6 +68,10 @@ weft_status weft_operator_add_field(weft_operator *op, const char *name, weft_fi
 void weft_operator_tell_watchers(const weft_operator *op);
 void weft_operator_clear_watchers(weft_operator *op);
 
+// Those of its own fields, which a sum lacks.
+int64_t weft_operator_elements(const weft_operator *op);
+// Completes the key, whose last word says which bound fields share a vector now. Gives its kernel, or NULL.
+weft_fused *weft_operator_find_kernel(const weft_operator *op, weft_memo *memo, weft_memo_key *key);
 // Checks that the fields fit together, and makes a request whose sources are those that are not active. Each field is
 // also described in `ports`, for the caller to add.
 weft_status weft_operator_begin_request(const weft_operator *op, int run, weft_request *request, weft_port *ports);

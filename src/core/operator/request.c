@@ -44,7 +44,13 @@ static int64_t elements_of(const weft_field *field) {
   return field->restriction ? field->restriction->elements : field->data ? field->data->elements : -1;
 }
 
-static weft_status find_elements_and_passes(const weft_operator *op, weft_request *request) {
+int64_t weft_operator_elements(const weft_operator *op) {
+  for (int f = 0; f < op->field_count; f++)
+    if (elements_of(&op->fields[f]) >= 0) return elements_of(&op->fields[f]);
+  return 0;
+}
+
+static weft_status find_elements_and_repeats(const weft_operator *op, weft_request *request) {
   const weft_field *first = NULL, *first_active = NULL;
   for (const weft_field *field = op->fields; field < op->fields + op->field_count; field++) {
     if (elements_of(field) < 0) continue;
@@ -58,10 +64,10 @@ static weft_status find_elements_and_passes(const weft_operator *op, weft_reques
                  field->name);
     if (!weft_is_active(field)) continue;
     if (!first_active) first_active = field;
-    request->passes = first_active->restriction->components;
-    WEFT_REQUIRE(field->restriction->components == request->passes,
+    request->repeats = first_active->restriction->components;
+    WEFT_REQUIRE(field->restriction->components == request->repeats,
                  "the operator is componentwise, but field '%s' has %d components and field '%s' has %d", field->name,
-                 field->restriction->components, first_active->name, request->passes);
+                 field->restriction->components, first_active->name, request->repeats);
   }
   return WEFT_OK;
 }
@@ -76,24 +82,38 @@ static int components_of(const weft_field *field) {
   }
 }
 
+// Outputs that are bound to one vector add up. Inputs matter only where they can share a gather.
+static bool has_vector_of(const weft_field *field, const weft_field *other) {
+  return field->bound && other->bound && field->output == other->output && field->vector.data == other->vector.data &&
+         (field->output ||
+          (field->restriction == other->restriction && field->basis == other->basis && field->mode != other->mode));
+}
+
 static int vector_of(const weft_operator *op, int f) {
   const weft_field *const field = &op->fields[f];
   if (weft_is_active(field)) return field->output ? WEFT_VECTOR_OUT : WEFT_VECTOR_IN;
-  for (int g = 0; g < f && field->output && field->bound; g++)
-    if (op->fields[g].output && op->fields[g].bound && op->fields[g].vector.data == field->vector.data)
-      return WEFT_VECTOR_FIELDS + g;
-  return WEFT_VECTOR_FIELDS + f;
+  int first = 0;
+  while (first < f && !has_vector_of(field, &op->fields[first])) first++;
+  return WEFT_VECTOR_FIELDS + first;
+}
+
+weft_fused *weft_operator_find_kernel(const weft_operator *op, weft_memo *memo, weft_memo_key *key) {
+  uint64_t sharing = 0;
+  for (int f = 0; f < op->field_count; f++)
+    if (op->fields[f].bound) sharing = (sharing + (uint64_t)vector_of(op, f)) * UINT64_C(0x9e3779b97f4a7c15);
+  key->words[3] = (int64_t)sharing;
+  return weft_memo_find(memo, *key, op->context->options_version);
 }
 
 static weft_port port_of(const weft_operator *op, int f) {
   const weft_field *const field = &op->fields[f];
-  const bool per_pass = op->componentwise && weft_is_active(field);
+  const bool componentwise = op->componentwise && weft_is_active(field);
   return (weft_port){.restriction = field->restriction,
                      .basis = field->basis,
                      .data = field->data,
                      .mode = field->mode,
-                     .components = per_pass ? 1 : components_of(field),
-                     .per_pass = per_pass,
+                     .components = componentwise ? 1 : components_of(field),
+                     .componentwise = componentwise,
                      .vector = vector_of(op, f)};
 }
 
@@ -141,9 +161,9 @@ static void wire_step(const weft_operator *op, int s, const weft_port *ports, we
 }
 
 weft_status weft_operator_begin_request(const weft_operator *op, int run, weft_request *request, weft_port *ports) {
-  *request = (weft_request){.context = op->context, .run = run, .passes = 1, .steps = op->early_steps + 1};
+  *request = (weft_request){.context = op->context, .run = run, .repeats = 1, .steps = op->early_steps + 1};
   WEFT_TRY(find_pencils(op, &request->pencils));
-  WEFT_TRY(find_elements_and_passes(op, request));
+  WEFT_TRY(find_elements_and_repeats(op, request));
   for (int f = 0; f < op->field_count; f++) ports[f] = port_of(op, f);
   WEFT_TRY(assign_all_rows(op, request, ports));
   for (int s = 0; s < request->steps; s++) wire_step(op, s, ports, &request->step[s]);

@@ -7,23 +7,23 @@
 // A copy from one port to another, made only if the cache has none under the key.
 typedef struct {
   weft_context *context;
-  weft_fused_cache *cache;
-  weft_fused_key key;
+  weft_memo *cache;
+  weft_memo_key key;
   int64_t elements;
   weft_pencils pencils;
-  int passes;
+  int repeats;
   weft_port from, to;
 } transfer;
 
 static weft_status kernel_of(const transfer *t, weft_fused **fused) {
-  *fused = weft_fused_cache_find(t->cache, t->key);
+  *fused = weft_memo_find(t->cache, t->key, t->context->options_version);
   if (*fused) return WEFT_OK;
   const int width = weft_port_width(&t->from);
   weft_request request = {
       .context = t->context,
       .elements = t->elements,
       .pencils = t->pencils,
-      .passes = t->passes,
+      .repeats = t->repeats,
       .rows = 2 * width,
       .sources = 1,
       .sinks = 1,
@@ -33,7 +33,7 @@ static weft_status kernel_of(const transfer *t, weft_fused **fused) {
           {.code = weft_builtin_identity(), .inputs = 1, .outputs = 1, .rows = {0, width}, .widths = {width, width}}}};
   request.ports[1].row = width;
   request.ports[1].vector = 1;
-  return weft_fused_cache_add(t->cache, t->key, &request, fused);
+  return weft_fused_add(t->cache, t->key, &request, fused);
 }
 
 static weft_status stage_and_run(weft_context *context, weft_fused *fused, weft_call call, int inputs, int count,
@@ -73,15 +73,15 @@ static weft_status run_transfer(transfer t, int flags, weft_span in, weft_span o
   return run(t.context, fused, (weft_call){.add = flags & WEFT_ADD}, 1, 2, (const weft_span[]){in, out});
 }
 
-static transfer restriction_transfer(weft_restriction *restriction, weft_restriction *local, weft_fused_key key) {
+static transfer restriction_transfer(weft_restriction *restriction, weft_restriction *local, weft_memo_key key) {
   return (transfer){.context = restriction->context,
                     .cache = &restriction->kernels,
                     .key = key,
                     .elements = restriction->elements,
                     .pencils = weft_flat_pencils(restriction->nodes, 1),
-                    .passes = restriction->components,
-                    .from = {.restriction = restriction, .components = 1, .per_pass = true},
-                    .to = {.restriction = local, .components = 1, .per_pass = true}};
+                    .repeats = restriction->components,
+                    .from = {.restriction = restriction, .components = 1, .componentwise = true},
+                    .to = {.restriction = local, .components = 1, .componentwise = true}};
 }
 
 weft_status weft_restriction_apply(weft_restriction *restriction, int flags, weft_layout layout, weft_span in,
@@ -91,7 +91,7 @@ weft_status weft_restriction_apply(weft_restriction *restriction, int flags, wef
   WEFT_TRY(weft_check_layout(layout));
   weft_restriction local =
       weft_layout_restriction(layout, restriction->elements, restriction->nodes, restriction->components);
-  const weft_fused_key key = {{flags & WEFT_TRANSPOSE, layout}};
+  const weft_memo_key key = {{flags & WEFT_TRANSPOSE, layout}};
   return run_transfer(restriction_transfer(restriction, &local, key), flags, in, out);
 }
 
@@ -102,7 +102,7 @@ weft_status weft_restriction_multiplicity(weft_restriction *restriction, weft_sp
                            .length = 1,
                            .nodes = restriction->nodes,
                            .components = restriction->components};
-  const weft_fused_key key = {{-1}};
+  const weft_memo_key key = {{-1}};
   return run_transfer(restriction_transfer(restriction, &ones, key), WEFT_TRANSPOSE, weft_host_span(&one, 1), counts);
 }
 
@@ -125,13 +125,13 @@ weft_status weft_basis_apply(weft_basis *basis, weft_mode mode, int flags, int64
                       .key = {{2 * mode + (flags & WEFT_TRANSPOSE), layout, elements, components}},
                       .elements = elements,
                       .pencils = basis->pencils,
-                      .passes = components,
+                      .repeats = components,
                       .from = {.restriction = weight ? NULL : &nodes,
                                .basis = basis,
                                .mode = (int)mode,
                                .components = 1,
-                               .per_pass = true},
-                      .to = {.restriction = &points, .components = derivatives, .per_pass = true}};
+                               .componentwise = true},
+                      .to = {.restriction = &points, .components = derivatives, .componentwise = true}};
   return run_transfer(t, flags, weight ? (weft_span){0} : in, out);
 }
 
@@ -144,7 +144,7 @@ static weft_status transfer_point_data(weft_point_data *data, bool importing, we
                       .key = {{importing, layout}},
                       .elements = data->elements,
                       .pencils = data->pencils,
-                      .passes = 1,
+                      .repeats = 1,
                       .from = {.data = data, .components = data->components},
                       .to = {.restriction = &plain, .components = data->components}};
   const weft_span own = weft_device_span(data->values, length_of(&t.from));
@@ -164,13 +164,13 @@ static weft_status function_kernel(weft_function *function, int64_t points, int 
                                    const weft_span *spans, weft_fused **fused) {
   uint64_t hash = 0;
   for (int a = 0; a < count; a++) hash = (hash + (uint64_t)spans[a].length) * UINT64_C(0x9e3779b97f4a7c15);
-  const weft_fused_key key = {{points, inputs, count, (int64_t)hash}};
-  *fused = weft_fused_cache_find(&function->kernels, key);
+  const weft_memo_key key = {{points, inputs, count, (int64_t)hash}};
+  *fused = weft_memo_find(&function->kernels, key, function->context->options_version);
   if (*fused) return WEFT_OK;
   weft_request request = {.context = function->context,
                           .elements = points,
                           .pencils = weft_flat_pencils(1, 1),
-                          .passes = 1,
+                          .repeats = 1,
                           .sources = inputs,
                           .sinks = count - inputs,
                           .steps = 1,
@@ -184,7 +184,7 @@ static weft_status function_kernel(weft_function *function, int64_t points, int 
     request.step[0].widths[a] = width;
     request.rows += width;
   }
-  return weft_fused_cache_add(&function->kernels, key, &request, fused);
+  return weft_fused_add(&function->kernels, key, &request, fused);
 }
 
 weft_status weft_function_apply(weft_function *function, int64_t points, int inputs, const weft_span *in, int outputs,
