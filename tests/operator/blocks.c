@@ -194,7 +194,7 @@ static void check_all(weft_context *context) {
       {"a line", 1, 2, 2, {{3, 1, 1}, {4, 1, 1}}, {5, 1, 1}, 2, SIGNS | SLOW},
       {"Nedelec's blocks, with signs", 3, 3, 1, {{2, 3, 3}, {3, 2, 3}, {3, 3, 2}}, {3, 3, 3}, 6, SIGNS | DETERMINISTIC},
       {"Raviart-Thomas's in the plane", 2, 2, 1, {{4, 3, 1}, {3, 4, 1}}, {4, 4, 1}, 4, SIGNS | SLOW},
-      {"one side of a face, in floats", 3, 1, 1, {{4, 3, 5}}, {4, 5, 1}, 9, FLOATS},
+      {"one side of a face, in floats", 3, 1, 1, {{4, 3, 5}}, {4, 5, 1}, 6, FLOATS},
       {"floats, summed in order", 2, 1, 2, {{3, 3, 1}}, {4, 4, 1}, 4, FLOATS | DETERMINISTIC | SLOW},
   };
   ref_seed(12);

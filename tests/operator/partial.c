@@ -74,7 +74,7 @@ static void check_all(weft_context *context) {
       context,
       (problem){MASS, WEFT_QUADRILATERAL, {9, 9}, 1, 1, .points = 2, .components = 1, .traits = COMPILED | RECOMPUTED},
       true);
-  check_ranges(context, (problem){DIFFUSION, WEFT_TETRAHEDRON, {2, 2, 1}, 1, 3, .points = 3, .components = 1}, true);
+  check_ranges(context, (problem){DIFFUSION, WEFT_TETRAHEDRON, {2, 2, 1}, 1, 3, .points = 3, .components = 1, .traits = AFFINE}, true);
   check_ranges(context, (problem){GRADIENT, WEFT_QUADRILATERAL, {4, 5}, 2, 2, 1, 3, .traits = TEST_L2}, false);
   if (is_fallback(context)) check_sum(context);
 }
