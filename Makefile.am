@@ -47,8 +47,10 @@ include kernels/Makefile.inc
 include src/base/Makefile.inc
 include src/device/Makefile.inc
 include src/core/Makefile.inc
-include src/fem/mesh/Makefile.inc
-include src/fem/Makefile.inc
+include src/mesh/Makefile.inc
+include src/space/Makefile.inc
+include src/solve/Makefile.inc
+include src/problem/Makefile.inc
 include src/cli/Makefile.inc
 include packaging/Makefile.inc
 

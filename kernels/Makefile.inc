@@ -3,7 +3,6 @@ kernel_sources += \
   kernels/algebra/vector.h \
   kernels/builtin.h \
   kernels/cells.h \
-  kernels/formula.h \
   kernels/fused/contract.h \
   kernels/fused/dense.h \
   kernels/fused/field.h \
@@ -17,4 +16,5 @@ kernel_sources += \
   kernels/fused/tensor.h \
   kernels/metric.h \
   kernels/multilinear.h \
-  kernels/sample.h
+  kernels/problem/formula.h \
+  kernels/problem/sample.h

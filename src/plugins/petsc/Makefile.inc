@@ -21,7 +21,7 @@ weft_petsc_LDADD = $(petsc_ldadd)
 weft_petsc_LDFLAGS = -Wl,-rpath,'$$ORIGIN/$(BINDIR_TO_LIBDIR)'
 weft_petsc_SOURCES = \
   $(command_sources) \
-  src/fem/verdict.c src/fem/verdict.h \
+  src/solve/verdict.c src/solve/verdict.h \
   src/plugins/petsc/command/bench.c \
   src/plugins/petsc/command/closure.c \
   src/plugins/petsc/command/krylov.c src/plugins/petsc/command/krylov.h src/plugins/petsc/command/krylov_solve.c \

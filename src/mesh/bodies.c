@@ -1,0 +1,68 @@
+#include "mesh/bodies.h"
+
+#include "base/error.h"
+#include "space/space.h"
+
+#include <stdlib.h>
+
+static int32_t find_root(int32_t *parents, int32_t vertex) {
+  while (parents[vertex] != vertex) vertex = parents[vertex] = parents[parents[vertex]];
+  return vertex;
+}
+
+static void join_corners(const weft_mesh *mesh, weft_element element, int32_t *parents) {
+  for (int c = 1; c < weft_cells[weft_element_part(element).shape].corners; c++) {
+    const int32_t a = find_root(parents, weft_element_vertex(mesh, element, 0));
+    const int32_t b = find_root(parents, weft_element_vertex(mesh, element, c));
+    parents[a > b ? a : b] = a > b ? b : a;
+  }
+}
+
+weft_status weft_find_pieces(const weft_mesh *mesh, const weft_elements *elements, weft_pieces *pieces) {
+  const int64_t count = elements ? elements->count : mesh->cells;
+  int32_t *parents = NULL;
+  *pieces = (weft_pieces){0};
+  WEFT_TRY(WEFT_NEW(pieces->of_vertex, mesh->vertices));
+  WEFT_TRY(WEFT_NEW(parents, mesh->vertices));
+  for (int32_t v = 0; v < mesh->vertices; v++) {
+    parents[v] = v;
+    pieces->of_vertex[v] = -1;
+  }
+  for (int64_t e = 0; e < count; e++)
+    join_corners(mesh, elements ? elements->at[e] : weft_whole_cell(mesh, (int32_t)e), parents);
+  for (int64_t e = 0; e < count; e++) {
+    const weft_element element = elements ? elements->at[e] : weft_whole_cell(mesh, (int32_t)e);
+    int32_t *const piece = &pieces->of_vertex[find_root(parents, weft_element_vertex(mesh, element, 0))];
+    if (*piece < 0) *piece = pieces->count++;
+  }
+  for (int32_t v = 0; v < mesh->vertices; v++) pieces->of_vertex[v] = pieces->of_vertex[find_root(parents, v)];
+  free(parents);
+  return WEFT_OK;
+}
+
+weft_status weft_mesh_get_bodies(const weft_mesh *mesh, int64_t *count, int64_t *tags) {
+  WEFT_REQUIRE_GIVEN(mesh);
+  mesh = weft_mesh_origin(mesh);
+  weft_pieces bodies;
+  const weft_status status = weft_find_pieces(mesh, NULL, &bodies);
+  if (status == WEFT_OK && count) *count = bodies.count;
+  for (int32_t cell = 0, next = 0; tags && next < bodies.count; cell++)
+    if (weft_piece_of(mesh, &bodies, weft_whole_cell(mesh, cell)) == next) tags[next++] = weft_mesh_tag(mesh, cell);
+  free(bodies.of_vertex);
+  return status;
+}
+
+weft_status weft_space_get_bodies(const weft_space *space, int64_t *bodies) {
+  WEFT_REQUIRE_GIVEN(space);
+  WEFT_REQUIRE_GIVEN(bodies);
+  const weft_mesh *const mesh = space->mesh;
+  const int32_t *const first = space->numbering.cell_first;
+  weft_pieces pieces;
+  const weft_status status = weft_find_pieces(mesh, NULL, &pieces);
+  for (int32_t cell = 0; cell < mesh->cells && status == WEFT_OK; cell++) {
+    const int32_t body = weft_piece_of(mesh, &pieces, weft_whole_cell(mesh, cell));
+    for (int32_t node = first[cell]; node < first[cell + 1]; node++) bodies[node] = body;
+  }
+  free(pieces.of_vertex);
+  return status;
+}

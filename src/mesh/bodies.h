@@ -1,0 +1,20 @@
+// The connected pieces of a mesh, or of its boundary.
+#ifndef WEFT_FEM_MESH_BODIES_H
+#define WEFT_FEM_MESH_BODIES_H
+
+#include "mesh/mesh.h"
+
+typedef struct {
+  int32_t count;
+  int32_t *of_vertex; // for free(), after a failure too
+} weft_pieces;
+
+// Joins the vertices of each element, or of each cell if there is no list. Pieces are numbered as the elements first
+// reach them, and other vertices get -1.
+weft_status weft_find_pieces(const weft_mesh *mesh, const weft_elements *elements, weft_pieces *pieces);
+
+static inline int32_t weft_piece_of(const weft_mesh *mesh, const weft_pieces *pieces, weft_element element) {
+  return pieces->of_vertex[weft_element_vertex(mesh, element, 0)];
+}
+
+#endif

@@ -1,0 +1,301 @@
+// Turns a draft into a mesh: merges repeated cells, orders them, connects them, and finds the groups' parts.
+#include "base/error.h"
+#include "mesh/check.h"
+#include "mesh/curve.h"
+#include "mesh/draft.h"
+
+#include <float.h>
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct {
+  int64_t key; // the shape, then the distance along the curve
+  int32_t element;
+} ranked_cell;
+
+typedef struct {
+  const weft_draft *draft;
+  weft_mesh *mesh;
+  int dimension, space_dimension, order;
+  double lower[3], extent;
+  WEFT_ARRAY(ranked_cell) cells;
+  int32_t *original;    // for each element, its first copy among the cells
+  int32_t *cell;        // for each such first copy, its cell
+  int32_t *vertex;      // for each position, 1 + its vertex, or 0
+  weft_element *owners; // for each entity, a cell that has it
+  weft_table table;
+  weft_lattice lattice[WEFT_CELL_SHAPES];
+  weft_sampler raise[WEFT_CELL_SHAPES][WEFT_MAX_GEOMETRIC_ORDER]; // for cells below the mesh's order
+  double *gathered;
+} builder;
+
+static bool is_cell(const builder *b, const weft_draft_element *element) {
+  return weft_cells[element->shape].dimension == b->dimension;
+}
+
+static const weft_part *whole(int shape) { return &weft_cells[shape].part[weft_cells[shape].parts - 1]; }
+
+static weft_status measure(builder *b) {
+  const weft_draft *const draft = b->draft;
+  for (int64_t e = 0; e < draft->elements.count; e++) {
+    const int dimension = weft_cells[draft->elements.at[e].shape].dimension;
+    if (dimension > b->dimension) b->dimension = dimension;
+  }
+  if (b->dimension == 0) return WEFT_FAIL(WEFT_ERROR_FILE, "the mesh has no cells");
+  double upper[3];
+  for (int d = 0; d < 3; d++) upper[d] = -(b->lower[d] = INFINITY);
+  for (int64_t e = 0; e < draft->elements.count; e++) {
+    const weft_draft_element *const element = &draft->elements.at[e];
+    if (!is_cell(b, element)) continue;
+    if (element->order > b->order) b->order = element->order;
+    for (int n = weft_lattice_size(element->shape, element->order, false); n-- > 0;) {
+      const double *const x = draft->positions.at[draft->nodes.at[element->first_node + n]].x;
+      for (int d = 0; d < 3; d++) {
+        if (x[d] < b->lower[d]) b->lower[d] = x[d];
+        if (x[d] > upper[d]) upper[d] = x[d];
+      }
+    }
+  }
+  for (int d = 0; d < 3; d++) b->extent = fmax(b->extent, upper[d] - b->lower[d]);
+  // Modellers leave rounding errors in a coordinate that is meant to be 0.
+  b->space_dimension = b->dimension;
+  for (int d = b->dimension; d < 3; d++)
+    if (fmax(upper[d], -b->lower[d]) > 1e-13 * b->extent) b->space_dimension = d + 1;
+  return WEFT_OK;
+}
+
+// Two curved cells may have the same corners and yet differ. Copies have the same nodes, in whatever order.
+static bool are_copies(const weft_draft *draft, const weft_draft_element *a, const weft_draft_element *b) {
+  if (a->shape != b->shape || a->order != b->order) return false;
+  double difference = 0, size = 0;
+  for (int d = 0; d < 3; d++) {
+    double sum = 0;
+    for (int n = weft_lattice_size(a->shape, a->order, false); n-- > 0;) {
+      const double x = draft->positions.at[draft->nodes.at[a->first_node + n]].x[d];
+      sum += x - draft->positions.at[draft->nodes.at[b->first_node + n]].x[d];
+      size += fabs(x);
+    }
+    difference += fabs(sum);
+  }
+  return difference <= 1e-12 * size;
+}
+
+static int64_t rank(const builder *b, int shape, const int32_t *corners) {
+  const int count = weft_cells[shape].corners;
+  double centre[3] = {0};
+  for (int d = 0; d < 3 && b->extent > 0; d++) {
+    for (int c = 0; c < count; c++) centre[d] += b->draft->positions.at[corners[c]].x[d];
+    centre[d] = (centre[d] / count - b->lower[d]) / b->extent;
+  }
+  return ((int64_t)shape << 60) + weft_curve_distance(b->space_dimension, centre);
+}
+
+static weft_status check_corners(const weft_draft_element *element, const int32_t *corners) {
+  for (int c = 1; c < weft_cells[element->shape].corners; c++)
+    for (int earlier = 0; earlier < c; earlier++)
+      if (corners[c] == corners[earlier])
+        return WEFT_FAIL(WEFT_ERROR_FILE, "element %" PRId64 " is flat or collapsed: this %s has the same corner twice",
+                         element->tag, weft_cells[element->shape].name);
+  return WEFT_OK;
+}
+
+static int compare_cells(const void *left, const void *right) {
+  const ranked_cell *const a = left, *const b = right;
+  return a->key != b->key ? weft_compare(a->key, b->key) : weft_compare(a->element, b->element);
+}
+
+static weft_status choose_cells(builder *b) {
+  const weft_draft *const draft = b->draft;
+  WEFT_TRY(WEFT_NEW(b->original, draft->elements.count));
+  WEFT_TRY(WEFT_NEW(b->cell, draft->elements.count));
+  int32_t *const first_with_corners = b->cell; // free until the cells are placed
+  WEFT_TRY(weft_table_create(1 << b->dimension, 2 * draft->elements.count, &b->table));
+  for (int32_t e = 0; e < draft->elements.count; e++) {
+    const weft_draft_element *const element = &draft->elements.at[e];
+    if (!is_cell(b, element)) continue;
+    int32_t corners[WEFT_MAX_CORNERS] = {0}, set = 0;
+    const int32_t known = b->table.count;
+    weft_draft_corners(draft, element, corners);
+    WEFT_TRY(check_corners(element, corners));
+    WEFT_TRY(weft_table_add(&b->table, whole(element->shape), corners, &set));
+    if (set == known) first_with_corners[set] = e;
+    const bool copy = set < known && are_copies(draft, element, &draft->elements.at[first_with_corners[set]]);
+    b->original[e] = copy ? first_with_corners[set] : e;
+    if (!copy) WEFT_TRY(WEFT_APPEND(b->cells, (ranked_cell){rank(b, element->shape, corners), e}));
+  }
+  weft_table_clear(&b->table);
+  weft_sort(b->cells.at, b->cells.count, sizeof *b->cells.at, compare_cells);
+  return WEFT_OK;
+}
+
+// Refinement cuts a tetrahedron from the middle of edge 0-2 to that of 1-3. Turns it so that this is the shortest cut.
+static weft_part turn_tetrahedron(const weft_draft *draft, const int32_t *corners) {
+  static const weft_part turns[] = {
+      {WEFT_TETRAHEDRON, {0, 1, 2, 3}}, {WEFT_TETRAHEDRON, {0, 2, 3, 1}}, {WEFT_TETRAHEDRON, {0, 3, 1, 2}}};
+  int best = 0;
+  double shortest = INFINITY;
+  for (int t = 0; t < 3; t++) {
+    double squared = 0;
+    for (int d = 0; d < 3; d++) {
+      double cut = 0;
+      for (int c = 0; c < 4; c++) cut += (c % 2 ? 1 : -1) * draft->positions.at[corners[turns[t].corner[c]]].x[d];
+      squared += cut * cut;
+    }
+    if (squared >= shortest * (1 - 1e-9)) continue;
+    shortest = squared;
+    best = t;
+  }
+  return turns[best];
+}
+
+// Where a part's corners have a coordinate in common, and its other nodes have it but for rounding, they get it
+// exactly.
+static void level_part(const weft_lattice *lattice, weft_part part, int width, double *coordinates) {
+  for (int d = 0; d < width; d++) {
+    const double level = coordinates[weft_lattice_corner(lattice, part.corner[0]) * width + d];
+    bool flat = true;
+    for (int c = 1; c < weft_cells[part.shape].corners && flat; c++)
+      flat = coordinates[weft_lattice_corner(lattice, part.corner[c]) * width + d] == level;
+    const int count = flat ? weft_lattice_list(lattice, part, false) : 0;
+    double reach = 0, furthest = 0;
+    for (int n = 0; n < count; n++) {
+      const double *const x = coordinates + (ptrdiff_t)lattice->listed[n] * width;
+      for (int axis = 0; axis < width; axis++) reach = fabs(x[axis]) > reach ? fabs(x[axis]) : reach;
+      furthest = fabs(x[d] - level) > furthest ? fabs(x[d] - level) : furthest;
+    }
+    for (int n = 0; n < count && furthest <= 32 * DBL_EPSILON * reach; n++)
+      coordinates[lattice->listed[n] * width + d] = level;
+  }
+}
+
+static weft_status place_cell(builder *b, int32_t cell, const weft_draft_element *element) {
+  const weft_draft *const draft = b->draft;
+  weft_mesh *const mesh = b->mesh;
+  const int shape = element->shape, width = b->space_dimension;
+  int32_t corners[WEFT_MAX_CORNERS] = {0};
+  weft_draft_corners(draft, element, corners);
+  const weft_part turned = shape == WEFT_TETRAHEDRON ? turn_tetrahedron(draft, corners) : *whole(shape);
+  for (int c = 0; c < weft_cells[shape].corners; c++) {
+    int32_t *const vertex = &b->vertex[corners[turned.corner[c]]];
+    if (*vertex == 0) *vertex = ++mesh->vertices;
+    weft_cell_entities(mesh, shape, cell)[c] = *vertex - 1;
+  }
+  mesh->tags[cell] = element->tag;
+
+  const int given = weft_lattice_size(shape, element->order, false);
+  for (int n = 0; n < given; n++)
+    for (int d = 0; d < width; d++)
+      b->gathered[n * width + d] = draft->positions.at[draft->nodes.at[element->first_node + n]].x[d];
+  const double *nodes = b->gathered;
+  if (element->order < b->order) {
+    weft_sampler *const raise = &b->raise[shape][element->order];
+    const weft_sampling sampling = {shape, {element->order, draft->family}, mesh->geometry, width, NULL, 0};
+    if (raise->count == 0) WEFT_TRY(weft_sampler_create(sampling, raise));
+    nodes = weft_sample(raise, nodes);
+  }
+  double *const coordinates = weft_cell_coordinates(mesh, shape, cell);
+  for (int n = weft_lattice_list(&b->lattice[shape], turned, false); n-- > 0;)
+    for (int d = 0; d < width; d++) coordinates[n * width + d] = nodes[b->lattice[shape].listed[n] * width + d];
+  for (int p = weft_cells[shape].corners; p < weft_cells[shape].parts && b->order > 1; p++)
+    level_part(&b->lattice[shape], weft_cells[shape].part[p], width, coordinates);
+  return WEFT_OK;
+}
+
+static weft_status place_cells(builder *b) {
+  const weft_draft *const draft = b->draft;
+  int64_t counts[WEFT_CELL_SHAPES] = {0};
+  for (int64_t c = 0; c < b->cells.count; c++) counts[b->cells.at[c].key >> 60]++;
+  WEFT_TRY(weft_mesh_allocate(b->space_dimension, (weft_node_set){b->order, draft->family}, counts, &b->mesh));
+  WEFT_TRY(WEFT_NEW(b->mesh->tags, b->cells.count));
+  WEFT_TRY(WEFT_NEW(b->vertex, draft->positions.count));
+  WEFT_TRY(WEFT_NEW(b->gathered, 3 * (int64_t)weft_lattice_size(WEFT_HEXAHEDRON, b->order, false)));
+  WEFT_EACH_SHAPE(shape, b->mesh) { WEFT_TRY(weft_lattice_create(shape, b->order, &b->lattice[shape])); }
+  for (int32_t cell = 0; cell < b->cells.count; cell++) {
+    b->cell[b->cells.at[cell].element] = cell;
+    WEFT_TRY(place_cell(b, cell, &draft->elements.at[b->cells.at[cell].element]));
+  }
+  return WEFT_OK;
+}
+
+// Finds the part of a cell that one of the file's elements is.
+static bool locate(const builder *b, int64_t index, weft_element *found) {
+  const weft_draft_element *const element = &b->draft->elements.at[index];
+  const weft_cell *const reference = &weft_cells[element->shape];
+  if (is_cell(b, element)) {
+    *found = weft_whole_cell(b->mesh, b->cell[b->original[index]]);
+    return true;
+  }
+  int32_t vertices[WEFT_MAX_CORNERS] = {0};
+  weft_draft_corners(b->draft, element, vertices);
+  for (int c = 0; c < reference->corners; c++) {
+    vertices[c] = b->vertex[vertices[c]] - 1;
+    if (vertices[c] < 0) return false;
+  }
+  const int32_t set = reference->dimension > 0 ? weft_table_find(&b->table, whole(element->shape), vertices) : 0;
+  if (set >= 0) *found = b->owners[reference->dimension > 0 ? b->mesh->vertices + set : vertices[0]];
+  return set >= 0;
+}
+
+static int compare_groups(const void *left, const void *right) {
+  const weft_draft_group *const a = left, *const b = right;
+  return a->dimension != b->dimension ? weft_compare(b->dimension, a->dimension) : weft_compare(a->number, b->number);
+}
+
+static weft_status add_to_group(const builder *b, const weft_draft_group *run, weft_group *group) {
+  if (!group->name || run->name) {
+    free(group->name);
+    WEFT_TRY(WEFT_NEW(group->name, (int64_t)run->name_length + 1));
+    if (run->name) memcpy(group->name, run->name, run->name_length);
+  }
+  for (int64_t e = run->first; e < run->first + run->count; e++) {
+    weft_element found;
+    if (locate(b, e, &found)) WEFT_TRY(WEFT_APPEND(group->elements, found));
+    else if (group->strays++ == 0) group->stray_tag = b->draft->elements.at[e].tag;
+  }
+  return WEFT_OK;
+}
+
+static weft_status find_groups(builder *b) {
+  weft_mesh *const mesh = b->mesh;
+  weft_draft_group *const runs = b->draft->groups.at;
+  weft_sort(runs, b->draft->groups.count, sizeof *runs, compare_groups);
+  for (int64_t r = 0; r < b->draft->groups.count; r++) {
+    if (runs[r].dimension > mesh->dimension) continue;
+    if (r == 0 || compare_groups(&runs[r - 1], &runs[r]) != 0)
+      WEFT_TRY(WEFT_APPEND(mesh->groups, (weft_group){.dimension = runs[r].dimension, .number = runs[r].number}));
+    WEFT_TRY(add_to_group(b, &runs[r], &mesh->groups.at[mesh->groups.count - 1]));
+  }
+  for (int64_t g = 0; g < mesh->groups.count; g++) weft_elements_sort(&mesh->groups.at[g].elements);
+  return WEFT_OK;
+}
+
+static weft_status build(builder *b) {
+  WEFT_TRY(measure(b));
+  WEFT_TRY(choose_cells(b));
+  WEFT_TRY(place_cells(b));
+  WEFT_TRY(weft_mesh_connect(b->mesh, &b->table));
+  WEFT_TRY(weft_check_cells(b->mesh));
+  WEFT_TRY(weft_mesh_find_boundary(b->mesh, &b->owners));
+  WEFT_TRY(weft_check_conformity(b->mesh, &b->table, b->owners));
+  return find_groups(b);
+}
+
+weft_status weft_mesh_build(weft_draft *draft, weft_mesh **mesh) {
+  builder b = {.draft = draft};
+  const weft_status status = build(&b);
+  *mesh = b.mesh;
+  free(b.cells.at);
+  free(b.original);
+  free(b.cell);
+  free(b.vertex);
+  free(b.owners);
+  free(b.gathered);
+  weft_table_clear(&b.table);
+  for (int shape = 0; shape < WEFT_CELL_SHAPES; shape++) {
+    weft_lattice_clear(&b.lattice[shape]);
+    for (int order = 0; order < WEFT_MAX_GEOMETRIC_ORDER; order++) weft_sampler_clear(&b.raise[shape][order]);
+  }
+  return status;
+}

@@ -1,0 +1,12 @@
+// The checks that a mesh from a file must pass. Their messages name elements by the file's tags.
+#ifndef WEFT_FEM_MESH_CHECK_H
+#define WEFT_FEM_MESH_CHECK_H
+
+#include "mesh/mesh.h"
+
+// Refuses flat and tangled cells, and neighbours that lie on the same side of their face.
+weft_status weft_check_cells(const weft_mesh *mesh);
+// Refuses hanging nodes, and neighbours that disagree about a face or an edge. `owners` has a cell for each entity.
+weft_status weft_check_conformity(const weft_mesh *mesh, const weft_table *table, const weft_element *owners);
+
+#endif

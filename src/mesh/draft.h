@@ -1,0 +1,55 @@
+// What a reader finds in a file, in any order and with any repeats, before it becomes a mesh.
+#ifndef WEFT_FEM_MESH_DRAFT_H
+#define WEFT_FEM_MESH_DRAFT_H
+
+#include "mesh/formats/scanner.h"
+#include "mesh/mesh.h"
+
+enum { WEFT_MAX_GEOMETRIC_ORDER = 20 };
+
+typedef struct {
+  double x[3];
+} weft_position;
+
+typedef struct {
+  int64_t tag;
+  int64_t first_node;
+  uint8_t shape, order;
+} weft_draft_element;
+
+// A run of elements in a group, or its name, or both.
+typedef struct {
+  int dimension;
+  int64_t number, first, count;
+  const char *name; // within the file's text
+  size_t name_length;
+} weft_draft_group;
+
+typedef struct {
+  weft_family family;
+  WEFT_ARRAY(weft_position) positions;
+  WEFT_ARRAY(weft_draft_element) elements;
+  WEFT_ARRAY(int32_t) nodes; // each element's positions, in the order of its lattice
+  WEFT_ARRAY(weft_draft_group) groups;
+} weft_draft;
+
+void weft_draft_clear(weft_draft *draft);
+weft_status weft_draft_add_position(weft_draft *draft, weft_position position);
+// The element's nodes follow, for the caller to fill. They last until the next element is added.
+weft_status weft_draft_add_element(weft_draft *draft, int64_t tag, int shape, int order, int32_t **nodes);
+// Puts the latest `count` elements, which have one dimension, into a group.
+weft_status weft_draft_group_latest(weft_draft *draft, int64_t count, int64_t number);
+// Gives the latest element, which has only corners and edges, the nodes that blending them puts inside.
+weft_status weft_draft_complete_latest(weft_draft *draft, const weft_lattice *lattice);
+void weft_draft_corners(const weft_draft *draft, const weft_draft_element *element, int32_t corners[WEFT_MAX_CORNERS]);
+
+// Readers leave their status in the scanner.
+void weft_read_gmsh(weft_scanner *scanner, weft_draft *draft);
+void weft_read_mfem(weft_scanner *scanner, weft_draft *draft);
+
+// Sorts the draft's groups. Release the mesh after a failure too.
+weft_status weft_mesh_build(weft_draft *draft, weft_mesh **mesh);
+// Reads `length` bytes that a '\0' follows.
+weft_status weft_mesh_parse(const char *bytes, size_t length, weft_mesh **mesh);
+
+#endif

@@ -1,0 +1,241 @@
+// The geometry of a curved MFEM mesh is a vector of its H1 space: vertices, edges, faces, then interiors. Edges and
+// faces come as they first appear. An edge runs from its lower vertex, and a face lies as its first cell has it.
+#include "base/error.h"
+#include "mesh/formats/mfem.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { MAX_SOLID_ORDER = 10 };
+
+typedef struct {
+  int64_t first; // among the nodes of its dimension
+  int32_t vertices[4];
+} shared_part;
+
+typedef struct {
+  weft_draft *draft;
+  int dimension, order;
+  bool legacy;      // one of the collections Linear, Quadratic and Cubic
+  int64_t first[5]; // the first node inside parts of each dimension, and the end
+  int32_t *used;
+  weft_table table;
+  WEFT_ARRAY(shared_part) parts;
+  weft_lattice lattice[WEFT_CELL_SHAPES];
+  double *conversion[WEFT_CELL_SHAPES]; // [Weft's node][MFEM's node], where they differ
+} curved;
+
+static void read_collection(weft_scanner *in, curved *mesh) {
+  static const char *const uniform[] = {"Linear", "Quadratic", "Cubic"};
+  weft_scan_expect(in, "FiniteElementSpace");
+  weft_scan_expect(in, "FiniteElementCollection:");
+  const weft_short_text word = weft_scan_word(in, "the name of a collection");
+  const char *const name = word.text;
+  for (int order = 1; order <= 3; order++)
+    if (strcmp(name, uniform[order - 1]) == 0) mesh->order = order;
+  mesh->legacy = mesh->order > 0;
+  if (mesh->legacy) return;
+  const bool h1 = strncmp(name, "H1_", 3) == 0, even = strncmp(name, "H1@U_", 5) == 0;
+  const char *const rest = name + (h1 ? 4 : 6);
+  char *end = NULL;
+  const long order = (h1 || even) && strncmp(rest, "D_P", 3) == 0 ? strtol(rest + 3, &end, 10) : 0;
+  const int highest = mesh->dimension == 3 ? MAX_SOLID_ORDER : WEFT_MAX_GEOMETRIC_ORDER;
+  if (strncmp(name, "L2", 2) == 0)
+    weft_scan_fail(in, WEFT_ERROR_UNSUPPORTED, "discontinuous nodes (%s), as periodic meshes have, are not supported",
+                   name);
+  else if (order < 1 || *end != '\0')
+    weft_scan_fail(in, WEFT_ERROR_UNSUPPORTED, "nodes of the collection %s are not supported, only H1 nodes", name);
+  else if (order > highest)
+    weft_scan_fail(in, WEFT_ERROR_UNSUPPORTED, "geometric order %ld is above the limit of %d", order, highest);
+  else mesh->order = (int)order;
+  if (h1) mesh->draft->family = WEFT_LOBATTO;
+}
+
+// MFEM drops the vertices that no element has before it reads the nodes.
+static weft_status drop_unused_vertices(curved *mesh, weft_mfem_elements *elements, int64_t vertices) {
+  WEFT_TRY(WEFT_NEW(mesh->used, vertices));
+  for (int64_t e = 0; e < elements->count; e++)
+    for (int c = 0; c < weft_cells[elements->at[e].shape].corners; c++) mesh->used[elements->at[e].vertices[c]] = 1;
+  for (int64_t v = 0; v < vertices; v++)
+    if (mesh->used[v]) mesh->used[v] = (int32_t)mesh->first[1]++;
+  for (int64_t e = 0; e < elements->count; e++)
+    for (int c = 0; c < weft_cells[elements->at[e].shape].corners; c++)
+      elements->at[e].vertices[c] = mesh->used[elements->at[e].vertices[c]];
+  return WEFT_OK;
+}
+
+static weft_status count_nodes(curved *mesh, const weft_mfem_element *cells, int64_t count) {
+  int64_t inside[4] = {0};
+  WEFT_TRY(weft_table_create(4, 8 * count, &mesh->table));
+  for (const weft_mfem_element *cell = cells; cell < cells + count; cell++) {
+    const weft_cell *const reference = &weft_cells[cell->shape];
+    for (int p = reference->corners; p < reference->parts - 1; p++) {
+      const weft_part *const part = &reference->part[p];
+      int32_t number = 0;
+      WEFT_TRY(weft_table_add(&mesh->table, part, cell->vertices, &number));
+      if (number < mesh->parts.count) continue;
+      const weft_cell *const own = &weft_cells[part->shape];
+      const weft_part lying = own->dimension == 1 ? weft_part_orient(*part, cell->vertices) : *part;
+      shared_part shared = {.first = inside[own->dimension]};
+      for (int c = 0; c < own->corners; c++) shared.vertices[c] = cell->vertices[lying.corner[c]];
+      WEFT_TRY(WEFT_APPEND(mesh->parts, shared));
+      inside[own->dimension] += weft_lattice_size(part->shape, mesh->order, true);
+    }
+    inside[mesh->dimension] += weft_lattice_size(cell->shape, mesh->order, true);
+  }
+  for (int d = 1; d <= 3; d++) mesh->first[d + 1] = mesh->first[d] + inside[d];
+  return WEFT_OK;
+}
+
+static void read_positions(weft_scanner *in, const curved *mesh) {
+  weft_draft *const draft = mesh->draft;
+  weft_scan_expect(in, "VDim:");
+  const int width = weft_scan_mfem_dimension(in, mesh->dimension, "VDim");
+  weft_scan_expect(in, "Ordering:");
+  const int64_t ordering = weft_scan_integer(in, 0, "the ordering");
+  if (ordering != 0 && ordering != 1) weft_scan_fail(in, WEFT_ERROR_FILE, "the ordering must be 0 or 1");
+  const int together = ordering == 1 ? width : 1;
+  for (int64_t n = 0; n < mesh->first[4] && in->status == WEFT_OK; n++) {
+    weft_position position = {{0}};
+    for (int d = 0; d < together; d++) position.x[d] = weft_scan_coordinate(in);
+    weft_scan_check(in, weft_draft_add_position(draft, position));
+  }
+  for (int d = together; d < width; d++)
+    for (int64_t n = 0; n < draft->positions.count; n++) draft->positions.at[n].x[d] = weft_scan_coordinate(in);
+}
+
+// Gauss-Jordan elimination with partial pivoting, which ruins the matrix. The inverse starts as zeros.
+static void invert(ptrdiff_t n, double *matrix, double *inverse) {
+  for (ptrdiff_t i = 0; i < n; i++) inverse[i * n + i] = 1;
+  double *const both[] = {matrix, inverse};
+  for (ptrdiff_t column = 0; column < n; column++) {
+    ptrdiff_t pivot = column;
+    for (ptrdiff_t row = column; row < n; row++)
+      if (fabs(matrix[row * n + column]) > fabs(matrix[pivot * n + column])) pivot = row;
+    const double scale = 1 / matrix[pivot * n + column];
+    for (int m = 0; m < 2; m++)
+      for (ptrdiff_t j = 0; j < n; j++) {
+        const double scaled = scale * both[m][pivot * n + j];
+        both[m][pivot * n + j] = both[m][column * n + j];
+        both[m][column * n + j] = scaled;
+      }
+    for (ptrdiff_t row = 0; row < n; row++) {
+      const double factor = row == column ? 0 : matrix[row * n + column];
+      for (int m = 0; m < 2; m++)
+        for (ptrdiff_t j = 0; j < n; j++) both[m][row * n + j] -= factor * both[m][column * n + j];
+    }
+  }
+}
+
+// Inside a simplex, MFEM takes a Gauss-Lobatto point for each barycentric index and scales them to a sum of 1.
+static void place_nodes(const weft_lattice *lattice, const double *line, double *points) {
+  const weft_cell *const cell = &weft_cells[lattice->shape];
+  for (int n = 0; n < lattice->count; n++) {
+    const int *const point = lattice->point[n];
+    int left = lattice->order;
+    double sum = 0;
+    for (int d = 0; d < cell->simplex; d++) {
+      left -= point[d];
+      sum += line[point[d]];
+    }
+    sum += line[left];
+    for (int d = 0; d < cell->dimension; d++) *points++ = line[point[d]] / (d < cell->simplex ? sum : 1);
+  }
+}
+
+static weft_status prepare_shape(curved *mesh, int shape) {
+  const weft_lattice *const lattice = &mesh->lattice[shape];
+  if (lattice->count > 0) return WEFT_OK;
+  WEFT_TRY(weft_lattice_create(shape, mesh->order, &mesh->lattice[shape]));
+  // Up to order 3, symmetry leaves no choice of nodes.
+  if (!weft_cells[shape].simplex || mesh->order <= 3 || mesh->draft->family != WEFT_LOBATTO) return WEFT_OK;
+  const int64_t count = lattice->count;
+  double line[WEFT_MAX_GEOMETRIC_ORDER + 1], *points = NULL;
+  int points_on_line = 0;
+  WEFT_TRY(weft_shape_nodes(WEFT_SEGMENT, mesh->order, WEFT_LOBATTO, &points_on_line, line));
+  WEFT_TRY(WEFT_NEW(mesh->conversion[shape], count * count));
+  WEFT_TRY(WEFT_NEW(points, count * (3 + count)));
+  double *const values = points + 3 * count;
+  place_nodes(lattice, line, points);
+  const weft_status status =
+      weft_shape_tabulate((weft_shape)shape, mesh->order, WEFT_LOBATTO, lattice->count, points, values, NULL);
+  if (status == WEFT_OK) invert(count, values, mesh->conversion[shape]);
+  free(points);
+  return status;
+}
+
+// Gives the cell new positions at Weft's nodes, except at its corners, which tie it to its neighbours.
+static weft_status convert(curved *mesh, int shape, int32_t *nodes) {
+  const weft_lattice *const lattice = &mesh->lattice[shape];
+  weft_draft *const draft = mesh->draft;
+  const int32_t first = (int32_t)draft->positions.count;
+  const double *entry = mesh->conversion[shape];
+  for (int n = 0; n < lattice->count; n++) {
+    weft_position position = {{0}};
+    for (int m = 0; m < lattice->count; m++, entry++)
+      for (int d = 0; d < 3; d++) position.x[d] += *entry * draft->positions.at[nodes[m]].x[d];
+    WEFT_TRY(weft_draft_add_position(draft, position));
+  }
+  int32_t corners[WEFT_MAX_CORNERS];
+  weft_draft_corners(draft, &draft->elements.at[draft->elements.count - 1], corners);
+  for (int n = 0; n < lattice->count; n++) nodes[n] = first + n;
+  for (int c = 0; c < weft_cells[shape].corners; c++) nodes[weft_lattice_corner(lattice, c)] = corners[c];
+  return WEFT_OK;
+}
+
+// The part with its corners in the order of the stored vertices. Fails if they do not go round it.
+static bool match_part(const shared_part *shared, const int32_t *vertices, weft_part *part) {
+  const int count = weft_cells[part->shape].corners;
+  for (int turn = 0; turn < 2 * count; turn++) {
+    const weft_part turned = weft_part_turn(*part, turn);
+    bool same = true;
+    for (int c = 0; c < count; c++) same = same && vertices[turned.corner[c]] == shared->vertices[c];
+    if (!same) continue;
+    *part = turned;
+    return true;
+  }
+  return false;
+}
+
+static weft_status add_cell(curved *mesh, const weft_mfem_element *cell, int64_t *next_inside) {
+  const weft_cell *const reference = &weft_cells[cell->shape];
+  const weft_lattice *const lattice = &mesh->lattice[cell->shape];
+  int32_t *nodes = NULL;
+  WEFT_TRY(prepare_shape(mesh, cell->shape));
+  WEFT_TRY(weft_draft_add_element(mesh->draft, cell->index, cell->shape, mesh->order, &nodes));
+  for (int c = 0; c < reference->corners; c++) nodes[weft_lattice_corner(lattice, c)] = cell->vertices[c];
+  for (int p = reference->corners; p < reference->parts - 1; p++) {
+    weft_part part = reference->part[p];
+    const shared_part *const shared = &mesh->parts.at[weft_table_find(&mesh->table, &part, cell->vertices)];
+    if (!match_part(shared, cell->vertices, &part))
+      return WEFT_FAIL(WEFT_ERROR_FILE, "element %lld is tangled: a face is twisted", (long long)cell->index);
+    const int64_t first = mesh->first[weft_cells[part.shape].dimension] + shared->first;
+    for (int n = weft_lattice_list(lattice, part, true); n-- > 0;) nodes[lattice->listed[n]] = (int32_t)(first + n);
+  }
+  // The collection Cubic goes round each layer inside a hexahedron.
+  const int inside = weft_lattice_list(lattice, reference->part[reference->parts - 1], true);
+  const bool round = mesh->legacy && cell->shape == WEFT_HEXAHEDRON;
+  for (int n = 0; n < inside; n++) nodes[lattice->listed[round && (n & 2) ? n ^ 1 : n]] = (int32_t)(*next_inside)++;
+  if (mesh->conversion[cell->shape]) WEFT_TRY(convert(mesh, cell->shape, nodes));
+  return weft_draft_group_latest(mesh->draft, 1, cell->attribute);
+}
+
+void weft_read_mfem_nodes(weft_scanner *in, weft_mfem_elements *elements, int64_t cells, int64_t vertices,
+                          weft_draft *draft) {
+  curved mesh = {.draft = draft, .dimension = weft_cells[elements->at[0].shape].dimension};
+  read_collection(in, &mesh);
+  if (in->status == WEFT_OK) weft_scan_check(in, drop_unused_vertices(&mesh, elements, vertices));
+  if (in->status == WEFT_OK) weft_scan_check(in, count_nodes(&mesh, elements->at, cells));
+  read_positions(in, &mesh);
+  int64_t next_inside = mesh.first[mesh.dimension];
+  for (int64_t c = 0; c < cells && in->status == WEFT_OK; c++)
+    weft_scan_check(in, add_cell(&mesh, &elements->at[c], &next_inside));
+  free(mesh.used);
+  free(mesh.parts.at);
+  weft_table_clear(&mesh.table);
+  for (int shape = 0; shape < WEFT_CELL_SHAPES; shape++) {
+    weft_lattice_clear(&mesh.lattice[shape]);
+    free(mesh.conversion[shape]);
+  }
+}

@@ -1,0 +1,162 @@
+#include "mesh/mesh.h"
+
+#include "base/error.h"
+#include "base/text.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+
+static void clear_mesh(void *handle) {
+  weft_mesh *const mesh = handle;
+  for (int shape = 0; shape < WEFT_CELL_SHAPES; shape++) {
+    free(mesh->blocks[shape].entities);
+    free(mesh->blocks[shape].coordinates);
+  }
+  for (int64_t g = 0; g < mesh->groups.count; g++) {
+    free(mesh->groups.at[g].name);
+    free(mesh->groups.at[g].elements.at);
+  }
+  free(mesh->groups.at);
+  free(mesh->boundary.at);
+  free(mesh->tags);
+  weft_release(mesh->parent);
+}
+
+weft_status weft_mesh_allocate(int space_dimension, weft_node_set geometry, const int64_t counts[WEFT_CELL_SHAPES],
+                               weft_mesh **mesh) {
+  int64_t cells = 0;
+  for (int shape = 0; shape < WEFT_CELL_SHAPES; shape++) cells += counts[shape];
+  if (cells > WEFT_MAX_CELLS)
+    return WEFT_FAIL(WEFT_ERROR_UNSUPPORTED, "%" PRId64 " cells are more than the limit of %d", cells, WEFT_MAX_CELLS);
+  weft_mesh *const made = *mesh = weft_object_create(sizeof *made, clear_mesh);
+  if (!made) return WEFT_ERROR_MEMORY;
+  made->space_dimension = space_dimension;
+  made->geometry = geometry;
+  for (int shape = 0; shape < WEFT_CELL_SHAPES; shape++) {
+    weft_block *const block = &made->blocks[shape];
+    *block = (weft_block){.first = made->cells, .count = (int32_t)counts[shape]};
+    if (block->count == 0) continue;
+    block->nodes = weft_lattice_size(shape, geometry.order, false);
+    made->cells += block->count;
+    made->dimension = weft_cells[shape].dimension;
+    WEFT_TRY(WEFT_NEW(block->entities, counts[shape] * (weft_cells[shape].parts - 1)));
+    WEFT_TRY(WEFT_NEW(block->coordinates, counts[shape] * block->nodes * space_dimension));
+  }
+  return WEFT_OK;
+}
+
+weft_status weft_mesh_connect(weft_mesh *mesh, weft_table *table) {
+  WEFT_TRY(
+      weft_table_create(mesh->dimension == 3 ? 4 : 2, 2 * (int64_t)mesh->cells + 4 * (int64_t)mesh->vertices, table));
+  WEFT_EACH_SHAPE(shape, mesh) {
+    const weft_cell *const reference = &weft_cells[shape];
+    WEFT_EACH_CELL(cell, mesh, shape) {
+      int32_t *const entities = weft_cell_entities(mesh, shape, cell);
+      for (int part = reference->corners; part < reference->parts - 1; part++) {
+        WEFT_TRY(weft_table_add(table, &reference->part[part], entities, &entities[part]));
+        entities[part] += mesh->vertices;
+      }
+    }
+  }
+  mesh->entities = mesh->vertices + table->count;
+  return WEFT_OK;
+}
+
+static int compare_elements(const void *left, const void *right) {
+  const weft_element *const a = left, *const b = right;
+  return a->cell != b->cell ? weft_compare(a->cell, b->cell) : weft_compare(a->part, b->part);
+}
+
+void weft_elements_sort(weft_elements *elements) {
+  weft_sort(elements->at, elements->count, sizeof *elements->at, compare_elements);
+  int64_t kept = 0;
+  for (int64_t e = 0; e < elements->count; e++)
+    if (kept == 0 || compare_elements(&elements->at[kept - 1], &elements->at[e]) != 0)
+      elements->at[kept++] = elements->at[e];
+  elements->count = kept;
+}
+
+weft_status weft_mesh_find_boundary(weft_mesh *mesh, weft_element **owners) {
+  uint8_t *cells = NULL; // of each entity, counted up to 2
+  WEFT_TRY(WEFT_NEW(*owners, mesh->entities));
+  WEFT_TRY(WEFT_NEW(cells, mesh->entities));
+  WEFT_EACH_SHAPE(shape, mesh) {
+    WEFT_EACH_CELL(cell, mesh, shape) {
+      const int32_t *const entities = weft_cell_entities(mesh, shape, cell);
+      for (int p = 0; p < weft_cells[shape].parts - 1; p++) {
+        if (cells[entities[p]] == 0) (*owners)[entities[p]] = (weft_element){cell, (uint8_t)shape, (uint8_t)p, false};
+        cells[entities[p]] += cells[entities[p]] < 2;
+      }
+    }
+  }
+  weft_status status = WEFT_OK;
+  for (int32_t e = 0; e < mesh->entities && status == WEFT_OK; e++)
+    if (cells[e] == 1 && weft_cells[weft_element_part((*owners)[e]).shape].dimension == mesh->dimension - 1)
+      status = WEFT_APPEND(mesh->boundary, (*owners)[e]);
+  free(cells);
+  weft_elements_sort(&mesh->boundary);
+  return status;
+}
+
+weft_status weft_mesh_copy_empty_groups(const weft_mesh *from, weft_mesh *to) {
+  for (int64_t g = 0; g < from->groups.count; g++) {
+    const weft_group *const group = &from->groups.at[g];
+    WEFT_TRY(WEFT_APPEND(to->groups, (weft_group){.dimension = group->dimension,
+                                                  .number = group->number,
+                                                  .strays = group->strays,
+                                                  .stray_tag = group->stray_tag,
+                                                  .may_be_empty = group->may_be_empty}));
+    WEFT_TRY(weft_string_copy(group->name, &to->groups.at[g].name));
+  }
+  return WEFT_OK;
+}
+
+int64_t weft_mesh_tag(const weft_mesh *mesh, int32_t cell) {
+  for (; mesh->parent; mesh = mesh->parent) cell >>= mesh->dimension;
+  return mesh->tags[cell];
+}
+
+weft_status weft_mesh_get_sizes(const weft_mesh *mesh, int *dimension, int *space_dimension, int *order, int64_t *cells,
+                                int64_t *vertices, int *groups) {
+  WEFT_REQUIRE_GIVEN(mesh);
+  if (dimension) *dimension = mesh->dimension;
+  if (space_dimension) *space_dimension = mesh->space_dimension;
+  if (order) *order = mesh->geometry.order;
+  if (cells) *cells = mesh->cells;
+  if (vertices) *vertices = mesh->vertices;
+  if (groups) *groups = (int)mesh->groups.count;
+  return WEFT_OK;
+}
+
+weft_status weft_mesh_get_bounds(const weft_mesh *mesh, double lower[3], double upper[3]) {
+  WEFT_REQUIRE_GIVEN(mesh);
+  const int width = mesh->space_dimension;
+  for (int d = 0; d < 3; d++) {
+    double low = INFINITY, high = -INFINITY;
+    WEFT_EACH_SHAPE(shape, mesh) {
+      const weft_block *const block = &mesh->blocks[shape];
+      for (int64_t node = 0; node < (int64_t)block->count * block->nodes; node++) {
+        const double x = d < width ? block->coordinates[node * width + d] : 0;
+        if (x < low) low = x;
+        if (x > high) high = x;
+      }
+    }
+    if (lower) lower[d] = low;
+    if (upper) upper[d] = high;
+  }
+  return WEFT_OK;
+}
+
+weft_status weft_mesh_get_group(const weft_mesh *mesh, int index, int *dimension, int64_t *number, const char **name,
+                                int64_t *elements) {
+  WEFT_REQUIRE_GIVEN(mesh);
+  WEFT_REQUIRE(index >= 0 && index < mesh->groups.count, "there is no group at index %d: the mesh has %" PRId64, index,
+               mesh->groups.count);
+  const weft_group *const group = &mesh->groups.at[index];
+  if (dimension) *dimension = group->dimension;
+  if (number) *number = group->number;
+  if (name) *name = group->name;
+  if (elements) *elements = group->elements.count;
+  return WEFT_OK;
+}

@@ -1,0 +1,125 @@
+// How meshes and regions are stored.
+#ifndef WEFT_FEM_MESH_MESH_H
+#define WEFT_FEM_MESH_MESH_H
+
+#include "base/object.h"
+#include "mesh/sampler.h"
+#include "mesh/table.h"
+
+#include <weft/mesh.h>
+
+// Vertices take half of the 32-bit entity numbers, and edges and faces the other half.
+enum { WEFT_MAX_VERTICES = INT32_MAX / 2, WEFT_MAX_CELLS = INT32_MAX / 2 };
+
+// The cells of one shape. Across the mesh, cells are numbered block after block.
+typedef struct {
+  int32_t first, count;
+  int nodes;           // of the geometry, in each cell
+  int32_t *entities;   // [cell][part]: the mesh's number for each part but the cell itself, so its vertices come first
+  double *coordinates; // [cell][node][coordinate]; each cell has its own copy of a shared node
+} weft_block;
+
+// A part of one of the mesh's cells.
+typedef struct {
+  int32_t cell;
+  uint8_t shape, part; // the cell's shape, and the index among its parts
+  bool reversed;       // in a region, a face that is turned over so that its normal points out of the cell
+} weft_element;
+
+typedef WEFT_ARRAY(weft_element) weft_elements;
+
+typedef struct {
+  int dimension;
+  int64_t number;
+  char *name;
+  weft_elements elements;
+  int64_t strays, stray_tag; // the file's elements that are no part of any cell, and the first of them
+  bool may_be_empty;         // the mesh may be a piece of a larger one
+} weft_group;
+
+struct weft_mesh {
+  weft_object object;
+  int dimension, space_dimension;
+  weft_node_set geometry;
+  int32_t cells, vertices;
+  int32_t entities; // vertices, then edges and faces together
+  weft_block blocks[WEFT_CELL_SHAPES];
+  WEFT_ARRAY(weft_group) groups;
+  weft_elements boundary;
+  weft_mesh *parent; // where it was refined: child k of its cell c is cell (c << dimension) + k
+  int64_t *tags;     // where it was read: the file's tag for each cell
+  double height;     // where it was flattened: the z that it lost
+};
+
+struct weft_region {
+  weft_object object;
+  weft_mesh *mesh;
+  bool whole; // all cells, in the mesh's order
+  int dimension, blocks;
+  struct {
+    int shape;
+    weft_elements elements;
+  } block[WEFT_PART_SHAPES];
+};
+
+// Makes a mesh with room for so many cells of each shape. Release it after a failure too.
+weft_status weft_mesh_allocate(int space_dimension, weft_node_set geometry, const int64_t counts[WEFT_CELL_SHAPES],
+                               weft_mesh **mesh);
+// Numbers the edges and faces, once the cells have their vertices. Entity e is the table's set e - mesh->vertices.
+weft_status weft_mesh_connect(weft_mesh *mesh, weft_table *table);
+// Finds each entity's first cell, in `*owners` for free(), and the faces that have no other.
+weft_status weft_mesh_find_boundary(weft_mesh *mesh, weft_element **owners);
+weft_status weft_mesh_find_part(const weft_mesh *mesh, weft_cell_part part, weft_element *element);
+// Also drops repeats.
+void weft_elements_sort(weft_elements *elements);
+// Gives `to` the groups of `from`, without their elements.
+weft_status weft_mesh_copy_empty_groups(const weft_mesh *from, weft_mesh *to);
+// Whether it is a surface in a plane z = constant.
+bool weft_mesh_is_level(const weft_mesh *mesh);
+int64_t weft_mesh_tag(const weft_mesh *mesh, int32_t cell);
+weft_status weft_region_check_block(const weft_region *region, int block);
+
+static inline int32_t *weft_cell_entities(const weft_mesh *mesh, int shape, int32_t cell) {
+  const weft_block *const block = &mesh->blocks[shape];
+  return block->entities + (int64_t)(cell - block->first) * (weft_cells[shape].parts - 1);
+}
+
+static inline double *weft_cell_coordinates(const weft_mesh *mesh, int shape, int32_t cell) {
+  const weft_block *const block = &mesh->blocks[shape];
+  return block->coordinates + (int64_t)(cell - block->first) * block->nodes * mesh->space_dimension;
+}
+
+static inline weft_part weft_element_part(weft_element element) {
+  const weft_part part = weft_cells[element.shape].part[element.part];
+  return element.reversed ? weft_part_turn(part, part.shape == WEFT_SEGMENT ? 2 : 1) : part;
+}
+
+static inline int32_t weft_element_vertex(const weft_mesh *mesh, weft_element element, int corner) {
+  return weft_cell_entities(mesh, element.shape, element.cell)[weft_element_part(element).corner[corner]];
+}
+
+static inline weft_element weft_whole_cell(const weft_mesh *mesh, int32_t cell) {
+  int shape = 0;
+  while (cell >= mesh->blocks[shape].first + mesh->blocks[shape].count) shape++;
+  return (weft_element){cell, (uint8_t)shape, (uint8_t)(weft_cells[shape].parts - 1), false};
+}
+
+// The mesh before any refinement, which fills the same space with fewer cells.
+static inline const weft_mesh *weft_mesh_origin(const weft_mesh *mesh) {
+  while (mesh->parent) mesh = mesh->parent;
+  return mesh;
+}
+
+// Loops over the shapes that a mesh has, and over its cells of one shape.
+#define WEFT_EACH_SHAPE(shape, mesh)                                                                                   \
+  for (int shape = weft_next_shape(mesh, 0); (shape) < WEFT_CELL_SHAPES; (shape) = weft_next_shape(mesh, (shape) + 1))
+#define WEFT_EACH_CELL(cell, mesh, shape)                                                                              \
+  for (int32_t cell = (mesh)->blocks[shape].first; (cell) < (mesh)->blocks[shape].first + (mesh)->blocks[shape].count; \
+       (cell)++)
+
+static inline int weft_next_shape(const weft_mesh *mesh, int shape) {
+  while (shape < WEFT_CELL_SHAPES && mesh->blocks[shape].count == 0) shape++;
+  return shape;
+}
+
+#endif

@@ -1,0 +1,153 @@
+#include "mesh/sampler.h"
+
+#include "base/error.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+static void move_into_child(const weft_frame *child, int dimension, int count, double *points) {
+  for (double *x = points; x < points + (ptrdiff_t)count * dimension; x += dimension) {
+    double moved[3] = {0};
+    for (int d = 0; d < dimension; d++) {
+      moved[d] = child->origin[d];
+      for (int a = 0; a < dimension; a++) moved[d] += x[a] * child->axis[a][d];
+    }
+    for (int d = 0; d < dimension; d++) x[d] = moved[d] / 2;
+  }
+}
+
+// The corners of the smallest part of the cell that holds a point, as bits.
+static unsigned corners_around(int shape, const double *point) {
+  double x[3] = {0};
+  unsigned corners = 0;
+  memcpy(x, point, (size_t)weft_cells[shape].dimension * sizeof *x);
+  for (int c = 0; c < weft_cells[shape].corners; c++)
+    if (weft_corner_function(shape, c, x) > 1e-13) corners |= 1U << c;
+  return corners;
+}
+
+// A value on an edge or a face depends on the nodes there alone, but rounding leaves the others a small weight.
+static weft_status confine_to_parts(weft_sampling sampling, int rows, int columns, const double *points,
+                                    double *matrix) {
+  const ptrdiff_t dimension = weft_cells[sampling.shape].dimension;
+  double *nodes = NULL;
+  WEFT_TRY(WEFT_NEW(nodes, dimension * columns));
+  const weft_status status =
+      weft_shape_nodes((weft_shape)sampling.shape, sampling.from.order, sampling.from.family, NULL, nodes);
+  for (int row = 0; row < rows && status == WEFT_OK; row++, matrix += columns) {
+    const unsigned around = corners_around(sampling.shape, points + row * dimension);
+    for (int column = 0; column < columns; column++)
+      if (corners_around(sampling.shape, nodes + column * dimension) & ~around) matrix[column] = 0;
+  }
+  free(nodes);
+  return status;
+}
+
+static void find_anchors(int rows, int columns, const double *matrix, int *anchors) {
+  for (int row = 0; row < rows; row++, matrix += columns)
+    for (int column = 1; column < columns; column++)
+      if (fabs(matrix[column]) > fabs(matrix[anchors[row]])) anchors[row] = column;
+}
+
+static weft_status tabulate(weft_sampling sampling, int rows, int columns, double *matrix) {
+  const weft_shape shape = (weft_shape)sampling.shape;
+  const int dimension = weft_cells[shape].dimension;
+  const int64_t entries = (int64_t)rows * columns;
+  double *points = NULL;
+  WEFT_TRY(WEFT_NEW(points, dimension * (rows + (sampling.derivative ? entries : 0))));
+  double *const gradients = sampling.derivative ? points + (ptrdiff_t)dimension * rows : NULL;
+  int count = 0;
+  weft_status status = weft_shape_nodes(shape, sampling.to.order, sampling.to.family, &count, points);
+  if (sampling.child) move_into_child(sampling.child, dimension, rows, points);
+  if (status == WEFT_OK)
+    status = weft_shape_tabulate(shape, sampling.from.order, sampling.from.family, rows, points, matrix, gradients);
+  if (gradients) memcpy(matrix, gradients + (sampling.derivative - 1) * entries, (size_t)entries * sizeof *matrix);
+  if (status == WEFT_OK && !gradients && sampling.from.family != WEFT_GAUSS)
+    status = confine_to_parts(sampling, rows, columns, points, matrix);
+  free(points);
+  return status;
+}
+
+weft_status weft_sampler_create(weft_sampling sampling, weft_sampler *sampler) {
+  const weft_cell *const cell = &weft_cells[sampling.shape];
+  const int factor = cell->simplex ? sampling.shape : WEFT_SEGMENT;
+  *sampler = (weft_sampler){.directions = cell->simplex ? 1 : cell->dimension,
+                            .columns = weft_lattice_size(factor, sampling.from.order, false),
+                            .rows = weft_lattice_size(factor, sampling.to.order, false),
+                            .width = sampling.width,
+                            .count = weft_lattice_size(sampling.shape, sampling.to.order, false)};
+  const int higher = sampling.from.order > sampling.to.order ? sampling.from.order : sampling.to.order;
+  for (int b = 0; b < 2; b++)
+    WEFT_TRY(WEFT_NEW(sampler->buffer[b], (int64_t)weft_lattice_size(sampling.shape, higher, false) * sampling.width));
+  for (int d = 0; d < sampler->directions; d++) {
+    weft_sampling part = sampling;
+    const weft_frame half = {.origin = {sampling.child ? sampling.child->origin[d] : 0}, .axis = {{1}}};
+    if (!cell->simplex) {
+      part.shape = WEFT_SEGMENT;
+      part.child = sampling.child ? &half : NULL;
+      part.derivative = sampling.derivative == d + 1;
+    }
+    WEFT_TRY(WEFT_NEW(sampler->matrix[d], (int64_t)sampler->rows * sampler->columns));
+    WEFT_TRY(tabulate(part, sampler->rows, sampler->columns, sampler->matrix[d]));
+    WEFT_TRY(WEFT_NEW(sampler->anchor[d], sampler->rows));
+    find_anchors(sampler->rows, sampler->columns, sampler->matrix[d], sampler->anchor[d]);
+    sampler->sum[d] = !part.derivative;
+  }
+  return WEFT_OK;
+}
+
+void weft_sampler_clear(weft_sampler *sampler) {
+  for (int d = 0; d < 3; d++) free(sampler->matrix[d]);
+  for (int d = 0; d < 3; d++) free(sampler->anchor[d]);
+  for (int b = 0; b < 2; b++) free(sampler->buffer[b]);
+  *sampler = (weft_sampler){0};
+}
+
+// out[row][inner] = sum of matrix[row][column] * in[column][inner]. The sums are of differences from the anchor, since
+// rounded weights do not add up to 1. Three run together, as coordinates come in threes and one would wait on itself.
+static inline void multiply(const weft_sampler *sampler, int direction, int columns, ptrdiff_t inner, const double *in,
+                            double *out) {
+  const double *matrix = sampler->matrix[direction], total = sampler->sum[direction];
+  for (int row = 0; row < sampler->rows; row++, matrix += columns, out += inner) {
+    const double *const base = in + sampler->anchor[direction][row] * inner;
+    ptrdiff_t i = 0;
+    for (; i + 3 <= inner; i += 3) {
+      double x = 0, y = 0, z = 0;
+#pragma GCC unroll 3
+      for (int column = 0; column < columns; column++) {
+        const double *const three = in + column * inner + i;
+        x += matrix[column] * (three[0] - base[i]);
+        y += matrix[column] * (three[1] - base[i + 1]);
+        z += matrix[column] * (three[2] - base[i + 2]);
+      }
+      out[i] = total * base[i] + x;
+      out[i + 1] = total * base[i + 1] + y;
+      out[i + 2] = total * base[i + 2] + z;
+    }
+    for (; i < inner; i++) {
+      double sum = 0;
+      for (int column = 0; column < columns; column++) sum += matrix[column] * (in[column * inner + i] - base[i]);
+      out[i] = total * base[i] + sum;
+    }
+  }
+}
+
+const double *weft_sample(const weft_sampler *sampler, const double *values) {
+  const int rows = sampler->rows, columns = sampler->columns;
+  ptrdiff_t inner = sampler->width;
+  for (int d = 0; d < sampler->directions; d++, inner *= rows) {
+    int outer = 1;
+    for (int later = d + 1; later < sampler->directions; later++) outer *= columns;
+    double *const result = sampler->buffer[d % 2];
+    for (int o = 0; o < outer; o++) {
+      const double *const in = values + inner * columns * o;
+      // Most geometry is of order 1 or 2, and a constant lets the compiler unroll the sums.
+      if (columns == 2) multiply(sampler, d, 2, inner, in, result + inner * rows * o);
+      else if (columns == 3) multiply(sampler, d, 3, inner, in, result + inner * rows * o);
+      else multiply(sampler, d, columns, inner, in, result + inner * rows * o);
+    }
+    values = result;
+  }
+  return values;
+}

@@ -1,0 +1,101 @@
+// The formula object, and its evaluation at one point on the host.
+#include "formula.h"
+
+#include "base/error.h"
+#include "base/text.h"
+#include "kernels/problem/formula.h"
+#include <stdlib.h>
+#include <string.h>
+
+enum { QUOTED_LENGTH = 60 };
+
+static const char *ellipsis(const char *text) { return strlen(text) > QUOTED_LENGTH ? "..." : ""; }
+
+static void clear_piece(weft_piece *piece) {
+  free(piece->group);
+  weft_expression_clear(&piece->expression);
+}
+
+static void clear_formula(void *handle) {
+  weft_formula *formula = handle;
+  for (int i = 0; i < formula->count; i++) clear_piece(&formula->pieces[i]);
+  free(formula->pieces);
+}
+
+static weft_status add_piece(weft_formula *formula, const char *group, const char *text) {
+  weft_piece piece = {0}, *pieces = NULL;
+  weft_status status = weft_expression_parse(text, &piece.expression);
+  if (!status && group) status = weft_string_copy(group, &piece.group);
+  if (!status) status = WEFT_NEW(pieces, formula->count + 1);
+  if (status) {
+    clear_piece(&piece);
+    return status;
+  }
+  for (int i = 0; i < formula->count; i++) pieces[i] = formula->pieces[i];
+  pieces[formula->count++] = piece;
+  free(formula->pieces);
+  formula->pieces = pieces;
+  return WEFT_OK;
+}
+
+weft_status weft_formula_create(const char *text, weft_formula **formula) {
+  WEFT_REQUIRE_GIVEN(formula);
+  *formula = NULL;
+  WEFT_REQUIRE_GIVEN(text);
+  weft_formula *made = weft_object_create(sizeof *made, clear_formula);
+  const weft_status status = made ? add_piece(made, NULL, text) : WEFT_ERROR_MEMORY;
+  if (status) weft_release(made);
+  else *formula = made;
+  return status;
+}
+
+weft_status weft_formula_set_group(weft_formula *formula, const char *group, const char *text) {
+  WEFT_REQUIRE_GIVEN(formula);
+  WEFT_REQUIRE_GIVEN(group);
+  WEFT_REQUIRE_GIVEN(text);
+  return add_piece(formula, group, text);
+}
+
+bool weft_formula_is_constant(const weft_formula *formula) {
+  return formula->count == 1 && formula->pieces->expression.constant;
+}
+
+weft_status weft_formula_get_components(const weft_formula *formula, int *components) {
+  WEFT_REQUIRE_GIVEN(formula);
+  WEFT_REQUIRE_GIVEN(components);
+  *components = formula->pieces->expression.components;
+  return WEFT_OK;
+}
+
+weft_status weft_formula_check_components(const weft_formula *formula, int components) {
+  for (int i = 0; i < formula->count; i++) {
+    const weft_expression *expression = &formula->pieces[i].expression;
+    WEFT_REQUIRE(expression->components == 1 || expression->components == components,
+                 "the formula '%.*s%s' has %d components instead of %d", QUOTED_LENGTH, expression->text,
+                 ellipsis(expression->text), expression->components, components);
+  }
+  return WEFT_OK;
+}
+
+int weft_expression_start(const weft_expression *expression, int component) {
+  return expression->starts[expression->components == 1 ? 0 : component];
+}
+
+weft_status weft_expression_not_finite(const weft_expression *expression, const double position[3]) {
+  weft_set_error("the formula '%.*s%s' is not finite", QUOTED_LENGTH, expression->text, ellipsis(expression->text));
+  if (expression->constant) return WEFT_ERROR_ARGUMENT;
+  return WEFT_FAIL(WEFT_ERROR_ARGUMENT, "%s at x = %g, y = %g, z = %g", weft_last_error(), position[0], position[1],
+                   position[2]);
+}
+
+weft_status weft_formula_evaluate(const weft_formula *formula, const double position[3], double *values) {
+  WEFT_REQUIRE_GIVEN(formula);
+  WEFT_REQUIRE_GIVEN(position);
+  WEFT_REQUIRE_GIVEN(values);
+  const weft_expression *expression = &formula->pieces->expression;
+  for (int c = 0; c < expression->components; c++) {
+    values[c] = weft_run_formula(expression->steps + expression->starts[c], position[0], position[1], position[2]);
+    if (!weft_is_finite(values[c])) return weft_expression_not_finite(expression, position);
+  }
+  return WEFT_OK;
+}

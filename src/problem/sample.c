@@ -1,0 +1,111 @@
+#include "sample.h"
+
+#include "kernels/problem/sample.h"
+
+// Only a failure pays for the search.
+static weft_status locate_failure(weft_work *work, const weft_expression *expression, const weft_sites *sites,
+                                  const int32_t *pieces, int piece, weft_target target, int component) {
+  const int64_t points = sites->points, length = sites->elements * target.components * points;
+  double position[3] = {0, 0, sites->height}, *values = NULL;
+  WEFT_TRY(WEFT_WORK_NEW(work, values, length));
+  WEFT_TRY(weft_work_read(work, target.values, length, values));
+  for (int64_t i = 0; i < sites->elements * points && sites->positions; i++) {
+    const int64_t e = i / points, q = i % points;
+    if ((pieces && pieces[e] != piece) || isfinite(values[(e * target.components + component) * points + q])) continue;
+    for (int d = 0; d < sites->dimension; d++)
+      WEFT_TRY(weft_work_read(work, sites->positions + (e * sites->dimension + d) * points + q, 1, &position[d]));
+    break;
+  }
+  return weft_expression_not_finite(expression, position);
+}
+
+static weft_status sample_piece(weft_work *work, const weft_expression *expression, const weft_sites *sites,
+                                const int32_t *pieces, int piece, weft_target target) {
+  const void *steps = NULL, *selection = NULL;
+  WEFT_TRY(weft_work_upload(work, WEFT_FLOAT64, expression->length, expression->steps, &steps));
+  if (pieces) WEFT_TRY(weft_work_upload(work, WEFT_INT32, sites->elements, pieces, &selection));
+  for (int c = 0; c < target.count; c++) {
+    const double *program = (const double *)steps + weft_expression_start(expression, c);
+    double failures = 0;
+    WEFT_TRY(WEFT_LAUNCH(work->context, weft_sample_formula, sites->elements, sites->points, sites->dimension,
+                         sites->positions, sites->height, (const int32_t *)selection, piece, program, target.components,
+                         target.first + c, target.values, work->sums));
+    WEFT_TRY(weft_work_read(work, work->sums, 1, &failures));
+    if (failures > 0) return locate_failure(work, expression, sites, pieces, piece, target, target.first + c);
+  }
+  return WEFT_OK;
+}
+
+weft_status weft_sample_sites(weft_work *work, const weft_formula *formula, const weft_sites *sites,
+                              const int32_t *pieces, weft_target target) {
+  WEFT_TRY(weft_formula_check_components(formula, target.count));
+  for (int piece = 0; piece < formula->count; piece++)
+    WEFT_TRY(sample_piece(work, &formula->pieces[piece].expression, sites, pieces, piece, target));
+  return WEFT_OK;
+}
+
+static weft_status interpolate_piece(weft_work *work, const weft_space *space, const weft_region *region,
+                                     const weft_expression *expression, int components, double *u) {
+  weft_mesh *mesh = NULL;
+  weft_sites sites = {.elements = 1};
+  int64_t total = 0, *nodes = NULL;
+  double *positions = NULL, *values = u;
+  const void *places = NULL, *uploaded = NULL;
+  WEFT_TRY(weft_space_get_mesh(space, NULL, &mesh, NULL));
+  WEFT_TRY(weft_mesh_get_sizes(mesh, NULL, &sites.dimension, NULL, NULL, NULL, NULL));
+  WEFT_TRY(weft_mesh_get_height(mesh, &sites.height));
+  WEFT_TRY(weft_space_get_sizes(space, NULL, NULL, &total));
+  WEFT_TRY(weft_space_get_nodes(space, region, &sites.points, NULL, NULL));
+  if (!sites.points) return WEFT_OK;
+
+  if (region) WEFT_TRY(WEFT_WORK_NEW(work, nodes, sites.points));
+  if (!expression->constant) WEFT_TRY(WEFT_WORK_NEW(work, positions, sites.dimension * sites.points));
+  WEFT_TRY(weft_space_get_nodes(space, region, &sites.points, nodes, positions));
+  if (positions) WEFT_TRY(weft_work_upload(work, WEFT_FLOAT64, sites.dimension * sites.points, positions, &uploaded));
+  sites.positions = uploaded;
+  if (region) WEFT_TRY(weft_work_vector(work, components * sites.points, &values));
+  WEFT_TRY(sample_piece(work, expression, &sites, NULL, 0, (weft_target){values, components, 0, components}));
+  if (!region) return WEFT_OK;
+
+  WEFT_TRY(weft_work_upload(work, WEFT_INT64, sites.points, nodes, &places));
+  for (int c = 0; c < components; c++)
+    WEFT_TRY(weft_work_scatter(work, sites.points, places, values + c * sites.points, u + c * total));
+  return WEFT_OK;
+}
+
+weft_status weft_sample_nodes(weft_work *work, const weft_space *space, const weft_region *region,
+                              const weft_formula *formula, int components, double *u) {
+  weft_mesh *mesh = NULL;
+  WEFT_REQUIRE(!region || formula->count == 1, "a formula with groups is interpolated on the whole mesh only");
+  WEFT_TRY(weft_formula_check_components(formula, components));
+  WEFT_TRY(weft_space_get_mesh(space, NULL, &mesh, NULL));
+  WEFT_TRY(interpolate_piece(work, space, region, &formula->pieces->expression, components, u));
+  for (const weft_piece *piece = formula->pieces + 1; piece < formula->pieces + formula->count; piece++) {
+    weft_region *cells = NULL;
+    WEFT_TRY(weft_region_create(mesh, WEFT_CELLS, piece->group, &cells));
+    WEFT_TRY(weft_work_hold(work, cells));
+    WEFT_TRY(interpolate_piece(work, space, cells, &piece->expression, components, u));
+  }
+  return WEFT_OK;
+}
+
+static weft_status interpolate(weft_work *work, const weft_space *space, const weft_region *region,
+                               const weft_formula *formula, weft_span u) {
+  int components = 0;
+  int64_t nodes = 0;
+  double *values = NULL;
+  WEFT_TRY(weft_space_get_mesh(space, &work->context, NULL, NULL));
+  WEFT_TRY(weft_space_get_sizes(space, NULL, &components, &nodes));
+  WEFT_TRY(weft_work_begin(work));
+  WEFT_TRY(weft_work_borrow(work, u, components * nodes, "u", &values));
+  WEFT_TRY(weft_sample_nodes(work, space, region, formula, components, values));
+  return weft_work_return(work, values, u);
+}
+
+weft_status weft_space_interpolate(const weft_space *space, const weft_region *region, const weft_formula *formula,
+                                   weft_span u) {
+  WEFT_REQUIRE_GIVEN(space);
+  WEFT_REQUIRE_GIVEN(formula);
+  weft_work work = {0};
+  return weft_work_end(&work, interpolate(&work, space, region, formula, u));
+}

@@ -1,0 +1,7 @@
+libweft_la_SOURCES += \
+  src/solve/cg.c src/solve/cg.h \
+  src/solve/multigrid.c \
+  src/solve/solve.c \
+  src/solve/solver.c src/solve/solver.h \
+  src/solve/verdict.c src/solve/verdict.h \
+  src/solve/work.c src/solve/work.h

@@ -1,0 +1,155 @@
+#include "work.h"
+
+#include "core/context.h"
+#include "kernels/algebra/vector.h"
+#include <stdlib.h>
+#include <string.h>
+
+struct weft_holding {
+  weft_holding *next;
+  weft_span device;
+  void *host, *handle;
+};
+
+bool weft_is_gpu(weft_context *context) {
+  const char *device = NULL;
+  return weft_context_get_info(context, "device", &device) == WEFT_OK && strcmp(device, "cpu") != 0;
+}
+
+bool weft_is_dry_run(weft_context *context) {
+  const char *dry = NULL;
+  return weft_context_get_info(context, "dry_run", &dry) == WEFT_OK && *dry == '1';
+}
+
+static weft_status add_kernels(weft_context *context) {
+  static const char source[] = "#include \"kernels/algebra/gauge.h\"\n#include \"kernels/problem/sample.h\"\n#include "
+                               "\"kernels/algebra/vector.h\"\n";
+  return weft_is_gpu(context) ? weft_context_add_kernels(context, "fem", source) : WEFT_OK;
+}
+
+weft_status weft_work_begin(weft_work *work) {
+  WEFT_TRY(add_kernels(work->context));
+  return work->sums ? WEFT_OK : weft_work_vector(work, WEFT_WORK_SUMS, &work->sums);
+}
+
+weft_status weft_work_end(weft_work *work, weft_status status) {
+  while (work->holdings) {
+    weft_holding *const holding = work->holdings;
+    work->holdings = holding->next;
+    if (holding->device.data) weft_free(work->context, &holding->device);
+    free(holding->host);
+    weft_release(holding->handle);
+    free(holding);
+  }
+  work->sums = NULL;
+  return status;
+}
+
+static weft_status add_holding(weft_work *work) {
+  weft_holding *holding = NULL;
+  WEFT_TRY(WEFT_NEW(holding, 1));
+  holding->next = work->holdings;
+  work->holdings = holding;
+  return WEFT_OK;
+}
+
+static weft_status allocate(weft_work *work, weft_type type, int64_t length, weft_span *span) {
+  WEFT_TRY(add_holding(work));
+  WEFT_TRY(weft_allocate(work->context, type, length, &work->holdings->device));
+  *span = work->holdings->device;
+  return WEFT_OK;
+}
+
+weft_status weft_work_vector(weft_work *work, int64_t length, double **vector) {
+  weft_span span;
+  WEFT_TRY(allocate(work, WEFT_FLOAT64, length, &span));
+  *vector = span.data;
+  return WEFT_OK;
+}
+
+void *weft_work_host(weft_work *work, int64_t count, size_t size) {
+  if (add_holding(work)) return NULL;
+  return work->holdings->host = weft_host_allocate(count, size);
+}
+
+weft_status weft_work_hold(weft_work *work, void *handle) {
+  const weft_status status = add_holding(work);
+  if (status) weft_release(handle);
+  else work->holdings->handle = handle;
+  return status;
+}
+
+weft_status weft_work_upload(weft_work *work, weft_type type, int64_t length, const void *host, const void **device) {
+  *device = host;
+  if (!weft_is_gpu(work->context)) return WEFT_OK;
+  weft_span copy;
+  WEFT_TRY(allocate(work, type, length, &copy));
+  *device = copy.data;
+  return weft_copy(work->context, (weft_span){(void *)host, length, type, WEFT_MEMORY_HOST}, copy);
+}
+
+static weft_status check_vector(weft_span span, int64_t length, const char *role) {
+  WEFT_REQUIRE(span.type == WEFT_FLOAT64, "%s must hold doubles", role);
+  WEFT_REQUIRE(span.length == length && length >= 0, "%s has %lld entries instead of %lld", role,
+               (long long)span.length, (long long)length);
+  WEFT_REQUIRE(span.data || !length, "the data of %s is NULL", role);
+  return WEFT_OK;
+}
+
+weft_status weft_work_borrow(weft_work *work, weft_span span, int64_t length, const char *role, double **vector) {
+  WEFT_TRY(check_vector(span, length, role));
+  const void *device = span.data;
+  if (span.memory != WEFT_MEMORY_DEVICE) WEFT_TRY(weft_work_upload(work, WEFT_FLOAT64, length, span.data, &device));
+  *vector = (double *)device;
+  return WEFT_OK;
+}
+
+weft_status weft_work_return(weft_work *work, const double *vector, weft_span span) {
+  return vector == span.data ? WEFT_OK : weft_copy(work->context, weft_device_span(vector, span.length), span);
+}
+
+weft_status weft_work_read(const weft_work *work, const double *device, int64_t count, double *host) {
+  return weft_copy(work->context, weft_device_span(device, count), weft_host_span(host, count));
+}
+
+weft_status weft_work_combine(const weft_work *work, int64_t n, weft_combination terms, double *out) {
+  return WEFT_LAUNCH(work->context, weft_vector_combine, n, terms.a, terms.x, terms.b, terms.y, terms.c, terms.weights,
+                     terms.f, terms.g, terms.shift, out);
+}
+
+weft_status weft_work_dot(const weft_work *work, int64_t n, const double *x, const double *y, double *result) {
+  WEFT_TRY(WEFT_LAUNCH(work->context, weft_vector_dot, n, x, y, work->sums));
+  return weft_work_read(work, work->sums, 1, result);
+}
+
+weft_status weft_work_sum(const weft_work *work, int64_t n, const double *x, double result[2]) {
+  WEFT_TRY(WEFT_LAUNCH(work->context, weft_vector_sum, n, x, work->sums));
+  return weft_work_read(work, work->sums, 2, result);
+}
+
+weft_status weft_work_scatter(const weft_work *work, int64_t n, const int64_t *places, const double *values,
+                              double *out) {
+  return WEFT_LAUNCH(work->context, weft_vector_scatter, n, places, values, out);
+}
+
+// Staging keeps its buffers, so a loop of dot products allocates nothing.
+static weft_status dot(weft_context *context, weft_span x, weft_span y, double *result) {
+  void *first = NULL, *second = NULL, *sum = NULL;
+  WEFT_TRY(weft_stage(context, x, WEFT_READS, &first));
+  WEFT_TRY(weft_stage(context, y, WEFT_READS, &second));
+  WEFT_TRY(weft_stage(context, weft_host_span(result, 1), WEFT_WRITES, &sum));
+  return WEFT_LAUNCH(context, weft_vector_dot, x.length, (const double *)first, (const double *)second, (double *)sum);
+}
+
+weft_status weft_dot(weft_context *context, weft_span x, weft_span y, double *result) {
+  WEFT_REQUIRE_GIVEN(context);
+  WEFT_REQUIRE_GIVEN(result);
+  WEFT_TRY(check_vector(x, x.length, "x"));
+  WEFT_TRY(check_vector(y, x.length, "y"));
+  WEFT_TRY(add_kernels(context));
+  double sum = 0; // `result` may lie in x or y
+  const int mark = weft_stage_begin(context);
+  WEFT_TRY(weft_stage_end(context, mark, dot(context, x, y, &sum)));
+  *result = sum;
+  return WEFT_OK;
+}

@@ -1,0 +1,6 @@
+libweft_la_SOURCES += \
+  src/space/field.c \
+  src/space/formats/output.c src/space/formats/output.h \
+  src/space/formats/vtu.c \
+  src/space/space.c src/space/space.h \
+  src/space/transfer.c

@@ -1,0 +1,160 @@
+// Work on a space's nodes that runs on the host: their positions, and the gradient of a vector.
+#include "base/error.h"
+#include "mesh/jacobian.h"
+#include "space/space.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+weft_status weft_space_check_vector(const weft_space *space, weft_span vector, const char *role) {
+  const int64_t length = (int64_t)space->numbering.count * space->components;
+  WEFT_REQUIRE(vector.type == WEFT_FLOAT64 && vector.data, "%s must be a span of doubles", role);
+  WEFT_REQUIRE(vector.length == length, "%s has %" PRId64 " entries, but its space has %" PRId64, role, vector.length,
+               length);
+  return WEFT_OK;
+}
+
+weft_status weft_space_fetch(const weft_space *space, weft_span vector, const double **values, double **copy) {
+  *values = vector.data;
+  *copy = NULL;
+  if (vector.memory == WEFT_MEMORY_HOST) return WEFT_OK;
+  WEFT_TRY(WEFT_NEW(*copy, vector.length));
+  *values = *copy;
+  return weft_copy(space->context, vector, weft_host_span(*copy, vector.length));
+}
+
+void weft_space_gather(const weft_space *space, const double *vector, int shape, int32_t cell, double *values) {
+  const int32_t *const nodes = weft_numbering_nodes(&space->numbering, shape, cell);
+  for (int n = 0; n < space->numbering.lattice[shape].count; n++)
+    for (int64_t c = 0; c < space->components; c++) *values++ = vector[c * space->numbering.count + nodes[n]];
+}
+
+// Writes the positions of the nodes that one cell owns, or, with `places`, of those on one of its parts.
+static void place_nodes(const weft_space *space, const weft_sampler *sampler, weft_element element,
+                        const int32_t *places, int64_t count, double *positions) {
+  const weft_numbering *const numbering = &space->numbering;
+  const weft_lattice *const lattice = &numbering->lattice[element.shape];
+  const int width = space->mesh->space_dimension;
+  const double *const x = weft_sample(sampler, weft_cell_coordinates(space->mesh, element.shape, element.cell));
+  const int32_t *const nodes = weft_numbering_nodes(numbering, element.shape, element.cell);
+  const int listed = places ? weft_lattice_list(lattice, weft_element_part(element), false) : lattice->count;
+  for (int i = 0; i < listed; i++) {
+    const int n = places ? lattice->listed[i] : i;
+    if (!places && nodes[n] < numbering->cell_first[element.cell]) continue;
+    const int64_t place = places ? places[nodes[n]] : nodes[n];
+    for (int d = 0; d < width; d++) positions[d * count + place] = x[n * width + d];
+  }
+}
+
+static weft_status find_positions(const weft_space *space, const weft_region *region, const int32_t *places,
+                                  int64_t count, double *positions) {
+  const weft_mesh *const mesh = space->mesh;
+  WEFT_EACH_SHAPE(shape, mesh) {
+    weft_sampler sampler;
+    const weft_status status = weft_sampler_create(
+        (weft_sampling){shape, mesh->geometry, space->nodes, mesh->space_dimension, NULL, 0}, &sampler);
+    for (int b = 0; region && b < region->blocks && status == WEFT_OK; b++) {
+      const weft_elements *const elements = &region->block[b].elements;
+      for (int64_t e = 0; e < elements->count; e++)
+        if (elements->at[e].shape == shape) place_nodes(space, &sampler, elements->at[e], places, count, positions);
+    }
+    WEFT_EACH_CELL(cell, mesh, shape) {
+      if (region || status != WEFT_OK) break;
+      place_nodes(space, &sampler, (weft_element){.cell = cell, .shape = (uint8_t)shape}, NULL, count, positions);
+    }
+    weft_sampler_clear(&sampler);
+    WEFT_TRY(status);
+  }
+  return WEFT_OK;
+}
+
+static void mark_nodes(const weft_space *space, const weft_elements *elements, int32_t *marks) {
+  for (int64_t e = 0; e < elements->count; e++) {
+    const weft_element element = elements->at[e];
+    const weft_lattice *const lattice = &space->numbering.lattice[element.shape];
+    const int32_t *const nodes = weft_numbering_nodes(&space->numbering, element.shape, element.cell);
+    for (int n = weft_lattice_list(lattice, weft_element_part(element), false); n-- > 0;)
+      marks[nodes[lattice->listed[n]]] = 1;
+  }
+}
+
+weft_status weft_space_get_nodes(const weft_space *space, const weft_region *region, int64_t *count, int64_t *nodes,
+                                 double *positions) {
+  WEFT_REQUIRE_GIVEN(space);
+  if (region) WEFT_TRY(weft_space_check_region(space, region));
+  if (region && region->whole) region = NULL;
+  int32_t *places = NULL; // marks the region's nodes, then holds their places in the list
+  if (region) WEFT_TRY(WEFT_NEW(places, space->numbering.count));
+  for (int b = 0; region && b < region->blocks; b++) mark_nodes(space, &region->block[b].elements, places);
+  int32_t found = region || nodes ? 0 : space->numbering.count;
+  for (int32_t node = found; node < space->numbering.count; node++) {
+    if (places && !places[node]) continue;
+    if (places) places[node] = found;
+    if (nodes) nodes[found] = node;
+    found++;
+  }
+  if (count) *count = found;
+  const weft_status status = positions ? find_positions(space, region, places, found, positions) : WEFT_OK;
+  free(places);
+  return status;
+}
+
+typedef struct {
+  weft_derivatives geometry, field;
+  double *values;
+} differentiation;
+
+static weft_status differentiate_block(const weft_space *from, const double *u, const weft_space *to, int shape,
+                                       differentiation *work, double *gradient) {
+  const weft_mesh *const mesh = from->mesh;
+  const int64_t components = from->components;
+  WEFT_TRY(weft_derivatives_create((weft_sampling){shape, mesh->geometry, to->nodes, mesh->space_dimension, NULL, 0},
+                                   &work->geometry));
+  WEFT_TRY(
+      weft_derivatives_create((weft_sampling){shape, from->nodes, to->nodes, from->components, NULL, 0}, &work->field));
+  WEFT_TRY(WEFT_NEW(work->values, from->numbering.lattice[shape].count * components));
+  WEFT_EACH_CELL(cell, mesh, shape) {
+    weft_space_gather(from, u, shape, cell, work->values);
+    weft_differentiate(&work->field, work->values);
+    weft_differentiate(&work->geometry, weft_cell_coordinates(mesh, shape, cell));
+    for (int n = 0; n < work->field.count; n++) {
+      const weft_jacobian jacobian = weft_jacobian_at(&work->geometry, n);
+      const weft_jacobian dual = weft_jacobian_dual(&jacobian, mesh->dimension);
+      double *const node = gradient + to->numbering.cell_first[cell] + n;
+      for (int a = 0; a < mesh->dimension; a++)
+        for (int64_t c = 0; c < components; c++)
+          for (int d = 0; d < mesh->space_dimension; d++)
+            node[(d * components + c) * to->numbering.count] +=
+                work->field.sampled[a][n * components + c] * dual.along[a][d];
+    }
+  }
+  return WEFT_OK;
+}
+
+weft_status weft_space_interpolate_gradient(const weft_space *from, weft_span u, const weft_space *to,
+                                            weft_span gradient) {
+  WEFT_REQUIRE_GIVEN(from);
+  WEFT_REQUIRE_GIVEN(to);
+  const weft_mesh *const mesh = from->mesh;
+  const int64_t components = (int64_t)from->components * mesh->space_dimension;
+  WEFT_REQUIRE(to->mesh == mesh && to->continuity == WEFT_L2, "a gradient needs an L2 space on the same mesh");
+  WEFT_REQUIRE(to->components == components, "the gradient has %" PRId64 " components, but its space has %d",
+               components, to->components);
+  WEFT_TRY(weft_space_check_vector(from, u, "u"));
+  WEFT_TRY(weft_space_check_vector(to, gradient, "the gradient"));
+  const double *values = NULL;
+  double *copy = NULL, *result = NULL;
+  weft_status status = weft_space_fetch(from, u, &values, &copy);
+  if (status == WEFT_OK) status = WEFT_NEW(result, gradient.length);
+  WEFT_EACH_SHAPE(shape, mesh) {
+    differentiation work = {0};
+    if (status == WEFT_OK) status = differentiate_block(from, values, to, shape, &work, result);
+    weft_derivatives_clear(&work.geometry);
+    weft_derivatives_clear(&work.field);
+    free(work.values);
+  }
+  if (status == WEFT_OK) status = weft_copy(to->context, weft_host_span(result, gradient.length), gradient);
+  free(copy);
+  free(result);
+  return status;
+}

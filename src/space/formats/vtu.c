@@ -1,0 +1,222 @@
+// Writes VTK's XML format, with the arrays appended as raw bytes. Points are numbered as a space's nodes are, so each
+// array streams out cell by cell.
+#include "base/error.h"
+#include "base/unicode.h"
+#include "mesh/formats/node_order.h"
+#include "mesh/jacobian.h"
+#include "space/formats/output.h"
+#include "space/space.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct {
+  const weft_mesh *mesh;
+  int count;
+  const weft_named_field *fields;
+  weft_node_set nodes;
+  weft_numbering points;
+  int64_t cell_points; // the length of the connectivity
+  weft_output output;
+} writer;
+
+// What is needed while one array of one block is written.
+typedef struct {
+  weft_sampler sampler;
+  weft_derivatives centre;
+  double *gathered, *owned;
+  int *order;
+  int32_t *connectivity;
+} scratch;
+
+static void clear_scratch(scratch *s) {
+  weft_sampler_clear(&s->sampler);
+  weft_derivatives_clear(&s->centre);
+  free(s->gathered);
+  free(s->owned);
+  free(s->order);
+  free(s->connectivity);
+}
+
+// A NULL space stands for the points' coordinates.
+static int written_width(const weft_space *space) { return !space || space->components == 2 ? 3 : space->components; }
+
+static uint64_t point_bytes(const writer *w, const weft_space *space) {
+  return sizeof(double) * (uint64_t)w->points.count * (uint64_t)written_width(space);
+}
+
+static void append_escaped(weft_text *xml, const char *name) {
+  for (; *name; name++)
+    if (strchr("&<>\"'", *name)) weft_text_append(xml, "&#%d;", *name);
+    else weft_text_append(xml, "%c", *name);
+}
+
+static void declare_array(weft_text *xml, const char *type, const char *name, int width, uint64_t bytes,
+                          uint64_t *offset) {
+  weft_text_append(xml, "<DataArray type=\"%s\" Name=\"", type);
+  append_escaped(xml, name);
+  weft_text_append(xml, "\" NumberOfComponents=\"%d\" format=\"appended\" offset=\"%" PRIu64 "\"/>\n", width, *offset);
+  *offset += sizeof bytes + bytes;
+}
+
+static weft_status write_header(writer *w) {
+  const uint16_t one = 1;
+  const uint64_t cells = (uint64_t)w->mesh->cells;
+  uint64_t offset = 0;
+  weft_text xml = {0};
+  weft_text_append(&xml,
+                   "<?xml version=\"1.0\"?>\n"
+                   "<VTKFile type=\"UnstructuredGrid\" version=\"1.0\" byte_order=\"%s\" header_type=\"UInt64\">\n"
+                   "<UnstructuredGrid>\n<Piece NumberOfPoints=\"%d\" NumberOfCells=\"%d\">\n<Points>\n",
+                   *(const uint8_t *)&one ? "LittleEndian" : "BigEndian", w->points.count, w->mesh->cells);
+  declare_array(&xml, "Float64", "Points", 3, point_bytes(w, NULL), &offset);
+  weft_text_append(&xml, "</Points>\n<Cells>\n");
+  declare_array(&xml, "Int32", "connectivity", 1, sizeof(int32_t) * (uint64_t)w->cell_points, &offset);
+  declare_array(&xml, "Int64", "offsets", 1, sizeof(int64_t) * cells, &offset);
+  declare_array(&xml, "UInt8", "types", 1, cells, &offset);
+  weft_text_append(&xml, "</Cells>\n<PointData");
+  // Viewers show the active array at once.
+  const int first_width = w->count > 0 ? written_width(w->fields[0].space) : 0;
+  if (first_width == 1 || first_width == 3) {
+    weft_text_append(&xml, " %s=\"", first_width == 1 ? "Scalars" : "Vectors");
+    append_escaped(&xml, w->fields[0].name);
+    weft_text_append(&xml, "\"");
+  }
+  weft_text_append(&xml, ">\n");
+  for (const weft_named_field *field = w->fields; w->count > 0 && field < w->fields + w->count; field++)
+    declare_array(&xml, "Float64", field->name, written_width(field->space), point_bytes(w, field->space), &offset);
+  weft_text_append(&xml, "</PointData>\n</Piece>\n</UnstructuredGrid>\n<AppendedData encoding=\"raw\">\n_");
+  weft_status status = weft_text_status(&xml);
+  if (status == WEFT_OK) status = weft_output_write(&w->output, xml.data, xml.length);
+  weft_text_clear(&xml);
+  return status;
+}
+
+static weft_status start_array(writer *w, uint64_t bytes) {
+  return weft_output_write(&w->output, &bytes, sizeof bytes);
+}
+
+static weft_status write_block_values(writer *w, int shape, const weft_space *space, const double *vector, scratch *s) {
+  const weft_mesh *const mesh = w->mesh;
+  const int width = space ? space->components : mesh->space_dimension;
+  const int64_t written = written_width(space);
+  WEFT_TRY(weft_sampler_create((weft_sampling){shape, space ? space->nodes : mesh->geometry, w->nodes, width, NULL, 0},
+                               &s->sampler));
+  WEFT_TRY(WEFT_NEW(s->gathered, (int64_t)s->sampler.count * width));
+  WEFT_TRY(WEFT_NEW(s->owned, s->sampler.count * written));
+  for (int n = 0; n < s->sampler.count && !space; n++) s->owned[n * written + 2] = weft_mesh_origin(mesh)->height;
+  WEFT_EACH_CELL(cell, mesh, shape) {
+    const int32_t first = w->points.cell_first[cell], owned = w->points.cell_first[cell + 1] - first;
+    if (owned == 0) continue;
+    if (space) weft_space_gather(space, vector, shape, cell, s->gathered);
+    const double *values = weft_sample(&s->sampler, space ? s->gathered : weft_cell_coordinates(mesh, shape, cell));
+    const int32_t *const points = weft_numbering_nodes(&w->points, shape, cell);
+    for (int n = 0; n < s->sampler.count; n++, values += width)
+      for (int c = 0; c < width && points[n] >= first; c++) s->owned[(points[n] - first) * written + c] = values[c];
+    WEFT_TRY(weft_output_write(&w->output, s->owned, sizeof(double) * (size_t)(owned * written)));
+  }
+  return WEFT_OK;
+}
+
+static weft_status write_values(writer *w, const weft_named_field *field) {
+  const weft_space *const space = field ? field->space : NULL;
+  const double *vector = NULL;
+  double *copy = NULL;
+  weft_status status = start_array(w, point_bytes(w, space));
+  if (status == WEFT_OK && space) status = weft_space_fetch(space, field->values, &vector, &copy);
+  WEFT_EACH_SHAPE(shape, w->mesh) {
+    scratch s = {0};
+    if (status == WEFT_OK) status = write_block_values(w, shape, space, vector, &s);
+    clear_scratch(&s);
+  }
+  free(copy);
+  return status;
+}
+
+// Mirrored cells are turned the right way out, or VTK would give them a negative volume.
+static weft_status write_block_connectivity(writer *w, int shape, scratch *s) {
+  const weft_mesh *const mesh = w->mesh;
+  const weft_lattice *const lattice = &w->points.lattice[shape];
+  const bool has_sign = mesh->dimension > 1 && mesh->dimension == mesh->space_dimension;
+  WEFT_TRY(weft_derivatives_at_centre(mesh, shape, &s->centre));
+  WEFT_TRY(WEFT_NEW(s->order, 2 * (int64_t)lattice->count));
+  WEFT_TRY(WEFT_NEW(s->connectivity, lattice->count));
+  weft_list_nodes(WEFT_ORDER_VTK, lattice, false, s->order);
+  weft_list_nodes(WEFT_ORDER_VTK, lattice, has_sign, s->order + lattice->count);
+  WEFT_EACH_CELL(cell, mesh, shape) {
+    const int *const order =
+        s->order + (weft_cell_is_mirrored(&s->centre, weft_cell_coordinates(mesh, shape, cell)) ? lattice->count : 0);
+    const int32_t *const points = weft_numbering_nodes(&w->points, shape, cell);
+    for (int n = 0; n < lattice->count; n++) s->connectivity[n] = points[order[n]];
+    WEFT_TRY(weft_output_write(&w->output, s->connectivity, sizeof(int32_t) * (size_t)lattice->count));
+  }
+  return WEFT_OK;
+}
+
+static weft_status write_cells(writer *w) {
+  static const uint8_t types[WEFT_CELL_SHAPES] = {
+      [WEFT_SEGMENT] = 68,     [WEFT_TRIANGLE] = 69,   [WEFT_QUADRILATERAL] = 70,
+      [WEFT_TETRAHEDRON] = 71, [WEFT_HEXAHEDRON] = 72, [WEFT_PRISM] = 73};
+  const weft_mesh *const mesh = w->mesh;
+  WEFT_TRY(start_array(w, sizeof(int32_t) * (uint64_t)w->cell_points));
+  WEFT_EACH_SHAPE(shape, mesh) {
+    scratch s = {0};
+    const weft_status status = write_block_connectivity(w, shape, &s);
+    clear_scratch(&s);
+    WEFT_TRY(status);
+  }
+  int64_t end = 0;
+  WEFT_TRY(start_array(w, sizeof end * (uint64_t)mesh->cells));
+  WEFT_EACH_SHAPE(shape, mesh) {
+    WEFT_EACH_CELL(cell, mesh, shape) {
+      end += w->points.lattice[shape].count;
+      WEFT_TRY(weft_output_write(&w->output, &end, sizeof end));
+    }
+  }
+  WEFT_TRY(start_array(w, (uint64_t)mesh->cells));
+  WEFT_EACH_SHAPE(shape, mesh) {
+    WEFT_EACH_CELL(cell, mesh, shape) { WEFT_TRY(weft_output_write(&w->output, &types[shape], 1)); }
+  }
+  return WEFT_OK;
+}
+
+static weft_status write_file(writer *w, const char *path) {
+  static const char footer[] = "\n</AppendedData>\n</VTKFile>\n";
+  bool continuous = true;
+  for (int f = 0; f < w->count; f++) {
+    const weft_space *const space = w->fields[f].space;
+    if (space->nodes.order > w->nodes.order) w->nodes.order = space->nodes.order;
+    if (space->continuity == WEFT_L2) continuous = false;
+  }
+  WEFT_TRY(weft_numbering_create(w->mesh, w->nodes.order, continuous, &w->points));
+  WEFT_EACH_SHAPE(shape, w->mesh) {
+    w->cell_points += (int64_t)w->mesh->blocks[shape].count * w->points.lattice[shape].count;
+  }
+  WEFT_TRY(weft_output_open(path, &w->output));
+  WEFT_TRY(write_header(w));
+  WEFT_TRY(write_values(w, NULL));
+  WEFT_TRY(write_cells(w));
+  for (int f = 0; f < w->count; f++) WEFT_TRY(write_values(w, &w->fields[f]));
+  return weft_output_write(&w->output, footer, sizeof footer - 1);
+}
+
+weft_status weft_mesh_write_vtu(const weft_mesh *mesh, const char *path, int count, const weft_named_field *fields) {
+  WEFT_REQUIRE_GIVEN(mesh);
+  WEFT_REQUIRE_GIVEN(path);
+  WEFT_REQUIRE(count == 0 || (count > 0 && fields), "%s: %d fields are not given", __func__, count);
+  for (int f = 0; f < count; f++) {
+    const char *const name = fields[f].name;
+    // XML has no way to write the others.
+    WEFT_REQUIRE(name && *name && weft_is_printable(name),
+                 "field %d needs a name, in UTF-8 and without control characters", f);
+    for (int earlier = 0; earlier < f; earlier++)
+      WEFT_REQUIRE(strcmp(name, fields[earlier].name) != 0, "two fields are named %s", name);
+    WEFT_REQUIRE(fields[f].space && fields[f].space->mesh == mesh, "the field %s has no space on this mesh", name);
+    WEFT_TRY(weft_space_check_vector(fields[f].space, fields[f].values, name));
+  }
+  writer w = {.mesh = mesh, .count = count, .fields = fields, .nodes = {mesh->geometry.order, WEFT_UNIFORM}};
+  const weft_status status = weft_output_close(&w.output, write_file(&w, path));
+  weft_numbering_clear(&w.points);
+  return status;
+}

@@ -1,0 +1,203 @@
+// Interpolation between spaces, as an ordinary operator. Its element is a coarse cell, and its points are the fine
+// nodes in that cell or its children. Only the cell that owns a node writes it, so no weights are needed,
+// except from L2 to H1: there the cells disagree, and each adds an equal share.
+#include "base/error.h"
+#include "space/space.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static const char copy_source[] =
+    "int weft_transfer(void *parameters, int n, const double *const *in, double *const *out) {\n"
+    "  (void)parameters;\n"
+    "  for (int j = 0; j < n; j++) out[0][j] = in[0][j];\n"
+    "  return 0;\n"
+    "}\n";
+
+static int copy_values(void *parameters, int n, const double *const *in, double *const *out) {
+  (void)parameters;
+  for (int j = 0; j < n; j++) out[0][j] = in[0][j];
+  return 0;
+}
+
+static const char weigh_source[] =
+    "int weft_weigh(void *parameters, int n, const double *const *in, double *const *out) {\n"
+    "  (void)parameters;\n"
+    "  for (int j = 0; j < n; j++) out[0][j] = in[0][j] * in[1][j];\n"
+    "  return 0;\n"
+    "}\n";
+
+static int weigh_values(void *parameters, int n, const double *const *in, double *const *out) {
+  (void)parameters;
+  for (int j = 0; j < n; j++) out[0][j] = in[0][j] * in[1][j];
+  return 0;
+}
+
+// The point that each node of each child is.
+typedef struct {
+  int children, nodes, points;
+  int *point; // [child][node]
+} point_map;
+
+static weft_status map_points(const weft_space *to, bool refined, int shape, point_map *map) {
+  const int order = to->nodes.order;
+  *map = (point_map){.children = refined ? 1 << weft_cells[shape].dimension : 1,
+                     .nodes = weft_lattice_size(shape, order, false)};
+  map->points = map->children * map->nodes;
+  WEFT_TRY(WEFT_NEW(map->point, map->points));
+  for (int p = 0; p < map->points; p++) map->point[p] = p;
+  if (!refined || (to->continuity == WEFT_L2 && weft_cells[shape].simplex)) return WEFT_OK;
+
+  // Together the children's nodes form a finer lattice, in which H1 children overlap.
+  const int shift = order + (to->continuity == WEFT_L2);
+  weft_lattice own = {0}, joined = {0};
+  weft_status status = weft_lattice_create(shape, order, &own);
+  if (status == WEFT_OK) status = weft_lattice_create(shape, order + shift, &joined);
+  for (int child = 0; child < map->children && status == WEFT_OK; child++) {
+    weft_frame frame = weft_child_frame(shape, child);
+    for (int d = 0; d < 3; d++) frame.origin[d] *= shift;
+    for (int n = 0; n < own.count; n++) {
+      int point[3];
+      weft_frame_point(&frame, own.point[n][0], own.point[n][1], own.point[n][2], point);
+      map->point[child * map->nodes + n] = weft_lattice_node(&joined, point);
+    }
+  }
+  map->points = joined.count;
+  weft_lattice_clear(&own);
+  weft_lattice_clear(&joined);
+  return status;
+}
+
+static weft_status create_basis(const weft_space *from, const weft_space *to, int shape, weft_basis **basis) {
+  const weft_cell *const cell = &weft_cells[shape];
+  const int factor = cell->simplex ? shape : WEFT_SEGMENT;
+  const int nodes = weft_lattice_size(factor, from->nodes.order, false);
+  const bool refined = to->mesh != from->mesh;
+  point_map map = {0};
+  double *table = NULL;
+  weft_status status = map_points(to, refined, factor, &map);
+  if (status == WEFT_OK) status = WEFT_NEW(table, (int64_t)map.points * nodes);
+  for (int child = 0; child < map.children && status == WEFT_OK; child++) {
+    const weft_frame frame = weft_child_frame(factor, child);
+    weft_sampler sampler;
+    status =
+        weft_sampler_create((weft_sampling){factor, from->nodes, to->nodes, 1, refined ? &frame : NULL, 0}, &sampler);
+    for (int n = 0; n < map.nodes && status == WEFT_OK; n++)
+      memcpy(table + (ptrdiff_t)map.point[child * map.nodes + n] * nodes, sampler.matrix[0] + (ptrdiff_t)n * nodes,
+             (size_t)nodes * sizeof *table);
+    weft_sampler_clear(&sampler);
+  }
+  if (status == WEFT_OK)
+    status = (cell->simplex ? weft_basis_create_dense : weft_basis_create_tensor)(from->context, cell->dimension, nodes,
+                                                                                  map.points, table, NULL, NULL, basis);
+  free(map.point);
+  free(table);
+  return status;
+}
+
+// The nodes of `to` that the elements of one shape write.
+typedef struct {
+  int points;
+  int64_t count;
+  int32_t *offsets; // [element][point], or -1
+} targets;
+
+typedef struct {
+  weft_space *from;
+  const weft_space *to;
+  targets of[WEFT_CELL_SHAPES];
+  int32_t *writers; // for each node, how many elements write it; NULL where only its owner does
+  weft_function *function;
+} transfer;
+
+static weft_status find_targets(transfer *t, int shape) {
+  const weft_space *const to = t->to;
+  targets *const found = &t->of[shape];
+  point_map map = {0};
+  weft_status status = map_points(to, to->mesh != t->from->mesh, shape, &map);
+  *found = (targets){map.points, (int64_t)t->from->mesh->blocks[shape].count * map.points, NULL};
+  if (status == WEFT_OK) status = WEFT_NEW(found->offsets, found->count);
+  if (status == WEFT_OK) {
+    memset(found->offsets, -1, (size_t)found->count * sizeof *found->offsets);
+    WEFT_EACH_CELL(cell, to->mesh, shape) {
+      const int32_t *const nodes = weft_numbering_nodes(&to->numbering, shape, cell);
+      const int64_t place = cell - to->mesh->blocks[shape].first;
+      const int *const points = map.point + place % map.children * map.nodes;
+      int32_t *const element = found->offsets + place / map.children * map.points;
+      for (int n = 0; n < map.nodes; n++)
+        if (t->writers || nodes[n] >= to->numbering.cell_first[cell]) element[points[n]] = nodes[n];
+    }
+    for (int64_t i = 0; t->writers && i < found->count; i++) t->writers[found->offsets[i]]++;
+  }
+  free(map.point);
+  return status;
+}
+
+static weft_status add_weights(const transfer *t, int shape, weft_basis *basis, weft_operator *term) {
+  const targets *const written = &t->of[shape];
+  weft_point_data *data = NULL;
+  double *weights = NULL;
+  WEFT_TRY(WEFT_NEW(weights, written->count));
+  for (int64_t i = 0; i < written->count; i++) weights[i] = 1.0 / t->writers[written->offsets[i]];
+  weft_status status = weft_point_data_create(basis, t->from->mesh->blocks[shape].count, 1, &data);
+  if (status == WEFT_OK)
+    status = weft_point_data_import(data, WEFT_BY_ELEMENT, weft_host_span(weights, written->count));
+  if (status == WEFT_OK) status = weft_operator_add_input_data(term, "weights", data);
+  weft_release(data);
+  free(weights);
+  return status;
+}
+
+static weft_status create_term(const transfer *t, int shape, weft_operator **term) {
+  const targets *const written = &t->of[shape];
+  weft_restriction *source = NULL, *target = NULL;
+  weft_basis *basis = NULL;
+  weft_status status = weft_space_restriction(t->from, shape, &source);
+  if (status == WEFT_OK)
+    status =
+        weft_space_restrict_to(t->to, t->from->mesh->blocks[shape].count, written->points, written->offsets, &target);
+  if (status == WEFT_OK) status = create_basis(t->from, t->to, shape, &basis);
+  if (status == WEFT_OK) status = weft_operator_create(t->function, term);
+  if (status == WEFT_OK) status = weft_operator_set_option(*term, "componentwise", "1");
+  if (status == WEFT_OK) status = weft_operator_add_input(*term, "from", source, basis, WEFT_VALUE);
+  if (status == WEFT_OK && t->writers) status = add_weights(t, shape, basis, *term);
+  if (status == WEFT_OK) status = weft_operator_add_output(*term, "to", target, NULL, WEFT_VALUE);
+  weft_release(target);
+  weft_release(basis);
+  return status;
+}
+
+static weft_status prepare(transfer *t) {
+  weft_context *const context = t->from->context;
+  const bool averages = t->from->continuity == WEFT_L2 && t->to->continuity == WEFT_H1;
+  if (averages) WEFT_TRY(WEFT_NEW(t->writers, t->to->numbering.count));
+  WEFT_EACH_SHAPE(shape, t->from->mesh) { WEFT_TRY(find_targets(t, shape)); }
+  return averages ? weft_function_create(context, "weft_weigh", weigh_source, weigh_values, &t->function)
+                  : weft_function_create(context, "weft_transfer", copy_source, copy_values, &t->function);
+}
+
+weft_status weft_space_create_transfer(weft_space *from, weft_space *to, weft_operator **op) {
+  WEFT_REQUIRE_GIVEN(op);
+  *op = NULL;
+  WEFT_REQUIRE_GIVEN(from);
+  WEFT_REQUIRE_GIVEN(to);
+  WEFT_REQUIRE(from->context == to->context, "the spaces of a transfer are on different contexts");
+  WEFT_REQUIRE(from->components == to->components, "the spaces of a transfer have %d and %d components",
+               from->components, to->components);
+  WEFT_REQUIRE(to->mesh == from->mesh || to->mesh->parent == from->mesh,
+               "a transfer must stay on its mesh, or go to the mesh refined from it");
+  transfer work = {.from = from, .to = to};
+  weft_operator *terms[WEFT_CELL_SHAPES] = {NULL};
+  int count = 0;
+  weft_status status = prepare(&work);
+  WEFT_EACH_SHAPE(shape, from->mesh) {
+    if (status == WEFT_OK) status = create_term(&work, shape, &terms[count++]);
+  }
+  if (status == WEFT_OK && count == 1) *op = weft_retain(terms[0]);
+  else if (status == WEFT_OK) status = weft_operator_create_sum(count, terms, op);
+  for (int t = 0; t < count; t++) weft_release(terms[t]);
+  for (int shape = 0; shape < WEFT_CELL_SHAPES; shape++) free(work.of[shape].offsets);
+  free(work.writers);
+  weft_release(work.function);
+  return status;
+}
