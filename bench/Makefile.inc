@@ -3,7 +3,7 @@ ceed_prefix = `test -n '$(CEED_DIR)' && cd '$(CEED_DIR)' && pwd || pkg-config --
 
 EXTRA_PROGRAMS = bench/libceed_bench
 bench_libceed_bench_SOURCES = bench/libceed_bench.c bench/libceed_functions.h \
-  src/cli/bench_mesh.c src/cli/command.c src/cli/options.c src/cli/report.c
+  src/cli/bench_mesh.c $(command_base_sources)
 # libCEED opens libceed_functions.h at run time under the name that the compiler saw, so that name must be absolute.
 bench_libceed_bench_CPPFLAGS = -I$(abs_top_srcdir)/bench $(AM_CPPFLAGS) -isystem $(ceed_prefix)/include
 # The pointwise functions are compiled here, and must be as fast as libCEED's own.

@@ -1,6 +1,6 @@
 // Runs a parsed formula. Formulas are data for this one interpreter, so they never reach a compiler.
-#ifndef WEFT_KERNELS_FORMULA_H
-#define WEFT_KERNELS_FORMULA_H
+#ifndef WEFT_KERNELS_PROBLEM_FORMULA_H
+#define WEFT_KERNELS_PROBLEM_FORMULA_H
 
 #include <weft/forall.h>
 

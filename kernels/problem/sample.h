@@ -1,6 +1,6 @@
 // Coefficients at points. Arrays are [element][component][point]; values at nodes count as one element.
-#ifndef WEFT_KERNELS_SAMPLE_H
-#define WEFT_KERNELS_SAMPLE_H
+#ifndef WEFT_KERNELS_PROBLEM_SAMPLE_H
+#define WEFT_KERNELS_PROBLEM_SAMPLE_H
 
 #include "kernels/problem/formula.h"
 

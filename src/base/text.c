@@ -54,6 +54,20 @@ void weft_text_clear(weft_text *text) {
   *text = (weft_text){0};
 }
 
+weft_short_text weft_excerpt(const char *text, size_t length) {
+  weft_short_text excerpt = {{0}};
+  size_t kept = length;
+  if (length >= sizeof excerpt.text) {
+    // Never cut a UTF-8 sequence in two.
+    for (kept = sizeof excerpt.text - 4; kept > 0 && ((unsigned char)text[kept] & 0xC0) == 0x80;) kept--;
+    memcpy(excerpt.text + kept, "...", 4);
+  }
+  memcpy(excerpt.text, text, kept);
+  for (size_t i = 0; i < kept; i++)
+    if (text[i] == '\0' || text[i] == '\n') excerpt.text[i] = '?';
+  return excerpt;
+}
+
 weft_status weft_string_copy(const char *string, char **copy) {
   const size_t bytes = strlen(string) + 1;
   WEFT_TRY(WEFT_NEW(*copy, (int64_t)bytes));

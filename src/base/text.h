@@ -21,6 +21,13 @@ void weft_text_append_bytes(weft_text *text, const void *bytes, size_t count);
 weft_status weft_text_status(const weft_text *text);
 void weft_text_clear(weft_text *text);
 
+// Some of a file's text, cut short and kept to one line, for a message.
+typedef struct {
+  char text[64];
+} weft_short_text;
+
+weft_short_text weft_excerpt(const char *text, size_t length);
+
 // A copy for free().
 weft_status weft_string_copy(const char *string, char **copy);
 bool weft_is_identifier(const char *string);

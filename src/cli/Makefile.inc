@@ -1,11 +1,15 @@
+# What every program with options and reports needs.
+command_base_sources = \
+  src/cli/clock.c src/cli/command.h src/cli/context.c src/cli/failure.c src/cli/mesh_input.c \
+  src/cli/options.c src/cli/options.h \
+  src/cli/report.c src/cli/report.h
+
 # What weft-petsc shares with weft.
 command_sources = \
-  src/cli/command.c src/cli/command.h \
+  $(command_base_sources) \
   src/cli/diagnose.h src/cli/diagnose_parts.c src/cli/diagnose_reach.c \
   src/cli/dispatch.c \
-  src/cli/options.c src/cli/options.h \
   src/cli/problem.c src/cli/problem.h src/cli/problem_parse.c \
-  src/cli/report.c src/cli/report.h \
   src/cli/solve.h src/cli/solve_options.c src/cli/solve_result.c
 
 bin_PROGRAMS += weft

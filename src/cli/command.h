@@ -1,4 +1,4 @@
-// What the subcommands share: failing with a message, the clock, and the context.
+// What the subcommands share: failing with a message, the clock, the context and the mesh.
 #ifndef WEFT_CLI_COMMAND_H
 #define WEFT_CLI_COMMAND_H
 
@@ -34,9 +34,11 @@ typedef struct {
 // Defined beside main().
 extern const program this_program;
 
+// dispatch.c
 weft_status run_subcommand(int count, char **words);
 int exit_code(weft_status status);
 
+// failure.c
 // The arguments may include failure(), to add to it.
 void set_failure(const char *format, ...) __attribute__((format(printf, 1, 2)));
 // The command's own message if it has one, or else the library's.
@@ -45,6 +47,7 @@ const char *failure(void);
 weft_status blame(const char *option, weft_status status);
 void *allocate(int64_t count, size_t size);
 
+// clock.c
 double wall_seconds(void);
 
 typedef struct {
@@ -59,6 +62,7 @@ typedef struct {
   text_list foreign; // with their values
 } common_options;
 
+// context.c
 weft_status open_context(const common_options *options, weft_context **context);
 // The part of that which follows the creation.
 weft_status configure_context(const common_options *options, weft_context *context);
@@ -66,6 +70,8 @@ bool is_gpu(weft_context *context);
 // Reads a key of weft_context_get_info whose text is a number.
 weft_status get_number(weft_context *context, const char *key, int64_t *number);
 weft_status copy_to_device(weft_context *context, const double *values, int64_t length, weft_span *span);
+
+// mesh_input.c
 // Refuses at once what would only run out of memory later. `order` is that of the space to come, or 0.
 weft_status check_sizes(weft_mesh *mesh, int refinements, int order);
 weft_status read_refined_mesh(const char *path, int refinements, int order, weft_mesh **mesh);

@@ -15,7 +15,7 @@ libweft_la_SOURCES += \
   src/mesh/formats/mfem.c src/mesh/formats/mfem.h \
   src/mesh/formats/mfem_nodes.c \
   src/mesh/formats/node_order.c src/mesh/formats/node_order.h \
-  src/mesh/formats/read.c \
+  src/mesh/formats/read.c src/mesh/formats/read.h \
   src/mesh/formats/scanner.c src/mesh/formats/scanner.h \
   src/mesh/jacobian.c src/mesh/jacobian.h \
   src/mesh/mesh.c src/mesh/mesh.h \

@@ -1,6 +1,6 @@
 // Arrays that grow as they are filled, so that no count declared in a file decides an allocation.
-#ifndef WEFT_FEM_MESH_ARRAY_H
-#define WEFT_FEM_MESH_ARRAY_H
+#ifndef WEFT_MESH_ARRAY_H
+#define WEFT_MESH_ARRAY_H
 
 #include <weft.h>
 

@@ -1,7 +1,6 @@
 #include "mesh/bodies.h"
 
 #include "base/error.h"
-#include "space/space.h"
 
 #include <stdlib.h>
 
@@ -49,20 +48,5 @@ weft_status weft_mesh_get_bodies(const weft_mesh *mesh, int64_t *count, int64_t 
   for (int32_t cell = 0, next = 0; tags && next < bodies.count; cell++)
     if (weft_piece_of(mesh, &bodies, weft_whole_cell(mesh, cell)) == next) tags[next++] = weft_mesh_tag(mesh, cell);
   free(bodies.of_vertex);
-  return status;
-}
-
-weft_status weft_space_get_bodies(const weft_space *space, int64_t *bodies) {
-  WEFT_REQUIRE_GIVEN(space);
-  WEFT_REQUIRE_GIVEN(bodies);
-  const weft_mesh *const mesh = space->mesh;
-  const int32_t *const first = space->numbering.cell_first;
-  weft_pieces pieces;
-  const weft_status status = weft_find_pieces(mesh, NULL, &pieces);
-  for (int32_t cell = 0; cell < mesh->cells && status == WEFT_OK; cell++) {
-    const int32_t body = weft_piece_of(mesh, &pieces, weft_whole_cell(mesh, cell));
-    for (int32_t node = first[cell]; node < first[cell + 1]; node++) bodies[node] = body;
-  }
-  free(pieces.of_vertex);
   return status;
 }

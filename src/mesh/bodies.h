@@ -1,6 +1,6 @@
 // The connected pieces of a mesh, or of its boundary.
-#ifndef WEFT_FEM_MESH_BODIES_H
-#define WEFT_FEM_MESH_BODIES_H
+#ifndef WEFT_MESH_BODIES_H
+#define WEFT_MESH_BODIES_H
 
 #include "mesh/mesh.h"
 

@@ -1,6 +1,6 @@
 // A tree that finds which of many boxes meet another.
-#ifndef WEFT_FEM_MESH_BOXES_H
-#define WEFT_FEM_MESH_BOXES_H
+#ifndef WEFT_MESH_BOXES_H
+#define WEFT_MESH_BOXES_H
 
 #include "mesh/array.h"
 

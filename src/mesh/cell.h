@@ -1,6 +1,6 @@
 // The parts of the reference cells, their lattices of nodes, and their children.
-#ifndef WEFT_FEM_MESH_CELL_H
-#define WEFT_FEM_MESH_CELL_H
+#ifndef WEFT_MESH_CELL_H
+#define WEFT_MESH_CELL_H
 
 #include <stdbool.h>
 #include <weft.h>

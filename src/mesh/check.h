@@ -1,6 +1,6 @@
 // The checks that a mesh from a file must pass. Their messages name elements by the file's tags.
-#ifndef WEFT_FEM_MESH_CHECK_H
-#define WEFT_FEM_MESH_CHECK_H
+#ifndef WEFT_MESH_CHECK_H
+#define WEFT_MESH_CHECK_H
 
 #include "mesh/mesh.h"
 

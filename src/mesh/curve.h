@@ -1,6 +1,6 @@
 // The Hilbert curve, which orders cells so that neighbours in memory are neighbours in space.
-#ifndef WEFT_FEM_MESH_CURVE_H
-#define WEFT_FEM_MESH_CURVE_H
+#ifndef WEFT_MESH_CURVE_H
+#define WEFT_MESH_CURVE_H
 
 #include <stdint.h>
 

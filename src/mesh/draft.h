@@ -1,8 +1,7 @@
 // What a reader finds in a file, in any order and with any repeats, before it becomes a mesh.
-#ifndef WEFT_FEM_MESH_DRAFT_H
-#define WEFT_FEM_MESH_DRAFT_H
+#ifndef WEFT_MESH_DRAFT_H
+#define WEFT_MESH_DRAFT_H
 
-#include "mesh/formats/scanner.h"
 #include "mesh/mesh.h"
 
 enum { WEFT_MAX_GEOMETRIC_ORDER = 20 };
@@ -43,13 +42,7 @@ weft_status weft_draft_group_latest(weft_draft *draft, int64_t count, int64_t nu
 weft_status weft_draft_complete_latest(weft_draft *draft, const weft_lattice *lattice);
 void weft_draft_corners(const weft_draft *draft, const weft_draft_element *element, int32_t corners[WEFT_MAX_CORNERS]);
 
-// Readers leave their status in the scanner.
-void weft_read_gmsh(weft_scanner *scanner, weft_draft *draft);
-void weft_read_mfem(weft_scanner *scanner, weft_draft *draft);
-
 // Sorts the draft's groups. Release the mesh after a failure too.
 weft_status weft_mesh_build(weft_draft *draft, weft_mesh **mesh);
-// Reads `length` bytes that a '\0' follows.
-weft_status weft_mesh_parse(const char *bytes, size_t length, weft_mesh **mesh);
 
 #endif

@@ -1,6 +1,6 @@
 // The Jacobians of a mesh's cells, on the host.
-#ifndef WEFT_FEM_MESH_JACOBIAN_H
-#define WEFT_FEM_MESH_JACOBIAN_H
+#ifndef WEFT_MESH_JACOBIAN_H
+#define WEFT_MESH_JACOBIAN_H
 
 #include "mesh/mesh.h"
 

@@ -1,6 +1,6 @@
 // How meshes and regions are stored.
-#ifndef WEFT_FEM_MESH_MESH_H
-#define WEFT_FEM_MESH_MESH_H
+#ifndef WEFT_MESH_MESH_H
+#define WEFT_MESH_MESH_H
 
 #include "base/object.h"
 #include "mesh/sampler.h"

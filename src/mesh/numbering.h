@@ -1,7 +1,7 @@
 // Numbers the nodes of Lagrange elements across a mesh, in the order in which the cells first touch them. The nodes
 // inside each edge, face and cell are contiguous, and so are those that a cell is the first to touch, which it owns.
-#ifndef WEFT_FEM_MESH_NUMBERING_H
-#define WEFT_FEM_MESH_NUMBERING_H
+#ifndef WEFT_MESH_NUMBERING_H
+#define WEFT_MESH_NUMBERING_H
 
 #include "mesh/mesh.h"
 

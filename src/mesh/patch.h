@@ -1,7 +1,7 @@
 // Points, curves and surfaces in Bezier form, and whether two of them touch. A patch lies in the convex hull of its
 // control points and passes through those at its corners. So hulls prove a gap, and corners a contact, however curved.
-#ifndef WEFT_FEM_MESH_PATCH_H
-#define WEFT_FEM_MESH_PATCH_H
+#ifndef WEFT_MESH_PATCH_H
+#define WEFT_MESH_PATCH_H
 
 #include "mesh/sampler.h"
 

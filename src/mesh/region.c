@@ -1,6 +1,5 @@
 #include "base/error.h"
 #include "base/text.h"
-#include "mesh/formats/scanner.h"
 #include "mesh/jacobian.h"
 
 #include <inttypes.h>

@@ -1,6 +1,6 @@
 // Evaluates a polynomial on one cell, given at one set of nodes, at another. Tensor shapes go direction by direction.
-#ifndef WEFT_FEM_MESH_SAMPLER_H
-#define WEFT_FEM_MESH_SAMPLER_H
+#ifndef WEFT_MESH_SAMPLER_H
+#define WEFT_MESH_SAMPLER_H
 
 #include "mesh/cell.h"
 

@@ -1,6 +1,6 @@
 // Numbers sets of vertices (edges, faces or cells) in the order in which they first appear.
-#ifndef WEFT_FEM_MESH_TABLE_H
-#define WEFT_FEM_MESH_TABLE_H
+#ifndef WEFT_MESH_TABLE_H
+#define WEFT_MESH_TABLE_H
 
 #include "mesh/array.h"
 #include "mesh/cell.h"

@@ -1,6 +1,6 @@
 // The blocks of a space on a region, and formulas at their quadrature points.
-#ifndef WEFT_FEM_DOMAIN_H
-#define WEFT_FEM_DOMAIN_H
+#ifndef WEFT_PROBLEM_DOMAIN_H
+#define WEFT_PROBLEM_DOMAIN_H
 
 #include "sample.h"
 

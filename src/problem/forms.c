@@ -22,7 +22,7 @@ static weft_status sample_coefficient(weft_work *work, const weft_domain *domain
 
   const int64_t length = sites.elements * components * sites.points;
   double *values = NULL;
-  WEFT_TRY(weft_work_begin(work));
+  WEFT_TRY(weft_sample_begin(work));
   WEFT_TRY(weft_work_vector(work, length, &values));
   for (int c = 0; c < components; c++)
     WEFT_TRY(

@@ -1,6 +1,6 @@
 // A formula's text, its programs, and the groups on which others replace it.
-#ifndef WEFT_FEM_FORMULA_H
-#define WEFT_FEM_FORMULA_H
+#ifndef WEFT_PROBLEM_FORMULA_H
+#define WEFT_PROBLEM_FORMULA_H
 
 #include "base/object.h"
 #include <stdbool.h>

@@ -5,7 +5,7 @@
 
 static weft_status evaluate_measures(weft_work *work, const weft_domain_block *block, double **measures) {
   const int64_t length = block->sites.elements * block->sites.points;
-  WEFT_TRY(weft_work_begin(work));
+  WEFT_TRY(weft_sample_begin(work));
   WEFT_TRY(weft_work_vector(work, length, measures));
   return weft_geometry_evaluate(block->geometry, weft_device_span(NULL, 0), weft_device_span(*measures, length));
 }

@@ -38,7 +38,7 @@ static weft_status von_mises(weft_work *work, const weft_space *space, weft_span
   const int64_t nodes = sites.points, entries = nodes * components * components;
   weft_space *gradient_space = NULL;
   double *gradient = NULL, *moduli = NULL, *values = NULL;
-  WEFT_TRY(weft_work_begin(work));
+  WEFT_TRY(weft_sample_begin(work));
   WEFT_TRY(weft_work_borrow(work, stress, nodes, "the stress", &values));
   WEFT_TRY(weft_space_create(work->context, mesh, WEFT_L2, order, components * components, &gradient_space));
   WEFT_TRY(weft_work_hold(work, gradient_space));

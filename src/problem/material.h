@@ -1,6 +1,6 @@
 // Elastic materials: their moduli, and the stress in them.
-#ifndef WEFT_FEM_MATERIAL_H
-#define WEFT_FEM_MATERIAL_H
+#ifndef WEFT_PROBLEM_MATERIAL_H
+#define WEFT_PROBLEM_MATERIAL_H
 
 #include "sample.h"
 

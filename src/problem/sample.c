@@ -2,6 +2,11 @@
 
 #include "kernels/problem/sample.h"
 
+weft_status weft_sample_begin(weft_work *work) {
+  WEFT_TRY(weft_add_gpu_kernels(work->context, "sample", "#include \"kernels/problem/sample.h\"\n"));
+  return weft_work_begin(work);
+}
+
 // Only a failure pays for the search.
 static weft_status locate_failure(weft_work *work, const weft_expression *expression, const weft_sites *sites,
                                   const int32_t *pieces, int piece, weft_target target, int component) {
@@ -96,7 +101,7 @@ static weft_status interpolate(weft_work *work, const weft_space *space, const w
   double *values = NULL;
   WEFT_TRY(weft_space_get_mesh(space, &work->context, NULL, NULL));
   WEFT_TRY(weft_space_get_sizes(space, NULL, &components, &nodes));
-  WEFT_TRY(weft_work_begin(work));
+  WEFT_TRY(weft_sample_begin(work));
   WEFT_TRY(weft_work_borrow(work, u, components * nodes, "u", &values));
   WEFT_TRY(weft_sample_nodes(work, space, region, formula, components, values));
   return weft_work_return(work, values, u);

@@ -1,9 +1,9 @@
 // Evaluates formulas on the device, at quadrature points and at nodes.
-#ifndef WEFT_FEM_SAMPLE_H
-#define WEFT_FEM_SAMPLE_H
+#ifndef WEFT_PROBLEM_SAMPLE_H
+#define WEFT_PROBLEM_SAMPLE_H
 
 #include "formula.h"
-#include "solve/work.h"
+#include "solve/vector.h"
 
 // Points on the device, as [element][coordinate][point]. Constants need no positions.
 typedef struct {
@@ -19,6 +19,8 @@ typedef struct {
   int components, first, count;
 } weft_target;
 
+// weft_work_begin, and the kernels in kernels/problem too.
+weft_status weft_sample_begin(weft_work *work);
 // `pieces` gives the formula's piece for each element, on the host, and is NULL for a formula without groups.
 weft_status weft_sample_sites(weft_work *work, const weft_formula *formula, const weft_sites *sites,
                               const int32_t *pieces, weft_target target);

@@ -1,9 +1,9 @@
 // Conjugate gradients, which can pause at a residual and go on to a lower one.
-#ifndef WEFT_FEM_CG_H
-#define WEFT_FEM_CG_H
+#ifndef WEFT_SOLVE_CG_H
+#define WEFT_SOLVE_CG_H
 
 #include "kernels/algebra/vector.h"
-#include "work.h"
+#include "vector.h"
 
 // Points z at the preconditioned residual.
 typedef weft_status (*weft_precondition)(void *state, const double **z);

@@ -1,6 +1,6 @@
 // The solver object, its levels, and the multigrid cycle on them.
-#ifndef WEFT_FEM_SOLVER_H
-#define WEFT_FEM_SOLVER_H
+#ifndef WEFT_SOLVE_SOLVER_H
+#define WEFT_SOLVE_SOLVER_H
 
 #include "base/object.h"
 #include "cg.h"

@@ -7,8 +7,8 @@
 //   do {
 //     do iterate until |r| <= verdict.target; while (!weft_verdict_ends_pass(&verdict, gauge of the recurrence));
 //   } while (weft_verdict_review(&verdict, gauge of b - A x) == WEFT_REFINE);
-#ifndef WEFT_FEM_VERDICT_H
-#define WEFT_FEM_VERDICT_H
+#ifndef WEFT_SOLVE_VERDICT_H
+#define WEFT_SOLVE_VERDICT_H
 
 #include <stdbool.h>
 

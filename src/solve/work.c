@@ -1,7 +1,5 @@
 #include "work.h"
 
-#include "core/context.h"
-#include "kernels/algebra/vector.h"
 #include <stdlib.h>
 #include <string.h>
 
@@ -21,15 +19,8 @@ bool weft_is_dry_run(weft_context *context) {
   return weft_context_get_info(context, "dry_run", &dry) == WEFT_OK && *dry == '1';
 }
 
-static weft_status add_kernels(weft_context *context) {
-  static const char source[] = "#include \"kernels/algebra/gauge.h\"\n#include \"kernels/problem/sample.h\"\n#include "
-                               "\"kernels/algebra/vector.h\"\n";
-  return weft_is_gpu(context) ? weft_context_add_kernels(context, "fem", source) : WEFT_OK;
-}
-
-weft_status weft_work_begin(weft_work *work) {
-  WEFT_TRY(add_kernels(work->context));
-  return work->sums ? WEFT_OK : weft_work_vector(work, WEFT_WORK_SUMS, &work->sums);
+weft_status weft_add_gpu_kernels(weft_context *context, const char *label, const char *source) {
+  return weft_is_gpu(context) ? weft_context_add_kernels(context, label, source) : WEFT_OK;
 }
 
 weft_status weft_work_end(weft_work *work, weft_status status) {
@@ -88,7 +79,7 @@ weft_status weft_work_upload(weft_work *work, weft_type type, int64_t length, co
   return weft_copy(work->context, (weft_span){(void *)host, length, type, WEFT_MEMORY_HOST}, copy);
 }
 
-static weft_status check_vector(weft_span span, int64_t length, const char *role) {
+weft_status weft_check_vector(weft_span span, int64_t length, const char *role) {
   WEFT_REQUIRE(span.type == WEFT_FLOAT64, "%s must hold doubles", role);
   WEFT_REQUIRE(span.length == length && length >= 0, "%s has %lld entries instead of %lld", role,
                (long long)span.length, (long long)length);
@@ -97,7 +88,7 @@ static weft_status check_vector(weft_span span, int64_t length, const char *role
 }
 
 weft_status weft_work_borrow(weft_work *work, weft_span span, int64_t length, const char *role, double **vector) {
-  WEFT_TRY(check_vector(span, length, role));
+  WEFT_TRY(weft_check_vector(span, length, role));
   const void *device = span.data;
   if (span.memory != WEFT_MEMORY_DEVICE) WEFT_TRY(weft_work_upload(work, WEFT_FLOAT64, length, span.data, &device));
   *vector = (double *)device;
@@ -110,46 +101,4 @@ weft_status weft_work_return(weft_work *work, const double *vector, weft_span sp
 
 weft_status weft_work_read(const weft_work *work, const double *device, int64_t count, double *host) {
   return weft_copy(work->context, weft_device_span(device, count), weft_host_span(host, count));
-}
-
-weft_status weft_work_combine(const weft_work *work, int64_t n, weft_combination terms, double *out) {
-  return WEFT_LAUNCH(work->context, weft_vector_combine, n, terms.a, terms.x, terms.b, terms.y, terms.c, terms.weights,
-                     terms.f, terms.g, terms.shift, out);
-}
-
-weft_status weft_work_dot(const weft_work *work, int64_t n, const double *x, const double *y, double *result) {
-  WEFT_TRY(WEFT_LAUNCH(work->context, weft_vector_dot, n, x, y, work->sums));
-  return weft_work_read(work, work->sums, 1, result);
-}
-
-weft_status weft_work_sum(const weft_work *work, int64_t n, const double *x, double result[2]) {
-  WEFT_TRY(WEFT_LAUNCH(work->context, weft_vector_sum, n, x, work->sums));
-  return weft_work_read(work, work->sums, 2, result);
-}
-
-weft_status weft_work_scatter(const weft_work *work, int64_t n, const int64_t *places, const double *values,
-                              double *out) {
-  return WEFT_LAUNCH(work->context, weft_vector_scatter, n, places, values, out);
-}
-
-// Staging keeps its buffers, so a loop of dot products allocates nothing.
-static weft_status dot(weft_context *context, weft_span x, weft_span y, double *result) {
-  void *first = NULL, *second = NULL, *sum = NULL;
-  WEFT_TRY(weft_stage(context, x, WEFT_READS, &first));
-  WEFT_TRY(weft_stage(context, y, WEFT_READS, &second));
-  WEFT_TRY(weft_stage(context, weft_host_span(result, 1), WEFT_WRITES, &sum));
-  return WEFT_LAUNCH(context, weft_vector_dot, x.length, (const double *)first, (const double *)second, (double *)sum);
-}
-
-weft_status weft_dot(weft_context *context, weft_span x, weft_span y, double *result) {
-  WEFT_REQUIRE_GIVEN(context);
-  WEFT_REQUIRE_GIVEN(result);
-  WEFT_TRY(check_vector(x, x.length, "x"));
-  WEFT_TRY(check_vector(y, x.length, "y"));
-  WEFT_TRY(add_kernels(context));
-  double sum = 0; // `result` may lie in x or y
-  const int mark = weft_stage_begin(context);
-  WEFT_TRY(weft_stage_end(context, mark, dot(context, x, y, &sum)));
-  *result = sum;
-  return WEFT_OK;
 }

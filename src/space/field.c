@@ -1,5 +1,6 @@
-// Work on a space's nodes that runs on the host: their positions, and the gradient of a vector.
+// Work on a space's nodes that runs on the host: their positions and bodies, and the gradient of a vector.
 #include "base/error.h"
+#include "mesh/bodies.h"
 #include "mesh/jacobian.h"
 #include "space/space.h"
 
@@ -156,5 +157,20 @@ weft_status weft_space_interpolate_gradient(const weft_space *from, weft_span u,
   if (status == WEFT_OK) status = weft_copy(to->context, weft_host_span(result, gradient.length), gradient);
   free(copy);
   free(result);
+  return status;
+}
+
+weft_status weft_space_get_bodies(const weft_space *space, int64_t *bodies) {
+  WEFT_REQUIRE_GIVEN(space);
+  WEFT_REQUIRE_GIVEN(bodies);
+  const weft_mesh *const mesh = space->mesh;
+  const int32_t *const first = space->numbering.cell_first;
+  weft_pieces pieces;
+  const weft_status status = weft_find_pieces(mesh, NULL, &pieces);
+  for (int32_t cell = 0; cell < mesh->cells && status == WEFT_OK; cell++) {
+    const int32_t body = weft_piece_of(mesh, &pieces, weft_whole_cell(mesh, cell));
+    for (int32_t node = first[cell]; node < first[cell + 1]; node++) bodies[node] = body;
+  }
+  free(pieces.of_vertex);
   return status;
 }

@@ -1,6 +1,6 @@
 // How spaces are stored.
-#ifndef WEFT_FEM_MESH_SPACE_H
-#define WEFT_FEM_MESH_SPACE_H
+#ifndef WEFT_SPACE_SPACE_H
+#define WEFT_SPACE_SPACE_H
 
 #include "mesh/numbering.h"
 

@@ -3,7 +3,7 @@ check_PROGRAMS += tests/command/checksum $(command_tests)
 tests_command_checksum_SOURCES = tests/command/checksum.c
 tests_command_formula_SOURCES = tests/command/formula.c
 tests_command_nvrtc_SOURCES = tests/command/nvrtc.c
-tests_command_options_SOURCES = tests/command/options.c src/cli/command.c src/cli/options.c src/cli/report.c
+tests_command_options_SOURCES = tests/command/options.c $(command_base_sources)
 tests_command_solver_SOURCES = tests/command/solver.c
 tests_command_walls_SOURCES = tests/command/walls.c
 

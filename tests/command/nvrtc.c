@@ -1,4 +1,4 @@
-// The kernels of the fem layer compile for a GPU, which needs the toolkit only.
+// The kernels of solvers and problems compile for a GPU, which needs the toolkit only.
 #include "tests/tap.h"
 
 #include <weft/forall.h>
@@ -11,9 +11,9 @@ static void check_kernels(weft_context *context) {
   double *const v = NULL;
   const int64_t *const places = NULL;
   const int32_t *const pieces = NULL;
-  TAP_MUST(weft_context_add_kernels(context, "fem",
-                                    "#include \"kernels/algebra/gauge.h\"\n#include "
-                                    "\"kernels/problem/sample.h\"\n#include \"kernels/algebra/vector.h\"\n"));
+  TAP_MUST(weft_context_add_kernels(context, "algebra",
+                                    "#include \"kernels/algebra/gauge.h\"\n#include \"kernels/algebra/vector.h\"\n"));
+  TAP_MUST(weft_context_add_kernels(context, "sample", "#include \"kernels/problem/sample.h\"\n"));
   COMPILES("weft_vector_dot", 1, v, v, v);
   COMPILES("weft_vector_sum", 1, v, v);
   COMPILES("weft_vector_combine", 1, 1.0, v, 1.0, v, 1.0, v, v, v, 1.0, v);

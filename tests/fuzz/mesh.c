@@ -1,7 +1,7 @@
 // Whatever a reader accepts must serve for regions, spaces, refinement and output.
 #include "tests/fuzz/mesh.h"
 
-#include "mesh/draft.h"
+#include "mesh/formats/read.h"
 
 #include <inttypes.h>
 #include <math.h>

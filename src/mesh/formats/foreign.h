@@ -1,6 +1,6 @@
 // Formats that Weft does not read, so that a refusal can name them.
-#ifndef WEFT_FEM_MESH_FOREIGN_H
-#define WEFT_FEM_MESH_FOREIGN_H
+#ifndef WEFT_MESH_FORMATS_FOREIGN_H
+#define WEFT_MESH_FORMATS_FOREIGN_H
 
 #include "mesh/formats/scanner.h"
 

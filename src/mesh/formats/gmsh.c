@@ -1,7 +1,7 @@
 // Reads Gmsh's MSH 2.2 and 4.1. A binary file has the fields of a text file, so one routine reads both.
 #include "base/error.h"
-#include "mesh/draft.h"
 #include "mesh/formats/node_order.h"
+#include "mesh/formats/read.h"
 
 #include <inttypes.h>
 #include <stdio.h>

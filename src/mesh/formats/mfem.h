@@ -1,8 +1,8 @@
 // What the two halves of the MFEM reader share.
-#ifndef WEFT_FEM_MESH_MFEM_H
-#define WEFT_FEM_MESH_MFEM_H
+#ifndef WEFT_MESH_FORMATS_MFEM_H
+#define WEFT_MESH_FORMATS_MFEM_H
 
-#include "mesh/draft.h"
+#include "mesh/formats/read.h"
 
 typedef struct {
   int64_t index, attribute;

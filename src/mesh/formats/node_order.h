@@ -1,6 +1,6 @@
 // The orders in which Gmsh and VTK list the nodes of a Lagrange cell.
-#ifndef WEFT_FEM_MESH_NODE_ORDER_H
-#define WEFT_FEM_MESH_NODE_ORDER_H
+#ifndef WEFT_MESH_FORMATS_NODE_ORDER_H
+#define WEFT_MESH_FORMATS_NODE_ORDER_H
 
 #include "mesh/cell.h"
 

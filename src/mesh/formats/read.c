@@ -1,6 +1,6 @@
 // Opens a mesh file, and tells its format from its first bytes.
+#include "mesh/formats/read.h"
 #include "base/error.h"
-#include "mesh/draft.h"
 #include "mesh/formats/foreign.h"
 
 #include <errno.h>

@@ -9,20 +9,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-weft_short_text weft_excerpt(const char *text, size_t length) {
-  weft_short_text excerpt = {{0}};
-  size_t kept = length;
-  if (length >= sizeof excerpt.text) {
-    // Never cut a UTF-8 sequence in two.
-    for (kept = sizeof excerpt.text - 4; kept > 0 && ((unsigned char)text[kept] & 0xC0) == 0x80;) kept--;
-    memcpy(excerpt.text + kept, "...", 4);
-  }
-  memcpy(excerpt.text, text, kept);
-  for (size_t i = 0; i < kept; i++)
-    if (text[i] == '\0' || text[i] == '\n') excerpt.text[i] = '?';
-  return excerpt;
-}
-
 void weft_scan_fail(weft_scanner *scanner, weft_status status, const char *format, ...) {
   if (scanner->status != WEFT_OK) return;
   char cause[512];

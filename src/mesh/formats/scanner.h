@@ -1,7 +1,9 @@
 // Reads words and numbers, as text or binary, from a file held in memory. After the first failure every read gives 0
 // and the message stays, so a reader need only check the status in its loops. In text, '#' starts a comment.
-#ifndef WEFT_FEM_MESH_SCANNER_H
-#define WEFT_FEM_MESH_SCANNER_H
+#ifndef WEFT_MESH_FORMATS_SCANNER_H
+#define WEFT_MESH_FORMATS_SCANNER_H
+
+#include "base/text.h"
 
 #include <stdbool.h>
 #include <weft.h>
@@ -14,13 +16,6 @@ typedef struct {
   bool swapped;   // in the other byte order
   bool has_bytes; // the file is not all text, so places are offsets and not lines
 } weft_scanner;
-
-// Some of a file's text, cut short and kept to one line, for a message.
-typedef struct {
-  char text[64];
-} weft_short_text;
-
-weft_short_text weft_excerpt(const char *text, size_t length);
 
 // Fails with the current place, unless the scanner has failed already.
 void weft_scan_fail(weft_scanner *scanner, weft_status status, const char *format, ...)

@@ -1,6 +1,6 @@
 // A file that takes the place of its path only once it is complete.
-#ifndef WEFT_FEM_MESH_OUTPUT_H
-#define WEFT_FEM_MESH_OUTPUT_H
+#ifndef WEFT_SPACE_FORMATS_OUTPUT_H
+#define WEFT_SPACE_FORMATS_OUTPUT_H
 
 #include "base/file.h"
 

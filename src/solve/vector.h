@@ -1,0 +1,26 @@
+// Operations on vectors that lie on the device.
+#ifndef WEFT_SOLVE_VECTOR_H
+#define WEFT_SOLVE_VECTOR_H
+
+#include "work.h"
+
+enum { WEFT_WORK_SUMS = 8 }; // the most that a WEFT_REDUCE has
+
+// Readies the context for the kernels in kernels/algebra, and allocates `sums`.
+weft_status weft_work_begin(weft_work *work);
+
+// out = a x + b y + c w (f - g) + shift, and 0 wherever w is 0. Vectors that are left out are 0, and weights are 1.
+typedef struct {
+  double a, b, c, shift;
+  const double *x, *y, *weights, *f, *g;
+} weft_combination;
+
+weft_status weft_work_combine(const weft_work *work, int64_t n, weft_combination terms, double *out);
+weft_status weft_work_dot(const weft_work *work, int64_t n, const double *x, const double *y, double *result);
+// The sum of the entries, and that of their magnitudes.
+weft_status weft_work_sum(const weft_work *work, int64_t n, const double *x, double result[2]);
+// out[places[i]] = values[i], or 0 without values. All three are on the device.
+weft_status weft_work_scatter(const weft_work *work, int64_t n, const int64_t *places, const double *values,
+                              double *out);
+
+#endif
