@@ -1,9 +1,9 @@
 // The device decides when to stop, so the result does not depend on how often the host looks.
 #include "cg.h"
 
-static weft_status look(weft_cg *cg) { return weft_work_read(cg->work, cg->scalars, WEFT_CG_SCALARS, cg->seen); }
+weft_status weft_cg_look(weft_cg *cg) { return weft_work_read(cg->work, cg->scalars, WEFT_CG_SCALARS, cg->seen); }
 
-static weft_status dot(const weft_cg *cg, const double *x, const double *y, int scalar) {
+weft_status weft_cg_dot(const weft_cg *cg, const double *x, const double *y, int scalar) {
   return WEFT_LAUNCH(cg->work->context, weft_vector_dot, cg->n, x, y, cg->scalars + scalar);
 }
 
@@ -16,56 +16,38 @@ static weft_status update_residual(const weft_cg *cg, const double *q) {
 static weft_status aim(weft_cg *cg, int first, double tolerance, double target) {
   WEFT_TRY(
       WEFT_LAUNCH(cg->work->context, weft_cg_aim, first, tolerance, target, (double)cg->max_iterations, cg->scalars));
-  return look(cg);
+  return weft_cg_look(cg);
 }
 
-weft_status weft_cg_start(weft_cg *cg, bool again, double tolerance, double target) {
+weft_status weft_cg_measure(weft_cg *cg, bool again, double tolerance, double target) {
   const weft_combination weighted = {.c = 1, .weights = cg->weights, .f = cg->residual};
   if (cg->jacobi) WEFT_TRY(weft_work_combine(cg->work, cg->n, weighted, cg->residual));
   WEFT_TRY(update_residual(cg, NULL));
-  cg->has_direction = false;
-  if (!cg->precondition)
-    WEFT_TRY(weft_copy(cg->work->context, weft_device_span(cg->residual, cg->n), weft_device_span(cg->p, cg->n)));
   return aim(cg, !again, tolerance, target);
+}
+
+weft_status weft_cg_start(weft_cg *cg, bool again, double tolerance, double target) {
+  WEFT_TRY(weft_cg_measure(cg, again, tolerance, target));
+  return weft_copy(cg->work->context, weft_device_span(cg->residual, cg->n), weft_device_span(cg->p, cg->n));
 }
 
 weft_status weft_cg_resume(weft_cg *cg, double target) { return aim(cg, 0, 0, target); }
 
-// Finds the step along p, and takes it in the residual.
-static weft_status search(const weft_cg *cg) {
+weft_status weft_cg_search(const weft_cg *cg) {
   WEFT_TRY(weft_operator_apply(cg->op, 0, weft_device_span(cg->p, cg->n), weft_device_span(cg->q, cg->n)));
-  WEFT_TRY(dot(cg, cg->p, cg->q, WEFT_CG_PQ));
+  WEFT_TRY(weft_cg_dot(cg, cg->p, cg->q, WEFT_CG_PQ));
   WEFT_TRY(update_residual(cg, cg->q));
   return WEFT_LAUNCH(cg->work->context, weft_cg_advance, (double)cg->max_iterations, cg->scalars);
 }
 
 static weft_status step(const weft_cg *cg) {
-  WEFT_TRY(search(cg));
+  WEFT_TRY(weft_cg_search(cg));
   return WEFT_LAUNCH(cg->work->context, weft_cg_direction, cg->n, cg->scalars, cg->residual, cg->p, cg->x);
 }
 
-// The preconditioner comes first, so that none is run for a step that is never taken. It costs far more than a look.
-static weft_status step_flexibly(weft_cg *cg) {
-  weft_combination direction = {.a = 1};
-  WEFT_TRY(cg->precondition(cg->state, &direction.x));
-  WEFT_TRY(dot(cg, direction.x, cg->residual, WEFT_CG_RZ));
-  if (cg->has_direction) {
-    WEFT_TRY(weft_work_dot(cg->work, cg->n, direction.x, cg->q, &direction.b));
-    direction.b /= -cg->seen[WEFT_CG_PQ];
-    direction.y = cg->p;
-  }
-  cg->has_direction = true;
-  WEFT_TRY(weft_work_combine(cg->work, cg->n, direction, cg->p));
-  WEFT_TRY(search(cg));
-  WEFT_TRY(look(cg));
-  const weft_combination moved = {.a = 1, .x = cg->x, .b = cg->seen[WEFT_CG_ALPHA], .y = cg->p};
-  return moved.b == 0 ? WEFT_OK : weft_work_combine(cg->work, cg->n, moved, cg->x);
-}
-
 weft_status weft_cg_iterate(weft_cg *cg, int64_t iterations) {
-  if (cg->precondition) return step_flexibly(cg);
   for (int64_t i = 0; i < iterations; i++) WEFT_TRY(step(cg));
-  return look(cg);
+  return weft_cg_look(cg);
 }
 
 // Iterations queued past the outcome still apply the operator, so a batch stays a small share of the solve, and ends

@@ -1,12 +1,9 @@
-// Conjugate gradients, which can pause at a residual and go on to a lower one.
+// Conjugate gradients, plain or with Jacobi, which can pause at a residual and go on to a lower one.
 #ifndef WEFT_SOLVE_CG_H
 #define WEFT_SOLVE_CG_H
 
 #include "kernels/algebra/vector.h"
 #include "vector.h"
-
-// Points z at the preconditioned residual.
-typedef weft_status (*weft_precondition)(void *state, const double **z);
 
 typedef struct {
   const weft_work *work;
@@ -14,11 +11,8 @@ typedef struct {
   int64_t n, max_iterations;
   const double *weights; // the inverse diagonal, with 0 for fixed unknowns; NULL if it is not needed
   bool jacobi;           // `residual` then holds the residual times the weights, once the iteration has started
-  weft_precondition precondition; // may be NULL, and may vary between iterations
-  void *state;
   double *residual, *x, *p, *q, *scalars;
 
-  bool has_direction;
   double seen[WEFT_CG_SCALARS]; // the scalars when the host last looked
 } weft_cg;
 
@@ -32,5 +26,15 @@ weft_status weft_cg_iterate(weft_cg *cg, int64_t iterations);
 // Iterates until there is an outcome.
 weft_status weft_cg_finish(weft_cg *cg, weft_monitor monitor, void *user);
 double weft_cg_relative_residual(const weft_cg *cg);
+
+// The parts of a start and of a step, for an iteration that chooses its own directions.
+// weft_cg_start, without a first direction.
+weft_status weft_cg_measure(weft_cg *cg, bool again, double tolerance, double target);
+// Sets one of the scalars to x . y.
+weft_status weft_cg_dot(const weft_cg *cg, const double *x, const double *y, int scalar);
+// Finds the step along p, and takes it in the residual.
+weft_status weft_cg_search(const weft_cg *cg);
+// Waits for the device, and updates `seen`.
+weft_status weft_cg_look(weft_cg *cg);
 
 #endif

@@ -1,5 +1,7 @@
 // The V-cycle: Chebyshev smoothing with the diagonal on each level, and Jacobi-CG on the coarsest.
-#include "solver.h"
+#include "multigrid.h"
+
+#include "cg.h"
 
 enum { SMOOTHING_STEPS = 4, LANCZOS_STEPS = 12, COARSE_ITERATIONS = 1000 };
 
@@ -17,9 +19,9 @@ static weft_status restrict_to(const weft_level *coarse, const double *fine_vect
 }
 
 // Starts Jacobi-CG for the level's b from x = 0, in the level's own vectors.
-static weft_status start_inner_cg(weft_solver *solver, const weft_level *level, double tolerance, int iterations,
-                                  weft_cg *cg) {
-  *cg = (weft_cg){.work = &solver->work,
+static weft_status start_inner_cg(const weft_hierarchy *hierarchy, const weft_level *level, double tolerance,
+                                  int iterations, weft_cg *cg) {
+  *cg = (weft_cg){.work = hierarchy->work,
                   .op = level->op,
                   .n = level->n,
                   .max_iterations = iterations,
@@ -29,14 +31,14 @@ static weft_status start_inner_cg(weft_solver *solver, const weft_level *level, 
                   .x = level->x,
                   .p = level->previous,
                   .q = level->product,
-                  .scalars = solver->inner_scalars};
-  if (solver->mean_weights) {
+                  .scalars = hierarchy->scalars};
+  if (hierarchy->singular) {
     double sums[2];
-    WEFT_TRY(weft_work_sum(&solver->work, level->n, level->b, sums));
+    WEFT_TRY(weft_work_sum(hierarchy->work, level->n, level->b, sums));
     const weft_combination balanced = {.a = 1, .x = level->b, .shift = -sums[0] / (double)level->n};
-    WEFT_TRY(weft_work_combine(&solver->work, level->n, balanced, level->b));
+    WEFT_TRY(weft_work_combine(hierarchy->work, level->n, balanced, level->b));
   }
-  WEFT_TRY(weft_fill(solver->work.context, weft_device_span(level->x, level->n), 0));
+  WEFT_TRY(weft_fill(hierarchy->work->context, weft_device_span(level->x, level->n), 0));
   return weft_cg_start(cg, false, tolerance, 0);
 }
 
@@ -54,12 +56,12 @@ static double largest_eigenvalue(int n, const double *diagonal, const double *co
 }
 
 // The coefficients of conjugate gradients are those of the Lanczos matrix.
-static weft_status estimate_spectrum(weft_solver *solver, weft_level *level) {
+static weft_status estimate_spectrum(const weft_hierarchy *hierarchy, weft_level *level) {
   double diagonal[LANCZOS_STEPS + 1] = {0}, coupling_squared[LANCZOS_STEPS + 1] = {0};
   weft_cg cg;
   int n = 0;
-  WEFT_TRY(WEFT_LAUNCH(solver->work.context, weft_vector_noise, level->n, level->weights, 0, level->b));
-  WEFT_TRY(start_inner_cg(solver, level, 1e-8, LANCZOS_STEPS, &cg));
+  WEFT_TRY(WEFT_LAUNCH(hierarchy->work->context, weft_vector_noise, level->n, level->weights, 0, level->b));
+  WEFT_TRY(start_inner_cg(hierarchy, level, 1e-8, LANCZOS_STEPS, &cg));
   while (cg.seen[WEFT_CG_OUTCOME] == WEFT_CG_RUNNING) {
     WEFT_TRY(weft_cg_iterate(&cg, 1));
     const double alpha = cg.seen[WEFT_CG_ALPHA], beta = cg.seen[WEFT_CG_BETA];
@@ -79,9 +81,9 @@ static weft_status mark_fixed(weft_context *context, const weft_level *level) {
   return restrict_to(level, fine->b, level->b);
 }
 
-static weft_status invert_diagonal(weft_solver *solver, int index) {
-  const weft_work *work = &solver->work;
-  const weft_level *level = &solver->levels[index];
+static weft_status invert_diagonal(const weft_hierarchy *hierarchy, int index) {
+  const weft_work *work = hierarchy->work;
+  const weft_level *level = &hierarchy->levels[index];
   const double *marks = index ? level->b : NULL, *diagonal = index ? level->product : level->b;
   double failures[2];
   if (marks) WEFT_TRY(mark_fixed(work->context, level));
@@ -95,10 +97,10 @@ static weft_status invert_diagonal(weft_solver *solver, int index) {
                    failures[1] > 0 ? "not finite" : "zero or negative");
 }
 
-weft_status weft_levels_prepare(weft_solver *solver, int count) {
-  for (int i = 0; i < count; i++) {
-    WEFT_TRY(invert_diagonal(solver, i));
-    if (i + 1 < count) WEFT_TRY(estimate_spectrum(solver, &solver->levels[i]));
+weft_status weft_levels_prepare(weft_hierarchy hierarchy) {
+  for (int i = 0; i < hierarchy.count; i++) {
+    WEFT_TRY(invert_diagonal(&hierarchy, i));
+    if (i + 1 < hierarchy.count) WEFT_TRY(estimate_spectrum(&hierarchy, &hierarchy.levels[i]));
   }
   return WEFT_OK;
 }
@@ -147,13 +149,13 @@ static weft_status ascend(const weft_work *work, weft_level *level) {
 
 // A coarse solve that fails still leaves its best x, and the outer iteration judges the result.
 weft_status weft_multigrid_cycle(void *state, const double **z) {
-  weft_solver *solver = state;
-  const int last = solver->count - 1;
+  const weft_hierarchy *hierarchy = state;
+  const int last = hierarchy->count - 1;
   weft_cg cg;
-  for (int i = 0; i < last; i++) WEFT_TRY(descend(&solver->work, &solver->levels[i]));
-  WEFT_TRY(start_inner_cg(solver, &solver->levels[last], coarse_tolerance, COARSE_ITERATIONS, &cg));
+  for (int i = 0; i < last; i++) WEFT_TRY(descend(hierarchy->work, &hierarchy->levels[i]));
+  WEFT_TRY(start_inner_cg(hierarchy, &hierarchy->levels[last], coarse_tolerance, COARSE_ITERATIONS, &cg));
   WEFT_TRY(weft_cg_finish(&cg, NULL, NULL));
-  for (int i = last - 1; i >= 0; i--) WEFT_TRY(ascend(&solver->work, &solver->levels[i]));
-  *z = solver->levels->x;
+  for (int i = last - 1; i >= 0; i--) WEFT_TRY(ascend(hierarchy->work, &hierarchy->levels[i]));
+  *z = hierarchy->levels->x;
   return WEFT_OK;
 }

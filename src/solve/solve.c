@@ -2,6 +2,7 @@
 #include "solver.h"
 
 #include "core/context.h"
+#include "flexible.h"
 #include "kernels/algebra/gauge.h"
 
 // Quadrature and curved faces leave some imbalance in data that balance exactly. More than this share is a mistake.
@@ -12,6 +13,7 @@ typedef struct {
   const weft_level *level; // its b holds the residual
   const double *b;
   weft_cg cg;
+  weft_flexible *flexible; // drives `cg` under multigrid, and is NULL otherwise
   weft_verdict verdict;
 } solve_run;
 
@@ -136,10 +138,13 @@ static weft_status explain_breakdown(const weft_cg *cg) {
 // Leaves `ended` false if the iterations run out.
 static weft_status run_pass(solve_run *run, bool *ended) {
   weft_cg *cg = &run->cg;
-  WEFT_TRY(weft_cg_start(cg, run->verdict.passes > 0, 0, run->verdict.target));
+  const bool again = run->verdict.passes > 0;
+  WEFT_TRY(run->flexible ? weft_flexible_start(run->flexible, again, run->verdict.target)
+                         : weft_cg_start(cg, again, 0, run->verdict.target));
   for (;;) {
     weft_gauge now;
-    WEFT_TRY(weft_cg_finish(cg, run->solver->monitor, run->solver->user));
+    WEFT_TRY(run->flexible ? weft_flexible_finish(run->flexible, run->solver->monitor, run->solver->user)
+                           : weft_cg_finish(cg, run->solver->monitor, run->solver->user));
     const int outcome = (int)cg->seen[WEFT_CG_OUTCOME];
     if (outcome != WEFT_CG_CONVERGED && outcome != WEFT_CG_EXHAUSTED) {
       run->verdict.accuracy.residual = weft_cg_relative_residual(cg);
@@ -191,14 +196,15 @@ static weft_status solve(weft_work *work, weft_solver *solver, weft_span b, weft
                           .max_iterations = solver->max_iterations,
                           .weights = preconditioner == WEFT_JACOBI || solver->has_fixed ? level->weights : NULL,
                           .jacobi = preconditioner == WEFT_JACOBI,
-                          .precondition = preconditioner == WEFT_MULTIGRID ? weft_multigrid_cycle : NULL,
-                          .state = solver,
                           .residual = level->b,
                           .x = solution,
                           .p = solver->direction,
                           .q = solver->product,
                           .scalars = solver->scalars},
                    .verdict.accuracy = solver->accuracy};
+  weft_hierarchy hierarchy = weft_first_levels(solver, solver->count);
+  weft_flexible flexible = {.cg = &run.cg, .precondition = weft_multigrid_cycle, .state = &hierarchy};
+  if (preconditioner == WEFT_MULTIGRID) run.flexible = &flexible;
   const weft_status status = run_passes(&run);
   solver->iterations = (int64_t)run.cg.seen[WEFT_CG_ITERATIONS];
   solver->accuracy = run.verdict.accuracy;

@@ -204,7 +204,7 @@ static weft_status weigh_unpreconditioned(weft_solver *solver) {
   const weft_work *work = &solver->work;
   const weft_level *level = solver->levels;
   double square = 0, energy = 0;
-  const weft_status status = weft_levels_prepare(solver, 1);
+  const weft_status status = weft_levels_prepare(weft_first_levels(solver, 1));
   if (status != WEFT_ERROR_UNSUPPORTED && status != WEFT_ERROR_CONVERGENCE) return status;
   WEFT_TRY(WEFT_LAUNCH(work->context, weft_vector_noise, level->n, level->weights, 0, solver->direction));
   WEFT_TRY(weft_level_apply(level, solver->direction, solver->product));
@@ -231,7 +231,7 @@ weft_status weft_solver_prepare(weft_solver *solver) {
     if (level->prolongation) WEFT_TRY(weft_operator_prepare(level->prolongation, WEFT_ADD));
   }
   WEFT_TRY(solver->preconditioner == WEFT_UNPRECONDITIONED ? weigh_unpreconditioned(solver)
-                                                           : weft_levels_prepare(solver, count));
+                                                           : weft_levels_prepare(weft_first_levels(solver, count)));
   solver->prepared = true;
   return WEFT_OK;
 }

@@ -1,21 +1,13 @@
-// The solver object, its levels, and the multigrid cycle on them.
+// The solver object.
 #ifndef WEFT_SOLVE_SOLVER_H
 #define WEFT_SOLVE_SOLVER_H
 
 #include "base/object.h"
 #include "cg.h"
+#include "multigrid.h"
 #include "verdict.h"
 
 enum { WEFT_MAX_LEVELS = 32 };
-
-typedef struct {
-  weft_operator *op;
-  weft_operator *prolongation; // to the level above
-  int64_t n;
-  double *weights; // the inverse diagonal, and 0 for fixed unknowns
-  double *b, *x, *previous, *product;
-  double largest_eigenvalue; // of the weights times the operator
-} weft_level;
 
 typedef enum { WEFT_MULTIGRID, WEFT_JACOBI, WEFT_UNPRECONDITIONED } weft_preconditioner;
 
@@ -42,10 +34,8 @@ static inline weft_preconditioner weft_preconditioner_in_use(const weft_solver *
   return solver->preconditioner == WEFT_MULTIGRID && solver->count == 1 ? WEFT_JACOBI : solver->preconditioner;
 }
 
-weft_status weft_level_apply(const weft_level *level, const double *x, double *y);
-// Inverts the diagonals of the first `count` levels, and fixes the coarse unknowns that reach fixed ones.
-weft_status weft_levels_prepare(weft_solver *solver, int count);
-// A weft_precondition on a solver: one V-cycle for the first level's b.
-weft_status weft_multigrid_cycle(void *state, const double **z);
+static inline weft_hierarchy weft_first_levels(weft_solver *solver, int count) {
+  return (weft_hierarchy){&solver->work, solver->levels, count, solver->inner_scalars, solver->mean_weights != NULL};
+}
 
 #endif
