@@ -58,6 +58,11 @@ WEFT_KERNEL(weft_vector_invert, int64_t n, const double *diagonal, const double 
   }
 }
 
+// Counts a value that is not positive and finite. Like every check here, it passes where kernels are only compiled.
+WEFT_KERNEL(weft_check_positive, double value, double *result) {
+  WEFT_FORALL (only, 1) *result = !(value > 0 && value - value == 0);
+}
+
 // The scalars of conjugate gradients, which stay in device memory. With r the residual, z the preconditioned residual,
 // p the direction and q = A p:
 enum {
@@ -74,8 +79,9 @@ enum {
   WEFT_CG_SCALARS
 };
 
-// Once a solve has an outcome its kernels change nothing, however many more the host has queued.
-enum { WEFT_CG_RUNNING, WEFT_CG_CONVERGED, WEFT_CG_EXHAUSTED, WEFT_CG_INDEFINITE, WEFT_CG_NOT_FINITE };
+// Once a solve has an outcome its kernels change nothing, however many more the host has queued. Scalars that are all 0
+// describe a solve that is over.
+enum { WEFT_CG_CONVERGED, WEFT_CG_RUNNING, WEFT_CG_EXHAUSTED, WEFT_CG_INDEFINITE, WEFT_CG_NOT_FINITE };
 
 // r -= alpha q, with r.z and r.r. With `jacobi` the vector holds z = w r instead of r, which saves the next kernel from
 // reading the weights. Without q, at the start, it only takes the sums.

@@ -118,6 +118,15 @@ weft_status add_mean_weights(const discretisation *on, weft_span weights) {
   return status;
 }
 
+// Without a volume there is nothing to hold.
+static weft_status refuse_free_body(const discretisation *on) {
+  double volume = 0;
+  TRY(weft_domain_measure(on->cells, &volume));
+  if (volume == 0) return WEFT_OK;
+  return FAIL(WEFT_ERROR_ARGUMENT, "the problem is singular: nothing holds the body, which is free to move rigidly; "
+                                   "add --dirichlet, --robin or --reaction");
+}
+
 // Constants cost no energy if the reaction and Robin terms take them to 0, as their load vectors show.
 static weft_status fix_free_mean(const problem *equation, const discretisation *on, weft_solver *solver,
                                  weft_span *load, bool *zero_mean) {
@@ -125,12 +134,8 @@ static weft_status fix_free_mean(const problem *equation, const discretisation *
   TRY(weft_space_allocate(on->space, load));
   TRY(problem_add_absorption(equation, on, *load));
   TRY(weft_dot(on->context, *load, *load, &square));
-  const char *dry_run = NULL;
-  TRY(weft_context_get_info(on->context, "dry_run", &dry_run));
-  if (square > 0 || (equation->elasticity && *dry_run == '1')) return WEFT_OK;
-  if (equation->elasticity)
-    return FAIL(WEFT_ERROR_ARGUMENT, "the problem is singular: nothing holds the body, which is free to move rigidly; "
-                                     "add --dirichlet, --robin or --reaction");
+  if (square > 0) return WEFT_OK;
+  if (equation->elasticity) return refuse_free_body(on);
   *zero_mean = true;
   TRY(add_mean_weights(on, *load));
   return weft_solver_fix_mean(solver, *load);

@@ -49,6 +49,9 @@ static weft_status add_span(weft_context *context, char *host, size_t bytes, sta
     WEFT_TRY(weft_device_allocate(context->device, bytes, &slot->buffer));
     slot->capacity = bytes;
   }
+  // No kernel will overwrite what an earlier call left.
+  if (weft_device_get_properties(context->device)->dry_run)
+    WEFT_TRY(weft_device_zero(context->device, slot->buffer, bytes));
   slot->host = host;
   slot->bytes = bytes;
   slot->is_uploaded = slot->is_written = false;

@@ -89,14 +89,14 @@ void weft_device_free(weft_device *device, void *pointer) {
   if (pointer) device->backend->free(device, pointer);
 }
 
-static bool is_on_host(const weft_device *device, weft_memory memory) {
+bool weft_device_is_on_host(const weft_device *device, weft_memory memory) {
   return memory == WEFT_MEMORY_HOST || !device->properties.is_gpu || device->properties.dry_run;
 }
 
 weft_status weft_device_copy(weft_device *device, void *to, weft_memory to_memory, const void *from,
                              weft_memory from_memory, size_t bytes) {
   if (bytes == 0) return WEFT_OK;
-  if (is_on_host(device, to_memory) && is_on_host(device, from_memory)) {
+  if (weft_device_is_on_host(device, to_memory) && weft_device_is_on_host(device, from_memory)) {
     weft_cpu_copy(weft_device_threads(device), to, from, bytes);
     return WEFT_OK;
   }
@@ -107,7 +107,7 @@ weft_status weft_device_copy(weft_device *device, void *to, weft_memory to_memor
 weft_status weft_device_fill(weft_device *device, void *pointer, weft_memory memory, size_t count, const void *word,
                              size_t word_bytes) {
   if (count == 0) return WEFT_OK;
-  if (is_on_host(device, memory)) {
+  if (weft_device_is_on_host(device, memory)) {
     weft_cpu_fill(weft_device_threads(device), pointer, count, word, word_bytes);
     return WEFT_OK;
   }
@@ -120,7 +120,7 @@ weft_status weft_device_zero(weft_device *device, void *pointer, size_t bytes) {
 }
 
 weft_status weft_device_synchronize(weft_device *device) {
-  return is_on_host(device, WEFT_MEMORY_DEVICE) ? WEFT_OK : device->backend->synchronize(device);
+  return weft_device_is_on_host(device, WEFT_MEMORY_DEVICE) ? WEFT_OK : device->backend->synchronize(device);
 }
 
 bool weft_device_can_reach(weft_device *device, const void *pointer) {

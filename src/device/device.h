@@ -53,6 +53,8 @@ weft_status weft_device_zero(weft_device *device, void *pointer, size_t bytes);
 weft_status weft_device_fill(weft_device *device, void *pointer, weft_memory memory, size_t count, const void *word,
                              size_t word_bytes);
 weft_status weft_device_synchronize(weft_device *device);
+// Whether the host can read and write that memory itself.
+bool weft_device_is_on_host(const weft_device *device, weft_memory memory);
 // Whether kernels can use the pointer: always on a CPU, and on a GPU if it is device, managed or mapped memory.
 bool weft_device_can_reach(weft_device *device, const void *pointer);
 // Counts the launches, fills and copies on the device so far.

@@ -33,20 +33,34 @@ weft_status weft_cg_start(weft_cg *cg, bool again, double tolerance, double targ
 
 weft_status weft_cg_resume(weft_cg *cg, double target) { return aim(cg, 0, 0, target); }
 
-weft_status weft_cg_search(const weft_cg *cg) {
-  WEFT_TRY(weft_operator_apply(cg->op, 0, weft_device_span(cg->p, cg->n), weft_device_span(cg->q, cg->n)));
+static weft_status advance(const weft_cg *cg) {
   WEFT_TRY(weft_cg_dot(cg, cg->p, cg->q, WEFT_CG_PQ));
   WEFT_TRY(update_residual(cg, cg->q));
   return WEFT_LAUNCH(cg->work->context, weft_cg_advance, (double)cg->max_iterations, cg->scalars);
 }
 
-static weft_status step(const weft_cg *cg) {
-  WEFT_TRY(weft_cg_search(cg));
+weft_status weft_cg_search(const weft_cg *cg) {
+  WEFT_TRY(weft_operator_apply(cg->op, 0, weft_device_span(cg->p, cg->n), weft_device_span(cg->q, cg->n)));
+  return advance(cg);
+}
+
+static weft_status move(const weft_cg *cg) {
   return WEFT_LAUNCH(cg->work->context, weft_cg_direction, cg->n, cg->scalars, cg->residual, cg->p, cg->x);
 }
 
+weft_status weft_cg_prepare(const weft_work *work, double *scalars) {
+  weft_cg empty = {.work = work};
+  empty.scalars = scalars;
+  WEFT_TRY(weft_cg_measure(&empty, false, 0, 0));
+  WEFT_TRY(advance(&empty));
+  return move(&empty);
+}
+
 weft_status weft_cg_iterate(weft_cg *cg, int64_t iterations) {
-  for (int64_t i = 0; i < iterations; i++) WEFT_TRY(step(cg));
+  for (int64_t i = 0; i < iterations; i++) {
+    WEFT_TRY(weft_cg_search(cg));
+    WEFT_TRY(move(cg));
+  }
   return weft_cg_look(cg);
 }
 
@@ -60,10 +74,9 @@ static int64_t batch_size(const weft_cg *cg) {
 }
 
 weft_status weft_cg_finish(weft_cg *cg, weft_monitor monitor, void *user) {
-  const bool batched = weft_is_gpu(cg->work->context), dry_run = weft_is_dry_run(cg->work->context);
+  const bool batched = weft_is_gpu(cg->work->context);
   while (cg->seen[WEFT_CG_OUTCOME] == WEFT_CG_RUNNING) {
     WEFT_TRY(weft_cg_iterate(cg, batched ? batch_size(cg) : 1));
-    if (dry_run) cg->seen[WEFT_CG_OUTCOME] = WEFT_CG_CONVERGED;
     if (monitor) monitor(user, (int64_t)cg->seen[WEFT_CG_ITERATIONS], weft_cg_relative_residual(cg));
   }
   return WEFT_OK;

@@ -16,6 +16,8 @@ typedef struct {
   double seen[WEFT_CG_SCALARS]; // the scalars when the host last looked
 } weft_cg;
 
+// Takes one step on no unknowns, so that every kernel is compiled whether or not a solve needs to iterate.
+weft_status weft_cg_prepare(const weft_work *work, double *scalars);
 // Starts from the residual, and aims at the larger of `target` and `tolerance` times that. Starting `again` keeps the
 // count of iterations and the first residual.
 weft_status weft_cg_start(weft_cg *cg, bool again, double tolerance, double target);

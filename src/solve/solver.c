@@ -120,13 +120,14 @@ weft_status weft_solver_fix_region(weft_solver *solver, const weft_space *space,
 
 static weft_status fix_mean(weft_work *work, weft_solver *solver, weft_span weights) {
   const int64_t n = solver->levels->n;
-  double *given = NULL, sums[2];
+  double *given = NULL, sums[2], refused = 0;
   WEFT_REQUIRE(weights.length == n, "there are %lld weights for %lld unknowns", (long long)weights.length,
                (long long)n);
   WEFT_TRY(weft_work_borrow(work, weights, n, "the weights", &given));
   WEFT_TRY(weft_work_sum(&solver->work, n, given, sums));
-  WEFT_REQUIRE((sums[0] > 0 && isfinite(sums[0])) || weft_is_dry_run(work->context),
-               "the weights of a mean must have a positive sum");
+  WEFT_TRY(WEFT_LAUNCH(work->context, weft_check_positive, sums[0], solver->work.sums));
+  WEFT_TRY(weft_work_read(work, solver->work.sums, 1, &refused));
+  WEFT_REQUIRE(refused == 0, "the weights of a mean must have a positive sum");
   WEFT_TRY(need_vector(solver, n, &solver->mean_weights));
   solver->prepared = false;
   return weft_work_combine(work, n, (weft_combination){.a = 1 / sums[0], .x = given}, solver->mean_weights);
@@ -230,6 +231,7 @@ weft_status weft_solver_prepare(weft_solver *solver) {
     WEFT_TRY(weft_operator_prepare(level->op, 0));
     if (level->prolongation) WEFT_TRY(weft_operator_prepare(level->prolongation, WEFT_ADD));
   }
+  WEFT_TRY(weft_cg_prepare(&solver->work, solver->scalars));
   WEFT_TRY(solver->preconditioner == WEFT_UNPRECONDITIONED ? weigh_unpreconditioned(solver)
                                                            : weft_levels_prepare(weft_first_levels(solver, count)));
   solver->prepared = true;

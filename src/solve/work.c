@@ -14,11 +14,6 @@ bool weft_is_gpu(weft_context *context) {
   return weft_context_get_info(context, "device", &device) == WEFT_OK && strcmp(device, "cpu") != 0;
 }
 
-bool weft_is_dry_run(weft_context *context) {
-  const char *dry = NULL;
-  return weft_context_get_info(context, "dry_run", &dry) == WEFT_OK && *dry == '1';
-}
-
 weft_status weft_add_gpu_kernels(weft_context *context, const char *label, const char *source) {
   return weft_is_gpu(context) ? weft_context_add_kernels(context, label, source) : WEFT_OK;
 }

@@ -41,7 +41,5 @@ weft_status weft_check_vector(weft_span span, int64_t length, const char *role);
 bool weft_is_gpu(weft_context *context);
 // A CPU needs no source: it runs the library's own copies.
 weft_status weft_add_gpu_kernels(weft_context *context, const char *label, const char *source);
-// Whether kernels are only being precompiled, so that their results are all 0.
-bool weft_is_dry_run(weft_context *context);
 
 #endif

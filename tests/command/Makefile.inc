@@ -7,7 +7,7 @@ tests_command_options_SOURCES = tests/command/options.c $(command_base_sources)
 tests_command_solver_SOURCES = tests/command/solver.c
 tests_command_walls_SOURCES = tests/command/walls.c
 
-command_scripts = tests/command/bench.test tests/command/example.test tests/command/solve.test tests/command/trust.test \
-  tests/command/usage.test
+command_scripts = tests/command/bench.test tests/command/dry_run.test tests/command/example.test \
+  tests/command/solve.test tests/command/trust.test tests/command/usage.test
 TESTS += $(command_tests) $(command_scripts)
 EXTRA_DIST += $(command_scripts) tests/command/box.awk tests/command/support.sh tests/command/trust.sh

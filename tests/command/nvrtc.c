@@ -20,6 +20,7 @@ static void check_kernels(weft_context *context) {
   COMPILES("weft_vector_scatter", 1, places, v, v);
   COMPILES("weft_vector_noise", 1, v, 1, v);
   COMPILES("weft_vector_invert", 1, v, v, v, v);
+  COMPILES("weft_check_positive", 1.0, v);
   COMPILES("weft_cg_residual", 1, 1, v, v, v, v);
   COMPILES("weft_cg_aim", 1, 1.0, 1.0, 1.0, v);
   COMPILES("weft_cg_advance", 1.0, v);

@@ -57,11 +57,12 @@ static weft_status prepare(weft_geometry *geometry) {
 static weft_status find_cells(weft_geometry *geometry) {
   const weft_device_properties *const properties = weft_device_get_properties(geometry->context->device);
   WEFT_TRY(launch(geometry, false, NULL));
-  // A device that only compiles has no coordinates to look at. A dry run has, and must choose the kernels of a real
-  // one.
   geometry->cells = cells_of_basis(geometry->basis);
-  if (properties->dry_run) WEFT_TRY(launch(geometry, true, NULL));
-  else if (properties->only_compiles) return WEFT_OK;
+  // The cells decide which kernels are compiled. Where the device runs none, the host looks at the coordinates it can.
+  if (properties->only_compiles) {
+    if (!weft_device_is_on_host(geometry->context->device, WEFT_MEMORY_DEVICE)) return WEFT_OK;
+    WEFT_TRY(launch(geometry, true, NULL));
+  }
   double counts[COUNTS] = {0};
   const double *const result = (const double *)geometry->device_fit.data + geometry->device_fit.length - COUNTS;
   WEFT_TRY(weft_copy(geometry->context, weft_device_span(result, COUNTS), weft_host_span(counts, COUNTS)));
