@@ -69,10 +69,8 @@ weft_short_text weft_excerpt(const char *text, size_t length) {
 }
 
 weft_status weft_string_copy(const char *string, char **copy) {
-  const size_t bytes = strlen(string) + 1;
-  WEFT_TRY(WEFT_NEW(*copy, (int64_t)bytes));
-  memcpy(*copy, string, bytes);
-  return WEFT_OK;
+  *copy = strdup(string);
+  return *copy ? WEFT_OK : WEFT_FAIL(WEFT_ERROR_MEMORY, "out of memory for a text of %zu bytes", strlen(string));
 }
 
 bool weft_is_identifier(const char *string) {

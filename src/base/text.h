@@ -28,7 +28,7 @@ typedef struct {
 
 weft_short_text weft_excerpt(const char *text, size_t length);
 
-// A copy for free().
+// strdup, with a status and a message.
 weft_status weft_string_copy(const char *string, char **copy);
 bool weft_is_identifier(const char *string);
 bool weft_starts_with(const char *string, const char *prefix);

@@ -1,5 +1,6 @@
 # What every program with options and reports needs.
 command_base_sources = \
+  src/base/unicode.c src/base/unicode.h \
   src/cli/clock.c src/cli/command.h src/cli/context.c src/cli/failure.c src/cli/mesh_input.c \
   src/cli/options.c src/cli/options.h \
   src/cli/report.c src/cli/report.h

@@ -1,5 +1,6 @@
 #include "report.h"
 
+#include "base/unicode.h"
 #include "command.h"
 #include <math.h>
 #include <stdarg.h>
@@ -10,42 +11,23 @@ enum { KEY_WIDTH = 17, MAX_WARNINGS = 64, WARNING_BYTES = 2048 };
 static char warnings[MAX_WARNINGS][WARNING_BYTES];
 static int warning_count;
 
-// Returns the length of the UTF-8 character at `text`, or 0 if the bytes are not one.
-static int decode(const unsigned char *text, unsigned *code) {
-  static const unsigned smallest[] = {0, 0, 0x80, 0x800, 0x10000};
-  *code = text[0];
-  if (*code < 0x80) return 1;
-  if (*code < 0xc0 || *code > 0xf4) return 0;
-  const int length = 2 + (*code >= 0xe0) + (*code >= 0xf0);
-  *code &= 0x7fU >> length;
-  for (int i = 1; i < length; i++) {
-    if ((text[i] & 0xc0) != 0x80) return 0;
-    *code = *code << 6 | (text[i] & 0x3fU);
-  }
-  const bool surrogate = *code >= 0xd800 && *code < 0xe000;
-  return *code < smallest[length] || *code > 0x10ffff || surrogate ? 0 : length;
-}
-
 typedef enum { AS_JSON, AS_LINE, AS_LINES } escaping;
 
-static void print_code(FILE *stream, escaping mode, unsigned code, const unsigned char *bytes, int length) {
-  if (mode == AS_JSON) (void)fprintf(stream, "\\u%04x", code);
-  for (int i = 0; mode != AS_JSON && i < length; i++) (void)fprintf(stream, "\\x%02x", bytes[i]);
+static void print_code(FILE *stream, escaping mode, weft_character character, const char *bytes) {
+  if (mode == AS_JSON) (void)fprintf(stream, "\\u%04x", character.code);
+  for (size_t i = 0; mode != AS_JSON && i < character.length; i++)
+    (void)fprintf(stream, "\\x%02x", (unsigned char)bytes[i]);
 }
 
 // Names from a mesh file must neither break the JSON nor steer a terminal. Bytes that are not UTF-8 count as Latin-1.
-static void print_escaped(FILE *stream, const char *string, escaping mode) {
-  for (const unsigned char *text = (const unsigned char *)string; *text;) {
-    unsigned code = 0;
-    const int length = decode(text, &code);
-    if (!length) code = *text;
-    const bool layout = mode == AS_LINES && (code == '\n' || code == '\t');
-    const bool control = (code < 0x20 && !layout) || (code >= 0x7f && code < 0xa0);
-    const bool reorders = (code >= 0x2028 && code <= 0x202e) || (code >= 0x2066 && code <= 0x2069);
-    if (control || reorders || !length) print_code(stream, mode, code, text, length ? length : 1);
-    else if (mode == AS_JSON && (code == '"' || code == '\\')) (void)fprintf(stream, "\\%c", *text);
-    else (void)fwrite(text, 1, (size_t)length, stream);
-    text += length ? length : 1;
+static void print_escaped(FILE *stream, const char *text, escaping mode) {
+  while (*text) {
+    const weft_character next = weft_first_character(text);
+    const bool layout = mode == AS_LINES && (*text == '\n' || *text == '\t');
+    if (next.status || (weft_is_control(next.code) && !layout)) print_code(stream, mode, next, text);
+    else if (mode == AS_JSON && (*text == '"' || *text == '\\')) (void)fprintf(stream, "\\%c", *text);
+    else (void)fwrite(text, 1, next.length, stream);
+    text += next.length;
   }
 }
 

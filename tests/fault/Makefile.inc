@@ -10,7 +10,7 @@ tests_fault_allocations_SOURCES = tests/fault/allocations.c tests/fault/allocato
 tests_fault_allocations_LDADD = $(internal_ldadd)
 tests_fault_allocations_LDFLAGS = $(AM_LDFLAGS) \
   -Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=posix_memalign,--wrap=realpath,--wrap=free \
-  -Wl,--wrap=fopen,--wrap=fdopen,--wrap=fclose \
+  -Wl,--wrap=strdup,--wrap=iconv_open,--wrap=iconv_close,--wrap=fopen,--wrap=fdopen,--wrap=fclose \
   -Wl,--wrap=weft_device_allocate,--wrap=weft_device_free,--wrap=weft_allocate,--wrap=weft_free
 tests_fault_full_gpu_SOURCES = tests/fault/full_gpu.c $(fault_tasks)
 tests_fault_full_gpu_LDADD = $(internal_ldadd)

@@ -4,6 +4,7 @@
 #include "device/device.h"
 
 #include <errno.h>
+#include <iconv.h>
 #include <stdatomic.h>
 #include <stdio.h>
 
@@ -53,9 +54,22 @@ WRAP(int, posix_memalign, void **memory, size_t alignment, size_t bytes) {
   return error;
 }
 
+WRAP(char *, strdup, const char *string) { return is_refused(false) ? NULL : counted(real_strdup(string)); }
+
 WRAP(char *, realpath, const char *path, char *resolved) {
   if (resolved) return real_realpath(path, resolved);
   return is_refused(false) ? NULL : counted(real_realpath(path, NULL));
+}
+
+WRAP(iconv_t, iconv_open, const char *to, const char *from) {
+  // An unknown encoding gives the value for failure, which is no null pointer.
+  if (is_refused(false)) return real_iconv_open("no such encoding", from);
+  return counted(real_iconv_open(to, from));
+}
+
+WRAP(int, iconv_close, iconv_t decoder) {
+  held--;
+  return real_iconv_close(decoder);
 }
 
 WRAP(void, free, void *memory) {

@@ -53,7 +53,8 @@ static weft_status use_mesh_file(job *j, const char *name) {
   MAKE(j, transfer, weft_space_create_transfer(coarse, fine, &transfer));
 
   double ones[MOST_NODES], values[MOST_NODES] = {0}, gradient[3 * MOST_NODES] = {1};
-  const weft_named_field u = {"u", fine, weft_host_span(values, count_nodes(fine))};
+  const weft_named_field u = {"\xCE\xB8", fine,
+                              weft_host_span(values, count_nodes(fine))}; // theta: its decoding takes memory
   const weft_span from = weft_host_span(ones, count_nodes(coarse));
   WEFT_TRY(weft_fill(j->context, from, 1));
   WEFT_TRY(weft_operator_apply(transfer, 0, from, u.values));

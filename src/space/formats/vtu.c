@@ -208,8 +208,10 @@ weft_status weft_mesh_write_vtu(const weft_mesh *mesh, const char *path, int cou
   for (int f = 0; f < count; f++) {
     const char *const name = fields[f].name;
     // XML has no way to write the others.
-    WEFT_REQUIRE(name && *name && weft_is_printable(name),
-                 "field %d needs a name, in UTF-8 and without control characters", f);
+    const weft_status printable = name && *name ? weft_check_printable(name) : WEFT_ERROR_ARGUMENT;
+    if (printable == WEFT_ERROR_MEMORY)
+      return WEFT_FAIL(printable, "out of memory for reading the name of field %d", f);
+    WEFT_REQUIRE(printable == WEFT_OK, "field %d needs a name, in UTF-8 and without control characters", f);
     for (int earlier = 0; earlier < f; earlier++)
       WEFT_REQUIRE(strcmp(name, fields[earlier].name) != 0, "two fields are named %s", name);
     WEFT_REQUIRE(fields[f].space && fields[f].space->mesh == mesh, "the field %s has no space on this mesh", name);
