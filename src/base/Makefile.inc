@@ -8,6 +8,7 @@ libweft_la_SOURCES += \
   src/base/text.c src/base/text.h \
   src/base/threads.c src/base/threads.h \
   src/base/unicode.c src/base/unicode.h \
+  src/base/version.c \
   src/base/words.c src/base/words.h
 
 # The library's own WEFT_FORALL loops leave small work to one thread.

@@ -1,5 +1,5 @@
 // Printable text is UTF-8 without the characters that steer a terminal, reorder a line, or are forbidden in XML.
-// This calls no other part of the library, so that the commands can have a copy of their own.
+// This calls no other part of the library, so that the commands can link it too.
 #ifndef WEFT_BASE_UNICODE_H
 #define WEFT_BASE_UNICODE_H
 

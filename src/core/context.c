@@ -2,11 +2,6 @@
 
 #include "base/error.h"
 
-#define QUOTE(number) #number
-#define VERSION_TEXT(major, minor, patch) QUOTE(major) "." QUOTE(minor) "." QUOTE(patch)
-
-const char *weft_version(void) { return VERSION_TEXT(WEFT_VERSION_MAJOR, WEFT_VERSION_MINOR, WEFT_VERSION_PATCH); }
-
 static void clear_context(void *handle) {
   weft_context *const context = handle;
   weft_release(context->user_kernels);

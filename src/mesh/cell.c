@@ -59,7 +59,7 @@ double weft_corner_function(int shape, int corner, const double x[3]) {
   return value;
 }
 
-void weft_frame_point(const weft_frame *frame, int i, int j, int k, int point[3]) {
+void weft_point_in_frame(const weft_frame *frame, int i, int j, int k, int point[3]) {
   for (int d = 0; d < 3; d++)
     point[d] = frame->origin[d] + i * frame->axis[0][d] + j * frame->axis[1][d] + k * frame->axis[2][d];
 }

@@ -50,7 +50,7 @@ typedef struct {
   int origin[3], axis[3][3];
 } weft_frame;
 
-void weft_frame_point(const weft_frame *frame, int i, int j, int k, int point[3]);
+void weft_point_in_frame(const weft_frame *frame, int i, int j, int k, int point[3]);
 // A part's axes in its cell's lattice of that order.
 weft_frame weft_part_frame(int shape, int order, weft_part part);
 // A child's axes in its parent's lattice of order 2. A cell of dimension d has 2^d children.

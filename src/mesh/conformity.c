@@ -116,9 +116,9 @@ static double place_on(const boundary_link *edge, const double x[3]) {
     offset[d] = x[d] - edge->start[d];
     centre[d] = edge->start[d] + chord[d] / 2;
   }
-  const double squared = weft_dot(chord, chord), slack = tolerance * sqrt(squared);
+  const double squared = weft_inner(chord, chord), slack = tolerance * sqrt(squared);
   if (distance(3, centre, edge->middle) > slack) return distance(3, x, edge->middle) <= slack ? 0.5 : -1;
-  const double t = weft_dot(offset, chord) / squared;
+  const double t = weft_inner(offset, chord) / squared;
   for (int d = 0; d < 3; d++) nearest[d] = edge->start[d] + t * chord[d];
   return distance(3, x, nearest) <= slack ? t : -1;
 }

@@ -166,9 +166,9 @@ static weft_status search_cell(survey *s, weft_element cell) {
         for (int a = 0; a < 3 && a < width; a++) jacobian.along[a][d] += s->functions[(a + 1) * nodes + n] * offset;
       }
     // Far less than the tolerance, or a large cell would reach over a gap that is real to its small neighbour.
-    s->found = sqrt(weft_dot(miss, miss)) <= 1e-4 * tolerance;
+    s->found = sqrt(weft_inner(miss, miss)) <= 1e-4 * tolerance;
     const weft_jacobian dual = weft_jacobian_dual(&jacobian, width);
-    for (int a = 0; a < 3; a++) r[a] -= weft_dot(dual.along[a], miss);
+    for (int a = 0; a < 3; a++) r[a] -= weft_inner(dual.along[a], miss);
     keep_in_cell(&weft_cells[cell.shape], r);
   }
   return WEFT_OK;

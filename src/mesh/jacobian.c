@@ -40,7 +40,7 @@ void weft_find_orientations(const weft_derivatives *derivatives) {
     if (derivatives->dimension == 3) {
       double normal[3];
       weft_cross(sampled[0] + 3 * point, sampled[1] + 3 * point, normal);
-      orientation[2] = weft_dot(normal, sampled[2] + 3 * point);
+      orientation[2] = weft_inner(normal, sampled[2] + 3 * point);
       continue;
     }
     const weft_jacobian jacobian = weft_jacobian_at(derivatives, (int)point);
@@ -67,7 +67,7 @@ weft_jacobian weft_jacobian_dual(const weft_jacobian *jacobian, int dimension) {
   if (dimension == 2) weft_cross(full.along[0], full.along[1], full.along[2]);
   for (int a = 0; a < 3 && dimension > 1; a++)
     weft_cross(full.along[(a + 1) % 3], full.along[(a + 2) % 3], dual.along[a]);
-  const double scale = 1 / weft_dot(full.along[0], dual.along[0]);
+  const double scale = 1 / weft_inner(full.along[0], dual.along[0]);
   for (int a = 0; a < 3; a++)
     for (int d = 0; d < 3; d++) dual.along[a][d] *= scale;
   return dual;

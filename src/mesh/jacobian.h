@@ -37,7 +37,9 @@ bool weft_cell_is_mirrored(weft_derivatives *centre, const double *coordinates);
 // The dual tangents: the gradient of u is the sum of du/dr_a times dual.along[a].
 weft_jacobian weft_jacobian_dual(const weft_jacobian *jacobian, int dimension);
 
-static inline double weft_dot(const double a[3], const double b[3]) { return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]; }
+static inline double weft_inner(const double a[3], const double b[3]) {
+  return a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
+}
 
 static inline void weft_cross(const double a[3], const double b[3], double product[3]) {
   product[0] = a[1] * b[2] - a[2] * b[1];

@@ -72,7 +72,7 @@ static const double *corner(weft_patch patch, int c) {
 
 static double subtract(const double a[3], const double b[3], double difference[3]) {
   for (int d = 0; d < 3; d++) difference[d] = a[d] - b[d];
-  return weft_dot(difference, difference);
+  return weft_inner(difference, difference);
 }
 
 // De Casteljau's averages, in place, working away from the end that stays.
@@ -101,11 +101,11 @@ static bool separates(const double axis[3], const weft_patch pair[2], double gap
     for (int n = 0; n < size_of(pair[p]); n++) {
       double offset[3];
       subtract(pair[p].point[n], pair[0].point[0], offset);
-      const double height = weft_dot(offset, axis);
+      const double height = weft_inner(offset, axis);
       low[p] = height < low[p] ? height : low[p];
       high[p] = height > high[p] ? height : high[p];
     }
-  const double least = gap * sqrt(weft_dot(axis, axis));
+  const double least = gap * sqrt(weft_inner(axis, axis));
   return low[0] - high[1] > least || low[1] - high[0] > least;
 }
 
@@ -119,7 +119,7 @@ static bool are_apart(const weft_patch pair[2], double gap) {
     for (int c = 0; c < 4; c++) {
       const double squared = subtract(corner(pair[p], c), corner(pair[p], c + 1), side);
       if (squared == 0) continue;
-      for (int d = 0; d < 3; d++) axis[d] = between[d] - weft_dot(between, side) / squared * side[d];
+      for (int d = 0; d < 3; d++) axis[d] = between[d] - weft_inner(between, side) / squared * side[d];
       if (separates(axis, pair, gap)) return true;
     }
     for (int c = 0; c < 2; c++) subtract(corner(pair[p], c), corner(pair[p], c + 2), diagonals[c]);

@@ -26,7 +26,7 @@ static double estimate_noise(const weft_mesh *mesh, const double *position, cons
   double length[3] = {1, 1, 1}, reach = 0, sensitivity = 0;
   for (int d = 0; d < mesh->space_dimension; d++) reach += fabs(position[d]);
   for (int a = 0; a < mesh->dimension; a++) {
-    length[a] = sqrt(weft_dot(jacobian->along[a], jacobian->along[a]));
+    length[a] = sqrt(weft_inner(jacobian->along[a], jacobian->along[a]));
     reach += length[a];
   }
   for (int a = 0; a < mesh->dimension; a++) sensitivity += length[(a + 1) % 3] * length[(a + 2) % 3];
@@ -43,12 +43,12 @@ static stretch measure_cell(const weft_mesh *mesh, int shape, int32_t cell, weft
     for (int d = 0; d < 3; d++) mean[d] += derivatives->orientations[point][d];
   stretch found = {.lowest = INFINITY, .mirrored = weft_is_mirrored(mean, mesh->dimension)};
   // A half circle turns through a right angle from its mean direction; only a fold goes much further.
-  const double folded = -0.5 * sqrt(weft_dot(mean, mean));
+  const double folded = -0.5 * sqrt(weft_inner(mean, mean));
   int largest = 0;
   for (int point = 0; point < derivatives->count; point++) {
     const double *const orientation = derivatives->orientations[point];
-    const double size = mesh->dimension == 3 ? fabs(orientation[2]) : sqrt(weft_dot(orientation, orientation));
-    const double value = weft_dot(orientation, mean) <= folded * size ? -size : size;
+    const double size = mesh->dimension == 3 ? fabs(orientation[2]) : sqrt(weft_inner(orientation, orientation));
+    const double value = weft_inner(orientation, mean) <= folded * size ? -size : size;
     if (value < found.lowest) found.lowest = value;
     if (size <= found.highest) continue;
     found.highest = size;

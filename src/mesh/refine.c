@@ -10,7 +10,7 @@ static void find_corners(const weft_lattice *halves, int child, int corners[WEFT
   const weft_frame frame = weft_child_frame(halves->shape, child);
   for (int c = 0; c < reference->corners; c++) {
     int point[3];
-    weft_frame_point(&frame, reference->corner[c][0], reference->corner[c][1], reference->corner[c][2], point);
+    weft_point_in_frame(&frame, reference->corner[c][0], reference->corner[c][1], reference->corner[c][2], point);
     corners[c] = weft_lattice_node(halves, point);
   }
 }

@@ -50,7 +50,7 @@ static weft_status move(const weft_cg *cg) {
 
 weft_status weft_cg_prepare(const weft_work *work, double *scalars) {
   weft_cg empty = {.work = work};
-  empty.scalars = scalars;
+  empty.scalars = empty.residual = empty.x = empty.p = empty.q = scalars; // no entry of a vector is touched
   WEFT_TRY(weft_cg_measure(&empty, false, 0, 0));
   WEFT_TRY(advance(&empty));
   return move(&empty);

@@ -58,7 +58,7 @@ static weft_status map_points(const weft_space *to, bool refined, int shape, poi
     for (int d = 0; d < 3; d++) frame.origin[d] *= shift;
     for (int n = 0; n < own.count; n++) {
       int point[3];
-      weft_frame_point(&frame, own.point[n][0], own.point[n][1], own.point[n][2], point);
+      weft_point_in_frame(&frame, own.point[n][0], own.point[n][1], own.point[n][2], point);
       map->point[child * map->nodes + n] = weft_lattice_node(&joined, point);
     }
   }

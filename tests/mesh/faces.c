@@ -31,16 +31,9 @@ static void judge_points(planes *p, weft_space *space, const weft_region *region
   int blocks = 0;
   TAP_MUST(weft_region_get_sizes(region, &blocks, NULL));
   for (int block = 0; block < blocks; block++) {
-    weft_geometry *geometry = NULL;
-    int64_t elements = 0;
-    int points = 0, width = 0;
-    TAP_MUST(weft_space_create_block(space, region, block, 4, NULL, NULL, &geometry));
-    TAP_MUST(weft_geometry_get_sizes(geometry, &elements, &points, NULL, &width));
-    double *const x = allocate(elements * points * width, sizeof *x);
-    TAP_MUST(weft_geometry_evaluate(geometry, weft_host_span(x, elements * points * width), weft_host_span(NULL, 0)));
-    for (int64_t e = 0; e < elements; e++) judge(p, points, x + (e * width + coordinate) * points);
-    free(x);
-    weft_release(geometry);
+    const block_points at = evaluate_block(space, region, block, 4);
+    for (int64_t e = 0; e < at.elements; e++) judge(p, at.points, at.x + (e * at.width + coordinate) * at.points);
+    free(at.x);
   }
 }
 

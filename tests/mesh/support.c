@@ -108,6 +108,20 @@ double *node_positions(const weft_space *space) {
   return positions;
 }
 
+block_points evaluate_block(weft_space *space, const weft_region *region, int block, int rule) {
+  weft_geometry *geometry = NULL;
+  block_points at = {0};
+  TAP_MUST(weft_space_create_block(space, region, block, rule, NULL, NULL, &geometry));
+  TAP_MUST(weft_geometry_get_sizes(geometry, &at.elements, &at.points, NULL, &at.width));
+  const int64_t count = at.elements * at.points;
+  at.x = allocate(count * (at.width + 1), sizeof *at.x);
+  at.measures = at.x + count * at.width;
+  TAP_MUST(
+      weft_geometry_evaluate(geometry, weft_host_span(at.x, count * at.width), weft_host_span(at.measures, count)));
+  weft_release(geometry);
+  return at;
+}
+
 double integrate(weft_mesh *mesh, weft_region_kind kind, const char *group, int power) {
   weft_space *const space = make_space(plain_context(), mesh, WEFT_H1, 1, 1);
   weft_region *region = NULL;
@@ -116,17 +130,10 @@ double integrate(weft_mesh *mesh, weft_region_kind kind, const char *group, int 
   TAP_MUST(weft_region_get_sizes(region, &blocks, NULL));
   double sum = 0;
   for (int block = 0; block < blocks; block++) {
-    weft_geometry *geometry = NULL;
-    int64_t elements = 0;
-    int points = 0, width = 0;
-    TAP_MUST(weft_space_create_block(space, region, block, 6, NULL, NULL, &geometry));
-    TAP_MUST(weft_geometry_get_sizes(geometry, &elements, &points, NULL, &width));
-    const int64_t count = elements * points;
-    double *const x = allocate(count * (width + 1), sizeof *x), *const measures = x + count * width;
-    TAP_MUST(weft_geometry_evaluate(geometry, weft_host_span(x, count * width), weft_host_span(measures, count)));
-    for (int64_t q = 0; q < count; q++) sum += measures[q] * pow(x[q / points * width * points + q % points], power);
-    free(x);
-    weft_release(geometry);
+    const block_points at = evaluate_block(space, region, block, 6);
+    for (int64_t q = 0; q < at.elements * at.points; q++)
+      sum += at.measures[q] * pow(at.x[q / at.points * at.width * at.points + q % at.points], power);
+    free(at.x);
   }
   weft_release(region);
   weft_release(space);

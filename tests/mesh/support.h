@@ -41,6 +41,16 @@ weft_space *make_space(weft_context *context, weft_mesh *mesh, weft_continuity c
 int64_t count_nodes(const weft_space *space);
 // All nodes' positions as [3][node], padded with zeros, for free().
 double *node_positions(const weft_space *space);
+
+typedef struct {
+  int64_t elements;
+  int points, width;
+  double *x;        // [element][coordinate][point], for free()
+  double *measures; // [element][point], in the same memory
+} block_points;
+
+// The quadrature points of a block, with `rule` of them in each direction.
+block_points evaluate_block(weft_space *space, const weft_region *region, int block, int rule);
 // The integral of x^power over a region.
 double integrate(weft_mesh *mesh, weft_region_kind kind, const char *group, int power);
 int64_t count_elements(weft_mesh *mesh, weft_region_kind kind, const char *group);

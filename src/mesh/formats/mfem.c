@@ -26,13 +26,6 @@ static void read_header(weft_scanner *in) {
   weft_scan_fail(in, WEFT_ERROR_UNSUPPORTED, "'%s': %s not supported; Weft reads MFEM mesh v1.0", header.text, what);
 }
 
-int weft_scan_mfem_dimension(weft_scanner *in, int lowest, const char *what) {
-  const int64_t dimension = weft_scan_integer(in, 0, what);
-  if (dimension >= lowest && dimension <= 3) return (int)dimension;
-  weft_scan_fail(in, WEFT_ERROR_FILE, "%s is %" PRId64 ", and must be from %d to 3", what, dimension, lowest);
-  return lowest;
-}
-
 static void read_element(weft_scanner *in, int64_t index, int dimension, weft_mfem_elements *elements) {
   static const int shapes[] = {WEFT_POINT,       WEFT_SEGMENT,    WEFT_TRIANGLE, WEFT_QUADRILATERAL,
                                WEFT_TETRAHEDRON, WEFT_HEXAHEDRON, WEFT_PRISM};

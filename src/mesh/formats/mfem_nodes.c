@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "mesh/formats/mfem.h"
 
+#include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -25,6 +26,13 @@ typedef struct {
   weft_lattice lattice[WEFT_CELL_SHAPES];
   double *conversion[WEFT_CELL_SHAPES]; // [Weft's node][MFEM's node], where they differ
 } curved;
+
+int weft_scan_mfem_dimension(weft_scanner *in, int lowest, const char *what) {
+  const int64_t dimension = weft_scan_integer(in, 0, what);
+  if (dimension >= lowest && dimension <= 3) return (int)dimension;
+  weft_scan_fail(in, WEFT_ERROR_FILE, "%s is %" PRId64 ", and must be from %d to 3", what, dimension, lowest);
+  return lowest;
+}
 
 static void read_collection(weft_scanner *in, curved *mesh) {
   static const char *const uniform[] = {"Linear", "Quadratic", "Cubic"};

@@ -41,16 +41,16 @@ typedef struct {
 
 static void list_point(listing *list, const weft_frame *frame, int i, int j, int k) {
   int point[3];
-  weft_frame_point(frame, i, j, k, point);
+  weft_point_in_frame(frame, i, j, k, point);
   *list->next++ = weft_lattice_node(list->lattice, point);
 }
 
 static weft_frame compose(const weft_frame *outer, const weft_frame *inner) {
   weft_frame frame = *outer, linear = *outer;
   memset(linear.origin, 0, sizeof linear.origin);
-  weft_frame_point(outer, inner->origin[0], inner->origin[1], inner->origin[2], frame.origin);
+  weft_point_in_frame(outer, inner->origin[0], inner->origin[1], inner->origin[2], frame.origin);
   for (int a = 0; a < 3; a++)
-    weft_frame_point(&linear, inner->axis[a][0], inner->axis[a][1], inner->axis[a][2], frame.axis[a]);
+    weft_point_in_frame(&linear, inner->axis[a][0], inner->axis[a][1], inner->axis[a][2], frame.axis[a]);
   return frame;
 }
 
@@ -58,7 +58,7 @@ static weft_frame compose(const weft_frame *outer, const weft_frame *inner) {
 static int shrink(int shape, int order, weft_frame *frame) {
   const weft_cell *const cell = &weft_cells[shape];
   const weft_frame outer = *frame;
-  weft_frame_point(&outer, 1, 1, cell->dimension == 3, frame->origin);
+  weft_point_in_frame(&outer, 1, 1, cell->dimension == 3, frame->origin);
   return order - (cell->simplex ? cell->simplex + 1 : 2);
 }
 
