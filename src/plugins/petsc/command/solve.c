@@ -2,7 +2,7 @@
 #include "krylov.h"
 
 #include "cli/report.h"
-#include "fem/verdict.h"
+#include "solve/verdict.h"
 
 typedef struct {
   const solve_options *options;
