@@ -3,7 +3,6 @@ kernel_sources += \
   kernels/algebra/vector.h \
   kernels/builtin.h \
   kernels/cells.h \
-  kernels/formula.h \
   kernels/fused/contract.h \
   kernels/fused/dense.h \
   kernels/fused/field.h \
@@ -19,4 +18,5 @@ kernel_sources += \
   kernels/fused/zero.h \
   kernels/metric.h \
   kernels/multilinear.h \
-  kernels/sample.h
+  kernels/problem/formula.h \
+  kernels/problem/sample.h

@@ -21,7 +21,14 @@ void weft_text_append_bytes(weft_text *text, const void *bytes, size_t count);
 weft_status weft_text_status(const weft_text *text);
 void weft_text_clear(weft_text *text);
 
-// A copy for free().
+// Some of a file's text, cut short and kept to one line, for a message.
+typedef struct {
+  char text[64];
+} weft_short_text;
+
+weft_short_text weft_excerpt(const char *text, size_t length);
+
+// strdup, with a status and a message.
 weft_status weft_string_copy(const char *string, char **copy);
 bool weft_is_identifier(const char *string);
 bool weft_starts_with(const char *string, const char *prefix);

@@ -2,7 +2,7 @@
 #include "krylov.h"
 
 #include "cli/report.h"
-#include "fem/verdict.h"
+#include "solve/verdict.h"
 
 // ROOTS are those of the inverse diagonal.
 enum { ROOTS, RESIDUAL, CORRECTION, CURRENT, EARLIER, SCRATCH, VECTORS };
