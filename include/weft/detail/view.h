@@ -8,10 +8,11 @@
   enum { view##_rank_ = WEFT_RANK_(__VA_ARGS__) };                                                                     \
   const weft_extents_ view##_extents_ = weft_make_extents_(WEFT_SIX_(__VA_ARGS__, 1, 1, 1, 1, 1, 1))
 
-/* An entry of a view. A wrong number of indices does not compile, and WEFT_DEBUG checks their bounds. */
+/* An entry of a view. A wrong number of indices does not compile, and WEFT_DEBUG checks their bounds. No comma is
+ * outside parentheses, so an entry can be the argument of a macro. */
 #define WEFT_AT(view, ...)                                                                                             \
-  (view)[(void)sizeof(char[view##_rank_ == WEFT_RANK_(__VA_ARGS__) ? 1 : -1]),                                         \
-         weft_index_(view##_extents_, WEFT_SIX_(__VA_ARGS__, 0, 0, 0, 0, 0, 0))]
+  (view)[((void)sizeof(char[view##_rank_ == WEFT_RANK_(__VA_ARGS__) ? 1 : -1]),                                        \
+          weft_index_(view##_extents_, WEFT_SIX_(__VA_ARGS__, 0, 0, 0, 0, 0, 0)))]
 
 #define WEFT_SIX_(a, b, c, d, e, f, ...) (a), (b), (c), (d), (e), (f)
 #define WEFT_SEVENTH_(a, b, c, d, e, f, g, ...) g
