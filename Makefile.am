@@ -13,7 +13,7 @@ AM_LDFLAGS = -no-install
 internal_ldadd = tests/libtap.la $(libweft_la_OBJECTS) $(WEFT_SYSTEM_LIBS)
 
 # For tests and examples that nvcc compiles: for the GPU at hand, if there is one.
-nvcc_headers = include/weft.h include/weft/forall.h $(weftdetail_HEADERS)
+nvcc_headers = include/weft.h include/weft/forall.h include/weft/function.h $(weftdetail_HEADERS)
 nvcc_compile = $(AM_V_GEN)$(MKDIR_P) $(@D) && \
   $(NVCC) -arch=$$(nvidia-smi -L >/dev/null 2>&1 && echo native || echo sm_90) -O2 -Xcompiler -Wall,-Wextra \
     -I$(top_srcdir)/include -I$(top_srcdir) $(NVCCFLAGS) -x cu -c -o $@
@@ -43,6 +43,7 @@ CLEANFILES =
 EXTRA_DIST = LICENSE bootstrap docs tests/tap.sh $(kernel_sources)
 
 include include/Makefile.inc
+include kernels/forms/Makefile.inc
 include kernels/Makefile.inc
 include src/base/Makefile.inc
 include src/device/Makefile.inc

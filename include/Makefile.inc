@@ -14,6 +14,11 @@ loop_headers = \
 weftdetail_HEADERS = $(loop_headers)
 kernel_sources += include/weft/forall.h $(loop_headers)
 
+# Pointwise functions include these.
+weftinclude_HEADERS += include/weft/function.h
+weftdetail_HEADERS += include/weft/detail/reciprocal.h
+kernel_sources += include/weft/function.h include/weft/detail/reciprocal.h
+
 # Only the host code of WEFT_LAUNCH includes these.
 weftdetail_HEADERS += \
   include/weft/detail/arguments.h \
@@ -26,6 +31,5 @@ kernel_sources += \
   include/weft/detail/lanes.h \
   include/weft/detail/lanes_cpu.h \
   include/weft/detail/lanes_cuda.h \
-  include/weft/detail/reciprocal.h \
   include/weft/detail/tiles.h \
   include/weft/detail/zeroing.h

@@ -254,6 +254,11 @@ typedef int (*weft_pointwise)(void *parameters, int n, const double *const *in, 
  * is WEFT_ERROR_COMPILE from the first call that prepares or runs it. */
 WEFT_API weft_status weft_function_create(weft_context *context, const char *name, const char *source,
                                           weft_pointwise compiled, weft_function **function);
+/* The same for a function whose parameters are its sizes, as those of the library's forms are: WEFT_SIZES of
+ * weft/function.h reads them, and they are constants in a compiled kernel. It takes no other parameters. */
+WEFT_API weft_status weft_function_create_sized(weft_context *context, const char *name, const char *source,
+                                                weft_pointwise compiled, int dimension, int space_dimension,
+                                                weft_function **function);
 /* Copies its one input, of any width, to its one output. An operator made from it is R^T B^T B R for any two fields. */
 WEFT_API weft_status weft_function_create_identity(weft_context *context, weft_function **function);
 /* Copies the bytes that the function gets as `parameters`. New values need no recompilation. */
@@ -389,6 +394,10 @@ WEFT_API weft_status weft_operator_create_divergence(weft_geometry *geometry, we
                                                      weft_basis *trial_basis, weft_restriction *test,
                                                      weft_basis *test_basis, const weft_coefficient *c,
                                                      weft_operator **op);
+/* Any of these by the last word of its name, such as "mass". A form on one space takes it as both trial and test. */
+WEFT_API weft_status weft_operator_create_form(weft_geometry *geometry, const char *name, weft_restriction *trial,
+                                               weft_basis *trial_basis, weft_restriction *test, weft_basis *test_basis,
+                                               const weft_coefficient *coefficient, weft_operator **op);
 /* Repeats the set-up after the geometry or the coefficient has changed. The coefficient keeps its components, and stays
  * constant or per point. This allocates nothing, unless the geometry is "fixed" and its cells have nevertheless stopped
  * being affine or straight: then the operator changes its kind of factors, and must be prepared and captured again.

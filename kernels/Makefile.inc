@@ -1,8 +1,7 @@
 kernel_sources += \
   kernels/algebra/gauge.h \
   kernels/algebra/vector.h \
-  kernels/builtin.h \
-  kernels/cells.h \
+  $(form_sources) \
   kernels/formula.h \
   kernels/fused/contract.h \
   kernels/fused/dense.h \
@@ -15,6 +14,11 @@ kernel_sources += \
   kernels/fused/restriction.h \
   kernels/fused/streamed.h \
   kernels/fused/tensor.h \
-  kernels/metric.h \
-  kernels/multilinear.h \
+  kernels/geometry/affine.h \
+  kernels/geometry/cells.h \
+  kernels/geometry/hexahedron.h \
+  kernels/geometry/metric.h \
+  kernels/geometry/multilinear.h \
+  kernels/identity.h \
+  kernels/recipe.h \
   kernels/sample.h

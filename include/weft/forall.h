@@ -75,4 +75,7 @@
 #endif
 
 #endif
+
+#include <weft/function.h>
+
 #endif

@@ -47,7 +47,17 @@ libweft_la_SOURCES += \
   src/core/form/fit.c src/core/form/fit.h \
   src/core/form/fit_tables.c \
   src/core/form/form.c src/core/form/form.h \
-  src/core/form/geometry.c src/core/form/geometry.h
+  src/core/form/geometry.c src/core/form/geometry.h \
+  src/core/form/recipes.c src/core/form/recipes.h \
+  src/core/form/stages.c src/core/form/stages.h
+
+nodist_libweft_la_SOURCES += src/core/form/table.c
+CLEANFILES += src/core/form/table.c
+EXTRA_DIST += src/core/form/table.awk
+
+src/core/form/table.c: src/core/form/table.awk Makefile
+	$(AM_V_GEN)$(MKDIR_P) src/core/form && \
+	  $(AWK) -f $(top_srcdir)/src/core/form/table.awk $(form_sources) >$@.tmp && mv $@.tmp $@
 
 libweft_la_SOURCES += \
   src/core/launch/launch.c \

@@ -1,28 +1,24 @@
-// The table of built-in pointwise functions.
+// What a kernel needs to run a pointwise function, and the checks of those that the library brings.
 #ifndef WEFT_CORE_BUILTIN_H
 #define WEFT_CORE_BUILTIN_H
 
-#include <stdbool.h>
-#include <weft.h>
+#include "kernels/recipe.h"
 
-typedef struct weft_builtin weft_builtin;
-
-// What a kernel needs to run a pointwise function. It owns nothing.
+// It owns nothing.
 typedef struct {
   const char *name;
   const char *source;      // a user's, or NULL
   weft_pointwise compiled; // or NULL
   const weft_builtin *builtin;
-  int dimension, space_dimension; // for a built-in
+  int dimension, space_dimension; // unless they are 0, the function's parameters are its sizes
+  int width;                      // of a built-in's output, or 0 for that of its first input
 } weft_code;
 
-weft_status weft_builtin_find(const char *name, int dimension, int space_dimension, weft_code *code);
+weft_code weft_builtin_code(const weft_builtin *builtin, int dimension, int space_dimension, int width);
 weft_code weft_builtin_identity(void);
-// Checks the number of arguments and their widths, which are listed with the inputs first.
+// Checks the number of arguments and the output's width. Widths are listed with the inputs first.
 weft_status weft_builtin_check(const weft_code *code, int inputs, int outputs, const int *widths);
 // Whether it gives the same at all points of a pencil.
 bool weft_builtin_is_per_pencil(const weft_code *code);
-// The width of a built-in's one output, from those of its inputs.
-int weft_builtin_output_width(const weft_code *code, const int *widths);
 
 #endif

@@ -41,6 +41,20 @@ weft_status weft_function_create(weft_context *context, const char *name, const 
   return status;
 }
 
+weft_status weft_function_create_sized(weft_context *context, const char *name, const char *source,
+                                       weft_pointwise compiled, int dimension, int space_dimension,
+                                       weft_function **function) {
+  WEFT_REQUIRE_GIVEN(function);
+  *function = NULL;
+  WEFT_REQUIRE(1 <= dimension && dimension <= space_dimension && space_dimension <= 3,
+               "cells of dimension %d in a space of dimension %d: need 1 <= dimension <= space dimension <= 3",
+               dimension, space_dimension);
+  WEFT_TRY(weft_function_create(context, name, source, compiled, function));
+  (*function)->code.dimension = dimension;
+  (*function)->code.space_dimension = space_dimension;
+  return WEFT_OK;
+}
+
 weft_status weft_function_create_from_code(weft_context *context, const weft_code *code, weft_function **function) {
   WEFT_TRY(create(context, function));
   (*function)->code = *code;
@@ -58,6 +72,8 @@ weft_status weft_function_create_identity(weft_context *context, weft_function *
 static weft_status check_takes_parameters(const weft_function *function) {
   WEFT_REQUIRE_GIVEN(function);
   WEFT_REQUIRE(!function->code.builtin, "the built-in function '%s' takes no parameters", function->code.name);
+  WEFT_REQUIRE(function->code.dimension == 0, "function '%s' has its sizes as parameters, and takes no others",
+               function->code.name);
   return WEFT_OK;
 }
 

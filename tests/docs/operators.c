@@ -1,6 +1,8 @@
 // The blocks of docs/operators.md, on the unit cube as one cell.
 #include "expect.h"
 
+#include "views"
+
 enum { NODES = 125 };
 
 static double u[NODES], v[NODES], ones[NODES], entries[NODES * NODES];
@@ -16,6 +18,25 @@ static void check_cubic(weft_context *context, weft_restriction *restriction, we
   expect("the integral of x^3 on the doubled cube", dot(NODES, ones, v), 8.0 / 4);
   weft_release(op);
   weft_release(cubic);
+}
+
+static void check_slope(weft_context *context, weft_geometry *geometry, weft_restriction *restriction,
+                        weft_basis *basis) {
+  weft_restriction *vectors = NULL;
+  weft_operator *gradient = NULL, *op = NULL;
+  weft_point_data *factors = NULL;
+#include "sized"
+  weft_restriction_create_strided(context, 1, NODES, 3, 1, NODES, 0, 3 * NODES, &vectors);
+  weft_operator_create_gradient(geometry, restriction, basis, vectors, basis, NULL, &gradient);
+  weft_operator_get_factors(gradient, &factors);
+  weft_operator_create(function, &op);
+  weft_operator_add_input(op, "du", restriction, basis, WEFT_GRADIENT);
+  weft_operator_add_input_data(op, "D", factors);
+  weft_operator_add_output(op, "v", restriction, basis, WEFT_VALUE);
+  weft_operator_apply(op, 0, weft_host_span(u, NODES), weft_host_span(v, NODES));
+  expect("the integral of the slope of x / 2 on the doubled cube", dot(NODES, ones, v), 8.0 / 2);
+  void *const handles[] = {op, gradient, vectors, function};
+  for (size_t i = 0; i < sizeof handles / sizeof *handles; i++) weft_release(handles[i]);
 }
 
 static void check_matrix(weft_operator *op, double energy) {
@@ -49,6 +70,7 @@ int main(void) {
   expect("the energy of u = x", dot(NODES, u, v), 2.5);
   check_matrix(op, 2 * 2.5);
   weft_operator_create_mass(geometry, restriction, basis, NULL, &mass);
+  check_slope(context, geometry, restriction, basis);
   check_cubic(context, restriction, basis, mass);
   void *const handles[] = {mass, op, geometry, basis, corners, restriction, vertices, context};
   for (size_t i = 0; i < sizeof handles / sizeof *handles; i++) weft_release(handles[i]);

@@ -99,7 +99,7 @@ static void test_flat_faces(weft_context *context) {
 static void test_compiles(weft_context *context) {
   double *const v = NULL;
   const int32_t *const offsets = NULL;
-  TAP_MUST(weft_context_add_kernels(context, "cells", "#include \"kernels/cells.h\"\n"));
+  TAP_MUST(weft_context_add_kernels(context, "cells", "#include \"kernels/geometry/cells.h\"\n"));
   tap_fails(WEFT_LAUNCH_BY_NAME(context, "weft_level_positions", 1, 1, 1, v, offsets, 1, 1, 1, 1, 1, v),
             WEFT_ERROR_DEVICE, "only compiles", "the kernel that levels positions compiles");
 }

@@ -31,6 +31,7 @@ operator_tests = \
   tests/operator/teams \
   tests/operator/restriction \
   tests/operator/function \
+  tests/operator/views \
   tests/operator/spans \
   tests/operator/allocations \
   tests/operator/errors \
@@ -38,7 +39,8 @@ operator_tests = \
   tests/operator/huge \
   tests/operator/shape
 check_PROGRAMS += $(operator_tests)
-TESTS += $(operator_tests)
+TESTS += $(operator_tests) tests/operator/formulas.test
+EXTRA_DIST += tests/operator/formulas.test
 
 tests_operator_forms_LDADD = $(operator_ldadd)
 tests_operator_fields_LDADD = $(operator_ldadd)
@@ -55,6 +57,7 @@ tests_operator_threads_LDADD = $(operator_ldadd)
 tests_operator_teams_LDADD = $(internal_ldadd)
 tests_operator_restriction_LDADD = $(operator_ldadd)
 tests_operator_function_LDADD = $(operator_ldadd)
+tests_operator_views_LDADD = $(operator_ldadd)
 tests_operator_spans_LDADD = $(operator_ldadd)
 tests_operator_errors_LDADD = $(operator_ldadd)
 tests_operator_huge_LDADD = $(operator_ldadd)

@@ -36,10 +36,8 @@ typedef struct {
 
 #ifdef WEFT_JIT_PASS
 #define WEFT_ENTRY_ __attribute__((visibility("default"), flatten))
-#define WEFT_STEP WEFT_INLINE
 #else
 #define WEFT_ENTRY_
-#define WEFT_STEP static /* the fallback calls pointwise functions through pointers */
 #endif
 
 /* The library's parallel loop hands the kernel a range of batches, the batch that this thread will run after them, and
@@ -53,8 +51,6 @@ typedef struct {
 #define WEFT_FOREACH(i, n) for (int i = 0; i < (n); i++)
 #define WEFT_FOREACH_2D(i, j, ni, nj)                                                                                  \
   _Pragma("GCC unroll 1") for (int j = 0; j < (nj); j++) _Pragma("GCC unroll 1") for (int i = 0; i < (ni); i++)
-/* The loop of a pointwise function, kept whole so that it is vectorised. */
-#define WEFT_FOREACH_POINT(j, n) for (int j = 0; j < (n); j++)
 #define WEFT_FOREACH_ENTRY(i, lane, n) for (int i = 0, lane = 0; i < (n); i++)
 #define WEFT_SCRATCH(name, n, spill) weft_real *const name = scratch_
 #define WEFT_SYNC() ((void)0)

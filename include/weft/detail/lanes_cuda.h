@@ -8,8 +8,6 @@ typedef int32_t weft_indices;
 #define WEFT_THREAD_LANES 1
 #define WEFT_NEXT_BATCH(b) (b)
 #define WEFT_OWN_LANE ((int)threadIdx.x)
-#define WEFT_STEP WEFT_INLINE
-#define WEFT_FOREACH_POINT(j, n) for (int j = 0; j < (n); j++)
 #define WEFT_CONSTANT static constexpr __device__
 /* The compiler builds each value of a const table from two instructions, which long contractions cannot afford. */
 #ifdef WEFT_LONG_LINES

@@ -1,29 +1,29 @@
-/* 1 / x and 1 / sqrt(x) to rounding, where x and the result are normal numbers. Not a public interface.
+/* The reciprocals of weft/function.h. Every name has the prefix, since users' macros may come before this header.
  *
- * A GPU's own division branches on the other cases, which keeps it from overlapping the work of several points. Its
- * approximations hold 20 bits over all exponents, so one step of third order gives the rest. */
+ * A GPU's own division branches on numbers that are not normal, which keeps it from overlapping the work of several
+ * points. Its approximations hold 20 bits over all exponents, so one step of third order gives the rest. */
 #ifndef WEFT_DETAIL_RECIPROCAL_H
 #define WEFT_DETAIL_RECIPROCAL_H
 
-WEFT_INLINE double weft_reciprocal(double x) {
+WEFT_INLINE weft_scalar weft_reciprocal(weft_scalar weft_x) {
 #ifdef __CUDA_ARCH__
-  double guess;
-  asm("rcp.approx.ftz.f64 %0, %1;" : "=d"(guess) : "d"(x));
-  const double error = fma(-x, guess, 1.0);
-  return fma(guess, fma(error, error, error), guess);
+  double weft_guess;
+  asm("rcp.approx.ftz.f64 %0, %1;" : "=d"(weft_guess) : "d"(weft_x));
+  const double weft_miss = fma(-weft_x, weft_guess, 1.0);
+  return fma(weft_guess, fma(weft_miss, weft_miss, weft_miss), weft_guess);
 #else
-  return 1 / x;
+  return 1 / weft_x;
 #endif
 }
 
-WEFT_INLINE double weft_reciprocal_root(double x) {
+WEFT_INLINE weft_scalar weft_reciprocal_root(weft_scalar weft_x) {
 #ifdef __CUDA_ARCH__
-  double guess;
-  asm("rsqrt.approx.ftz.f64 %0, %1;" : "=d"(guess) : "d"(x));
-  const double error = fma(-x, guess * guess, 1.0);
-  return fma(guess * error, fma(error, 0.375, 0.5), guess);
+  double weft_guess;
+  asm("rsqrt.approx.ftz.f64 %0, %1;" : "=d"(weft_guess) : "d"(weft_x));
+  const double weft_miss = fma(-weft_x, weft_guess * weft_guess, 1.0);
+  return fma(weft_guess * weft_miss, fma(weft_miss, 0.375, 0.5), weft_guess);
 #else
-  return 1 / sqrt(x);
+  return 1 / sqrt(weft_x);
 #endif
 }
 

@@ -1,47 +1,11 @@
 // Geometric factors that each apply derives from a few numbers a cell, in place of reading them at every point.
 #include "base/error.h"
-#include "core/form/form.h"
+#include "core/form/stages.h"
 #include "core/fused/mapping.h"
-
-#include <string.h>
-
-// A function, and what it takes after its first input: the cells' numbers, or the result of the function before it.
-enum { POSITION = 1, WEIGHT_AND_COEFFICIENT = 2 };
-typedef struct {
-  const char *name;
-  int takes;
-} stage;
-
-typedef struct {
-  int count;
-  stage stages[WEFT_MAX_STEPS - 1];
-  const char *apply; // if what the stages give is not the stored factors
-} chain;
-
-static bool is_setup(const weft_form *form, const char *name) { return strcmp(form->setup_code.name, name) == 0; }
 
 // Such a coefficient multiplies an affine cell's factors at each point. Any other goes into them.
 static bool coefficient_scales(const weft_form *form) {
-  return form->coefficient_components == 1 || is_setup(form, "elasticity_setup");
-}
-
-static chain usual_chain(const weft_form *form, weft_factors kind) {
-  if (kind == WEFT_FACTORS_AFFINE) return (chain){1, {{"affine_point", WEIGHT_AND_COEFFICIENT}}, NULL};
-  return (chain){
-      3,
-      {{"jacobian_pencil", POSITION}, {"jacobian_point", POSITION}, {form->setup_code.name, WEIGHT_AND_COEFFICIENT}},
-      NULL};
-}
-
-static chain fastest_chain(const weft_form *form, weft_factors kind) {
-  const int all = POSITION | WEIGHT_AND_COEFFICIENT;
-  if (kind == WEFT_FACTORS_RECOMPUTED && form->geometry->basis->dimension == 3 && form->coefficient_components == 1) {
-    if (is_setup(form, "mass_setup"))
-      return (chain){2, {{"determinant_pencil", POSITION}, {"determinant_point", all}}, NULL};
-    if (is_setup(form, "diffusion_setup"))
-      return (chain){2, {{"frame_pencil", POSITION}, {"frame_point", all}}, "frame_apply"};
-  }
-  return usual_chain(form, kind);
+  return form->coefficient_components == 1 || form->recipe.separable;
 }
 
 static int term_count(const weft_form *form) { return (1 << form->geometry->basis->dimension) - 1; }
@@ -56,7 +20,7 @@ weft_status weft_form_allows(const weft_form *form, weft_factors kind, bool *all
 // The rule for "auto". Deriving factors trades arithmetic, which each component repeats, for memory traffic.
 static bool pays(const weft_form *form, weft_factors kind) {
   const weft_pencils *const pencils = &form->points->pencils;
-  const int saved = form->factor_count - (form->per_point ? form->coefficient_components : 0);
+  const int saved = form->recipe.factors - (form->per_point ? form->coefficient_components : 0);
   if (saved <= 0) return false;
   if (kind == WEFT_FACTORS_AFFINE) return true;
   const int passes = form->componentwise ? form->trial.restriction->components : 1;
@@ -100,10 +64,11 @@ weft_status weft_derived_allocate(const weft_form *form, weft_derived *derived) 
   weft_context *const context = form->geometry->context;
   const int64_t elements = form->geometry->restriction->elements;
   const bool affine = derived->kind == WEFT_FACTORS_AFFINE;
-  const int lanes = weft_preferred_lanes(context->device, &form->points->pencils, form->factor_count, false);
+  const int lanes = weft_preferred_lanes(context->device, &form->points->pencils, form->recipe.factors, false);
   const weft_pencils cell = affine ? weft_flat_pencils(1, 1) : weft_flat_pencils(term_count(form), term_count(form));
-  WEFT_TRY(weft_point_data_allocate(
-      context, &cell, elements, affine ? form->factor_count : form->geometry->space_dimension, lanes, &derived->cells));
+  WEFT_TRY(weft_point_data_allocate(context, &cell, elements,
+                                    affine ? form->recipe.factors : form->geometry->space_dimension, lanes,
+                                    &derived->cells));
   WEFT_TRY(form->per_point ? weft_point_data_allocate(context, &form->points->pencils, elements,
                                                       form->coefficient_components, lanes, &derived->coefficient)
                            : weft_allocate(context, WEFT_FLOAT64, form->coefficient_components, &derived->constant));
@@ -137,35 +102,28 @@ static weft_status add_weight_and_coefficient(const weft_form *form, const weft_
   return weft_operator_bind(op, "coefficient", values);
 }
 
-static weft_status find_code(const weft_form *form, const char *name, weft_code *code) {
-  return weft_builtin_find(name, form->geometry->basis->dimension, form->geometry->space_dimension, code);
-}
-
 // Adds the fields of all stages, and leaves in `result` the field by which a further step would take their result.
-static weft_status add_stages(const weft_form *form, const weft_derived *derived, const chain *c, weft_operator *op,
-                              weft_field *result) {
+static weft_status add_stages(const weft_form *form, const weft_derived *derived, const weft_stages *c,
+                              weft_operator *op, weft_field *result) {
   static const char *const inputs[] = {"cells", "second", "third"}, *const positions[] = {"pencil", "point"};
   *result = (weft_field){.mode = WEFT_MODE_CELL, .data = derived->cells};
   for (int step = 0; step < c->count; step++) {
     const weft_field position = {.step = step, .mode = WEFT_MODE_POSITION, .basis = form->geometry->fit.positions};
-    WEFT_TRY(find_code(form, c->stages[step].name, &op->early[step]));
+    const weft_stage_function *const stage = &c->stages[step];
+    op->early[step] = weft_geometry_code(form->geometry, stage->function, stage->width);
     WEFT_TRY(weft_operator_add_field(op, inputs[step], *result));
-    if (c->stages[step].takes & POSITION) WEFT_TRY(weft_operator_add_field(op, positions[step > 0], position));
-    if (c->stages[step].takes & WEIGHT_AND_COEFFICIENT) WEFT_TRY(add_weight_and_coefficient(form, derived, op, step));
-    const int widths[] = {form->factor_count, 1, form->coefficient_components};
-    *result = (weft_field){.step = step + 1,
-                           .mode = WEFT_MODE_COMPUTED,
-                           .computed_width = weft_builtin_output_width(&op->early[step], widths)};
+    if (stage->takes & WEFT_TAKES_POSITION) WEFT_TRY(weft_operator_add_field(op, positions[step > 0], position));
+    if (stage->takes & WEFT_TAKES_SCALES) WEFT_TRY(add_weight_and_coefficient(form, derived, op, step));
+    *result = (weft_field){.step = step + 1, .mode = WEFT_MODE_COMPUTED, .computed_width = stage->width};
   }
   return WEFT_OK;
 }
 
 weft_status weft_derived_begin_apply(const weft_form *form, const weft_derived *derived, weft_mode mode,
                                      weft_operator **op) {
-  const chain c = fastest_chain(form, derived->kind);
-  weft_code apply = form->apply_code;
+  const weft_stages c = weft_fastest_stages(form, derived->kind);
+  const weft_code apply = weft_geometry_code(form->geometry, c.apply, form->apply_code.width);
   weft_field factors;
-  if (c.apply) WEFT_TRY(find_code(form, c.apply, &apply));
   WEFT_TRY(weft_operator_create_from_code(form->geometry->context, &apply, op));
   (*op)->early_steps = c.count;
   WEFT_TRY(add_stages(form, derived, &c, *op, &factors));
@@ -174,7 +132,7 @@ weft_status weft_derived_begin_apply(const weft_form *form, const weft_derived *
 }
 
 static weft_status store(const weft_form *form, weft_operator *op, weft_point_data *factors) {
-  const chain c = usual_chain(form, form->derived.kind);
+  const weft_stages c = weft_usual_stages(form, form->derived.kind);
   weft_field result;
   op->early_steps = c.count;
   WEFT_TRY(add_stages(form, &form->derived, &c, op, &result));

@@ -2,7 +2,7 @@
 
 #include "base/error.h"
 #include "core/form/geometry.h"
-#include "kernels/cells.h"
+#include "kernels/geometry/cells.h"
 
 enum { COUNTS = 2 };
 
@@ -17,7 +17,7 @@ static weft_status begin_launch(const weft_geometry *geometry, const int32_t **o
   weft_restriction *const r = geometry->restriction;
   *offsets = r->offsets;
   if (!weft_device_get_properties(geometry->context->device)->is_gpu) return WEFT_OK;
-  WEFT_TRY(weft_context_add_kernels(geometry->context, "cells", "#include \"kernels/cells.h\"\n"));
+  WEFT_TRY(weft_context_add_kernels(geometry->context, "cells", "#include \"kernels/geometry/cells.h\"\n"));
   const weft_batched_offsets *batched = NULL;
   if (r->offsets) WEFT_TRY(weft_restriction_get_batched(r, 1, 0, &batched));
   if (batched) *offsets = batched->offsets;

@@ -11,7 +11,7 @@ typedef enum { WEFT_CELLS_AFFINE, WEFT_CELLS_MULTILINEAR, WEFT_CELLS_CURVED } we
 typedef struct {
   weft_basis *whole_cell; // one point of weight 1, at which the gradient is that of an affine cell
   weft_basis *positions;  // for a tensor basis: 1 - r and r at its points
-  double *tables;         // `fit`, then `powers`, of kernels/cells.h; on the host
+  double *tables;         // `fit`, then `powers`, of kernels/geometry/cells.h; on the host
 } weft_fit_tables;
 
 weft_status weft_fit_tables_create(const weft_basis *basis, weft_fit_tables *fit);

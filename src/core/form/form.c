@@ -2,19 +2,11 @@
 #include "core/form/form.h"
 
 #include "base/error.h"
+#include "core/form/recipes.h"
 
 #include <inttypes.h>
 #include <math.h>
-
-// How many components something has, in a space of dimension s.
-typedef enum { ANY_COUNT, SCALAR, PAIR, VECTOR, SCALAR_OR_MATRIX } count_rule;
-
-struct weft_recipe {
-  const char *name, *setup, *apply;
-  weft_mode trial_mode, test_mode;
-  count_rule trial, test, coefficient;
-  bool symmetric; // unless the coefficient is a matrix
-};
+#include <string.h>
 
 static void clear_form(void *handle) {
   weft_form *const form = handle;
@@ -24,22 +16,7 @@ static void clear_form(void *handle) {
   weft_release(form->geometry);
 }
 
-static weft_status check_count(const weft_recipe *r, const char *what, count_rule rule, int count,
-                               int space_dimension) {
-  const int wanted = rule == PAIR     ? 2
-                     : rule == VECTOR ? space_dimension
-                                      : 1,
-            matrix = space_dimension * space_dimension;
-  if (rule == SCALAR_OR_MATRIX)
-    WEFT_REQUIRE(count == 1 || count == matrix, "%s needs a %s of 1 or %d components, not %d", r->name, what, matrix,
-                 count);
-  else
-    WEFT_REQUIRE(rule == ANY_COUNT || count == wanted, "%s needs a %s of %d components, not %d", r->name, what, wanted,
-                 count);
-  return WEFT_OK;
-}
-
-static weft_status check_space(const weft_recipe *r, const weft_geometry *geometry, const char *what, count_rule rule,
+static weft_status check_space(const weft_recipe *r, const weft_geometry *geometry, const char *what, int wanted,
                                weft_form_space s) {
   WEFT_REQUIRE(s.restriction && s.basis, "%s: the restriction or the basis of the %s is NULL", r->name, what);
   WEFT_REQUIRE(s.restriction->elements == geometry->restriction->elements,
@@ -58,7 +35,9 @@ static weft_status check_space(const weft_recipe *r, const weft_geometry *geomet
     WEFT_REQUIRE(fabs(own - other) <= 1e-6 * fabs(other), "%s: the %s and the geometry use different quadrature rules",
                  r->name, what);
   }
-  return check_count(r, what, rule, s.restriction->components, geometry->space_dimension);
+  WEFT_REQUIRE(wanted == 0 || s.restriction->components == wanted, "%s needs a %s of %d components, not %d", r->name,
+               what, wanted, s.restriction->components);
+  return WEFT_OK;
 }
 
 static const weft_coefficient *or_one(const weft_coefficient *coefficient) {
@@ -87,7 +66,7 @@ static weft_status make_stored(weft_form *form, bool current) {
   weft_geometry *const geometry = form->geometry;
   weft_point_data *factors = NULL;
   weft_operator *setup = NULL;
-  WEFT_TRY(weft_point_data_create(form->points, geometry->restriction->elements, form->factor_count, &factors));
+  WEFT_TRY(weft_point_data_create(form->points, geometry->restriction->elements, form->recipe.factors, &factors));
   weft_status status = weft_geometry_begin_setup(geometry, geometry->basis, &form->setup_code,
                                                  form->coefficient_components, form->per_point, &setup);
   if (status == WEFT_OK) status = weft_operator_add_output_data(setup, "factors", factors);
@@ -100,21 +79,21 @@ static weft_status make_stored(weft_form *form, bool current) {
 static weft_status build(weft_form *form, weft_derived *derived, weft_operator **op) {
   static const char *const kinds[] = {
       [WEFT_FACTORS_STORED] = "stored", [WEFT_FACTORS_RECOMPUTED] = "recomputed", [WEFT_FACTORS_AFFINE] = "affine"};
-  const weft_recipe *const r = form->recipe;
+  const weft_recipe *const r = &form->recipe;
   WEFT_TRY(weft_form_choose(form, &derived->kind));
   if (derived->kind == WEFT_FACTORS_STORED) {
     WEFT_TRY(make_stored(form, false));
     WEFT_TRY(weft_operator_create_from_code(form->geometry->context, &form->apply_code, op));
-    WEFT_TRY(weft_operator_add_input(*op, "trial", form->trial.restriction, form->trial.basis, r->trial_mode));
+    WEFT_TRY(weft_operator_add_input(*op, "trial", form->trial.restriction, form->trial.basis, r->trial.mode));
     WEFT_TRY(weft_operator_add_input_data(*op, "factors", form->factors));
   } else {
     WEFT_TRY(weft_derived_allocate(form, derived));
-    WEFT_TRY(weft_derived_begin_apply(form, derived, r->trial_mode, op));
+    WEFT_TRY(weft_derived_begin_apply(form, derived, r->trial.mode, op));
   }
   (*op)->factors = kinds[derived->kind];
   (*op)->componentwise = form->componentwise;
-  (*op)->symmetric = r->symmetric && (r->coefficient != SCALAR_OR_MATRIX || form->coefficient_components == 1);
-  return weft_operator_add_output(*op, "test", form->test.restriction, form->test.basis, r->test_mode);
+  (*op)->symmetric = r->symmetric;
+  return weft_operator_add_output(*op, "test", form->test.restriction, form->test.basis, r->test.mode);
 }
 
 // Users and sums hold the operator's address, so it takes the contents of another.
@@ -142,37 +121,49 @@ static weft_status rebuild(weft_operator *op) {
 }
 
 static weft_status start(weft_form *form, weft_operator **op) {
-  const int dimension = form->geometry->basis->dimension, space_dimension = form->geometry->space_dimension;
-  WEFT_TRY(weft_builtin_find(form->recipe->setup, dimension, space_dimension, &form->setup_code));
-  WEFT_TRY(weft_builtin_find(form->recipe->apply, dimension, space_dimension, &form->apply_code));
-  const int widths[] = {dimension * space_dimension, 1, form->coefficient_components};
-  form->factor_count = weft_builtin_output_width(&form->setup_code, widths);
+  const weft_recipe *const r = &form->recipe;
+  const int components = form->componentwise ? 1 : r->test.components;
+  const int derivatives = r->test.mode == WEFT_GRADIENT ? form->geometry->basis->dimension : 1;
+  form->setup_code = weft_geometry_code(form->geometry, r->setup, r->factors);
+  form->apply_code = weft_geometry_code(form->geometry, r->apply, components * derivatives);
   form->points = form->trial.basis->pencils.tensor  ? form->trial.basis
                  : form->test.basis->pencils.tensor ? form->test.basis
                                                     : form->geometry->basis;
   return build(form, &form->derived, op);
 }
 
-static weft_status create(const weft_recipe *r, weft_geometry *geometry, weft_form_space trial, weft_form_space test,
+static weft_status check_spaces(const weft_recipe *r, const weft_geometry *geometry, weft_form_space trial,
+                                weft_form_space test) {
+  WEFT_TRY(check_space(r, geometry, "trial space", r->trial.components, trial));
+  WEFT_TRY(check_space(r, geometry, "test space", r->test.components, test));
+  // Diagonals and the solver take such a form for square.
+  const bool on_one_space = r->trial.components == 0 || r->symmetric;
+  WEFT_REQUIRE(!on_one_space || (trial.restriction == test.restriction && trial.basis == test.basis),
+               "%s needs the same restriction and basis for its trial and test spaces", r->name);
+  return WEFT_OK;
+}
+
+static weft_status create(const char *name, weft_geometry *geometry, weft_form_space trial, weft_form_space test,
                           const weft_coefficient *coefficient, weft_operator **op) {
-  WEFT_REQUIRE(op != NULL, "%s: the place for the operator is NULL", r->name);
+  WEFT_REQUIRE(op != NULL, "%s: the place for the operator is NULL", name);
   *op = NULL;
-  WEFT_REQUIRE(geometry != NULL, "%s: the geometry is NULL", r->name);
+  WEFT_REQUIRE(geometry != NULL, "%s: the geometry is NULL", name);
   coefficient = or_one(coefficient);
+  weft_recipe recipe;
   bool per_point = false;
-  WEFT_TRY(check_space(r, geometry, "trial space", r->trial, trial));
-  WEFT_TRY(check_space(r, geometry, "test space", r->test, test));
-  WEFT_TRY(check_count(r, "coefficient", r->coefficient, coefficient->components, geometry->space_dimension));
+  WEFT_TRY(
+      weft_recipe_find(name, geometry->basis->dimension, geometry->space_dimension, coefficient->components, &recipe));
+  WEFT_TRY(check_spaces(&recipe, geometry, trial, test));
   WEFT_TRY(check_coefficient(count_points(geometry), coefficient, &per_point));
   weft_form *const form = weft_object_create(sizeof *form, clear_form);
   if (!form) return WEFT_ERROR_MEMORY;
   *form = (weft_form){.object = form->object,
-                      .recipe = r,
+                      .recipe = recipe,
                       .geometry = weft_retain(geometry),
                       .option = geometry->factors,
                       .trial = trial,
                       .test = test,
-                      .componentwise = r->trial == ANY_COUNT,
+                      .componentwise = recipe.trial.components == 0,
                       .coefficient_components = coefficient->components,
                       .per_point = per_point};
   weft_operator *created = NULL;
@@ -202,8 +193,8 @@ static weft_status check_update(weft_operator *op, const weft_coefficient *coeff
   for (int t = 0; t < weft_term_count(op); t++) {
     const weft_form *const form = weft_term(op, t)->form, *const first = weft_term(op, 0)->form;
     WEFT_REQUIRE(form != NULL, "only a one-call operator, or a sum of them, can be updated");
-    WEFT_REQUIRE(form->recipe == first->recipe, "a sum of %s and %s has no one coefficient: update its terms",
-                 first->recipe->name, form->recipe->name);
+    WEFT_REQUIRE(strcmp(form->recipe.name, first->recipe.name) == 0,
+                 "a sum of %s and %s has no one coefficient: update its terms", first->recipe.name, form->recipe.name);
     WEFT_REQUIRE(coefficient->components == form->coefficient_components,
                  "the coefficient has %d components, but the operator was created with %d", coefficient->components,
                  form->coefficient_components);
@@ -244,51 +235,43 @@ weft_status weft_operator_get_factors(weft_operator *op, weft_point_data **facto
   return WEFT_OK;
 }
 
+weft_status weft_operator_create_form(weft_geometry *geometry, const char *name, weft_restriction *trial,
+                                      weft_basis *trial_basis, weft_restriction *test, weft_basis *test_basis,
+                                      const weft_coefficient *coefficient, weft_operator **op) {
+  if (op) *op = NULL;
+  WEFT_REQUIRE_GIVEN(name);
+  return create(name, geometry, (weft_form_space){trial, trial_basis}, (weft_form_space){test, test_basis}, coefficient,
+                op);
+}
+
 weft_status weft_operator_create_mass(weft_geometry *geometry, weft_restriction *restriction, weft_basis *basis,
                                       const weft_coefficient *c, weft_operator **op) {
-  static const weft_recipe mass = {"mass",    "mass_setup", "mass_apply", WEFT_VALUE, WEFT_VALUE,
-                                   ANY_COUNT, ANY_COUNT,    SCALAR,       true};
-  return create(&mass, geometry, (weft_form_space){restriction, basis}, (weft_form_space){restriction, basis}, c, op);
+  return weft_operator_create_form(geometry, "mass", restriction, basis, restriction, basis, c, op);
 }
 
 weft_status weft_operator_create_diffusion(weft_geometry *geometry, weft_restriction *restriction, weft_basis *basis,
                                            const weft_coefficient *k, weft_operator **op) {
-  static const weft_recipe diffusion = {"diffusion", "diffusion_setup", "diffusion_apply", WEFT_GRADIENT, WEFT_GRADIENT,
-                                        ANY_COUNT,   ANY_COUNT,         SCALAR_OR_MATRIX,  true};
-  return create(&diffusion, geometry, (weft_form_space){restriction, basis}, (weft_form_space){restriction, basis}, k,
-                op);
+  return weft_operator_create_form(geometry, "diffusion", restriction, basis, restriction, basis, k, op);
 }
 
 weft_status weft_operator_create_convection(weft_geometry *geometry, weft_restriction *restriction, weft_basis *basis,
                                             const weft_coefficient *b, weft_operator **op) {
-  static const weft_recipe convection = {"convection", "convection_setup", "convection_apply", WEFT_GRADIENT,
-                                         WEFT_VALUE,   ANY_COUNT,          ANY_COUNT,          VECTOR,
-                                         false};
-  return create(&convection, geometry, (weft_form_space){restriction, basis}, (weft_form_space){restriction, basis}, b,
-                op);
+  return weft_operator_create_form(geometry, "convection", restriction, basis, restriction, basis, b, op);
 }
 
 weft_status weft_operator_create_elasticity(weft_geometry *geometry, weft_restriction *restriction, weft_basis *basis,
                                             const weft_coefficient *lame, weft_operator **op) {
-  static const weft_recipe elasticity = {
-      "elasticity", "elasticity_setup", "elasticity_apply", WEFT_GRADIENT, WEFT_GRADIENT, VECTOR, VECTOR, PAIR, true};
-  return create(&elasticity, geometry, (weft_form_space){restriction, basis}, (weft_form_space){restriction, basis},
-                lame, op);
+  return weft_operator_create_form(geometry, "elasticity", restriction, basis, restriction, basis, lame, op);
 }
 
 weft_status weft_operator_create_gradient(weft_geometry *geometry, weft_restriction *trial, weft_basis *trial_basis,
                                           weft_restriction *test, weft_basis *test_basis, const weft_coefficient *c,
                                           weft_operator **op) {
-  static const weft_recipe gradient = {"gradient", "gradient_setup", "gradient_apply", WEFT_GRADIENT, WEFT_VALUE,
-                                       SCALAR,     VECTOR,           SCALAR,           false};
-  return create(&gradient, geometry, (weft_form_space){trial, trial_basis}, (weft_form_space){test, test_basis}, c, op);
+  return weft_operator_create_form(geometry, "gradient", trial, trial_basis, test, test_basis, c, op);
 }
 
 weft_status weft_operator_create_divergence(weft_geometry *geometry, weft_restriction *trial, weft_basis *trial_basis,
                                             weft_restriction *test, weft_basis *test_basis, const weft_coefficient *c,
                                             weft_operator **op) {
-  static const weft_recipe divergence = {
-      "divergence", "gradient_setup", "divergence_apply", WEFT_GRADIENT, WEFT_VALUE, VECTOR, SCALAR, SCALAR, false};
-  return create(&divergence, geometry, (weft_form_space){trial, trial_basis}, (weft_form_space){test, test_basis}, c,
-                op);
+  return weft_operator_create_form(geometry, "divergence", trial, trial_basis, test, test_basis, c, op);
 }

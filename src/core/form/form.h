@@ -4,8 +4,6 @@
 
 #include "core/form/geometry.h"
 
-typedef struct weft_recipe weft_recipe;
-
 typedef struct {
   weft_restriction *restriction;
   weft_basis *basis;
@@ -22,7 +20,7 @@ typedef struct {
 
 struct weft_form {
   weft_object object;
-  const weft_recipe *recipe;
+  weft_recipe recipe;
   weft_geometry *geometry;
   weft_factors option;         // the geometry's, when the operator was created
   weft_form_space trial, test; // the operator's fields hold them
@@ -30,7 +28,6 @@ struct weft_form {
   int coefficient_components;
   bool per_point; // of the coefficient
   bool componentwise;
-  int factor_count;
   weft_basis *points; // the one of the three bases that arranges the operator's points
 
   weft_derived derived;

@@ -1,6 +1,7 @@
 #include "core/form/geometry.h"
 
 #include "base/error.h"
+#include "core/form/recipes.h"
 
 #include <string.h>
 
@@ -144,6 +145,10 @@ weft_status weft_geometry_add_coefficient(const weft_geometry *geometry, const w
   return add_point_field(geometry, basis, op, "coefficient", (weft_field){.step = step}, components, per_point);
 }
 
+weft_code weft_geometry_code(const weft_geometry *geometry, const weft_builtin *builtin, int width) {
+  return weft_builtin_code(builtin, geometry->basis->dimension, geometry->space_dimension, width);
+}
+
 weft_status weft_geometry_begin_setup(weft_geometry *geometry, weft_basis *basis, const weft_code *code, int components,
                                       bool per_point, weft_operator **setup) {
   WEFT_TRY(weft_operator_create_from_code(geometry->context, code, setup));
@@ -165,8 +170,9 @@ static weft_status make_positions(weft_geometry *geometry, weft_operator **op) {
 
 static weft_status make_measures(weft_geometry *geometry, weft_operator **op) {
   static const double one = 1;
-  weft_code code;
-  WEFT_TRY(weft_builtin_find("mass_setup", geometry->basis->dimension, geometry->space_dimension, &code));
+  weft_recipe mass;
+  WEFT_TRY(weft_recipe_find("mass", geometry->basis->dimension, geometry->space_dimension, 1, &mass));
+  const weft_code code = weft_geometry_code(geometry, mass.setup, mass.factors);
   WEFT_TRY(weft_geometry_begin_setup(geometry, geometry->basis, &code, 1, false, op));
   WEFT_TRY(weft_operator_bind(*op, "coefficient", weft_host_span(&one, 1)));
   return add_point_field(geometry, geometry->basis, *op, "measures", (weft_field){.output = true}, 1, true);

@@ -26,6 +26,8 @@ struct weft_geometry {
   weft_cells cells;
 };
 
+// A built-in function on these cells, with the width of its output.
+weft_code weft_geometry_code(const weft_geometry *geometry, const weft_builtin *builtin, int width);
 // Starts an operator that reads the geometry's values as x. Its function is the set-up `code`, and its inputs are the
 // Jacobian, the weight and a field "coefficient", which is constant or [element][component][point], at the points of
 // `basis`.

@@ -103,10 +103,13 @@ static weft_status plan_steps(const weft_request *request, weft_plan *plan) {
     *planned = (weft_step_plan){.inputs = step->inputs, .outputs = step->outputs, .wire = wires};
     if (step->code.builtin) {
       WEFT_TRY(weft_builtin_check(&step->code, step->inputs, step->outputs, step->widths));
-      planned->builtin = true;
       planned->per_pencil = s + 1 < request->steps && weft_builtin_is_per_pencil(&step->code);
+    }
+    if (step->code.dimension > 0) {
+      const int known = (int)(sizeof planned->sizes.widths / sizeof *planned->sizes.widths);
+      planned->builtin = true;
       planned->sizes = (weft_sizes){.dimension = step->code.dimension, .space_dimension = step->code.space_dimension};
-      for (int a = 0; a < step->inputs; a++) planned->sizes.widths[a] = step->widths[a];
+      for (int a = 0; a < step->inputs && a < known; a++) planned->sizes.widths[a] = step->widths[a];
     }
     for (int a = 0; a < step->inputs + step->outputs; a++) plan->wires[wires++] = step->rows[a];
     plan->ports = larger(plan->ports, larger(step->inputs, step->outputs));

@@ -74,8 +74,14 @@ static void append_list(weft_text *text, const char *name, int first, int count)
   "WEFT_INLINE int weft_user_step(void *weft_p, int weft_n, const double *const *weft_in, double *const *weft_out)"
 
 static void append_steps(weft_text *text, const weft_request *request) {
-  const bool builtin = request->step[request->steps - 1].code.builtin;
-  weft_text_append(text, builtin ? "#include \"kernels/builtin.h\"\n" : USER_STEP ";\n");
+  // NVRTC would compare a constant's address with NULL at run time.
+  if (request->step[request->steps - 1].code.dimension > 0)
+    weft_text_append(text, "#undef WEFT_HAS_SIZES_\n#define WEFT_HAS_SIZES_(sizes) 1\n");
+  for (int s = 0; s < request->steps; s++) {
+    const weft_builtin *const builtin = request->step[s].code.builtin;
+    if (builtin) weft_text_append(text, "#include \"%s\"\n", builtin->file);
+    else weft_text_append(text, USER_STEP ";\n");
+  }
   weft_text_append(text, "#define WEFT_STEP_FUNCTION(arguments, s, ...) (");
   for (int s = 0; s < request->steps; s++) {
     const weft_code *const code = &request->step[s].code;

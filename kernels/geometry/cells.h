@@ -1,6 +1,6 @@
 // Looks at the nodes of each cell: how far they are from a multilinear map, and whether they lie level.
-#ifndef WEFT_KERNELS_CELLS_H
-#define WEFT_KERNELS_CELLS_H
+#ifndef WEFT_KERNELS_GEOMETRY_CELLS_H
+#define WEFT_KERNELS_GEOMETRY_CELLS_H
 
 #include "kernels/fused/plan.h"
 #include <weft/forall.h>
@@ -35,7 +35,7 @@ WEFT_INLINE double weft_larger_size(double size, double value) {
   return fabs(value) > size || value != value ? fabs(value) : size;
 }
 
-// Entry t - 1 of a node's row in a table belongs to term t of kernels/multilinear.h.
+// Entry t - 1 of a node's row in a table belongs to term t of kernels/geometry/multilinear.h.
 //
 // A node adds `fit` times its coordinate to each term, and `powers` holds the terms' monomials at the nodes. The result
 // counts the cells that are not affine, and those that are not multilinear. `terms`, unless NULL, receives the first
