@@ -50,8 +50,12 @@ typedef double weft_scalar;
   WEFT_POINTWISE_ int name(void *parameters __attribute__((__unused__)), int n, const weft_scalar *const *in,          \
                            weft_scalar *const *out)
 
-/* The loop is kept whole, so that it is vectorised. */
+/* The loop is as long as one SIMD vector. If gcc unrolls it first, it often vectorises only a part. */
+#if defined WEFT_JIT_PASS && !defined __CUDACC__ && !defined __clang__
+#define WEFT_FOREACH_POINT(q, n) _Pragma("GCC unroll 1") for (int q = 0; q < (n); q++)
+#else
 #define WEFT_FOREACH_POINT(q, n) for (int q = 0; q < (n); q++)
+#endif
 
 #define WEFT_HAS_SIZES_(sizes) (sizes)
 #define WEFT_SIZES(dimension, space)                                                                                   \

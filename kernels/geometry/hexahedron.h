@@ -57,7 +57,6 @@ WEFT_FUNCTION(weft_determinant_point) {
 
 // A frame holds l, B by columns, and two scales. A pencil's frame goes on with the slopes of l and B.
 enum {
-  WEFT_FRAME_SHEAR = 0,
   WEFT_FRAME_BLOCK = 2,
   WEFT_FRAME_LINEAR = 6, // the entries of l and B
   WEFT_FRAME_ALONG = WEFT_FRAME_LINEAR,
@@ -115,18 +114,20 @@ WEFT_FUNCTION(weft_frame_point) {
 // w c |det J| J^-1 J^-T, one factor after another.
 WEFT_FUNCTION(weft_frame_apply) {
   WEFT_RESHAPE(const weft_scalar, du, in[0], n, 3);
-  WEFT_RESHAPE(const weft_scalar, frames, in[1], n, WEFT_FRAME_WIDTH);
+  WEFT_RESHAPE(const weft_scalar, frame, in[1], n, WEFT_FRAME_WIDTH);
+  WEFT_RESHAPE(const weft_scalar, l, frame, n, 2);
+  WEFT_RESHAPE(const weft_scalar, B, WEFT_AFTER(l), n, 2, 2);
   WEFT_RESHAPE(weft_scalar, dv, out[0], n, 3);
   WEFT_FOREACH_POINT (q, n) {
-    weft_scalar frame[WEFT_FRAME_WIDTH];
-    WEFT_FOR (f, WEFT_FRAME_WIDTH) frame[f] = WEFT_AT(frames, q, f);
-    const weft_scalar *const l = frame + WEFT_FRAME_SHEAR, *const B = frame + WEFT_FRAME_BLOCK;
-    const weft_scalar along = WEFT_AT(du, q, 0);
-    const weft_scalar s = WEFT_AT(du, q, 1) - l[0] * along, t = WEFT_AT(du, q, 2) - l[1] * along;
-    const weft_scalar flux_y = frame[WEFT_FRAME_ACROSS] * (B[3] * s - B[1] * t);
-    const weft_scalar flux_z = frame[WEFT_FRAME_ACROSS] * (B[0] * t - B[2] * s);
-    const weft_scalar out_s = B[3] * flux_y - B[2] * flux_z, out_t = B[0] * flux_z - B[1] * flux_y;
-    WEFT_AT(dv, q, 0) = frame[WEFT_FRAME_ALONG] * along - l[0] * out_s - l[1] * out_t;
+    const weft_scalar along = WEFT_AT(du, q, 0), across = WEFT_AT(frame, q, WEFT_FRAME_ACROSS);
+    const weft_scalar s = WEFT_AT(du, q, 1) - WEFT_AT(l, q, 0) * along,
+                      t = WEFT_AT(du, q, 2) - WEFT_AT(l, q, 1) * along;
+    const weft_scalar flux_y = across * (WEFT_AT(B, q, 1, 1) * s - WEFT_AT(B, q, 1, 0) * t);
+    const weft_scalar flux_z = across * (WEFT_AT(B, q, 0, 0) * t - WEFT_AT(B, q, 0, 1) * s);
+    const weft_scalar out_s = WEFT_AT(B, q, 1, 1) * flux_y - WEFT_AT(B, q, 0, 1) * flux_z;
+    const weft_scalar out_t = WEFT_AT(B, q, 0, 0) * flux_z - WEFT_AT(B, q, 1, 0) * flux_y;
+    WEFT_AT(dv, q, 0) =
+        WEFT_AT(frame, q, WEFT_FRAME_ALONG) * along - WEFT_AT(l, q, 0) * out_s - WEFT_AT(l, q, 1) * out_t;
     WEFT_AT(dv, q, 1) = out_s;
     WEFT_AT(dv, q, 2) = out_t;
   }
