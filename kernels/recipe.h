@@ -17,9 +17,12 @@ typedef struct {
   bool per_pencil; // it gives the same at all points of a pencil
 } weft_builtin;
 
+// The form acts alike on each of any number of components.
+enum { WEFT_ANY_COUNT = 0 };
+
 typedef struct {
   weft_mode mode;
-  int components; // or 0, if the form acts on each of any number alike
+  int components;
 } weft_operand;
 
 // A set-up takes the Jacobian, the weight and the coefficient, and gives the factors. An apply takes the trial

@@ -30,6 +30,7 @@ WEFT_FUNCTION(weft_convection_apply) {
   return 0;
 }
 
-WEFT_FORM(convection, .trial = {WEFT_GRADIENT}, .test = {WEFT_VALUE}, .coefficient = {space}, .factors = dimension)
+WEFT_FORM(convection, .trial = {WEFT_GRADIENT, WEFT_ANY_COUNT}, .test = {WEFT_VALUE, WEFT_ANY_COUNT},
+          .coefficient = {space}, .factors = dimension)
 
 #endif

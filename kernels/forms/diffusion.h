@@ -44,7 +44,7 @@ WEFT_FUNCTION(weft_diffusion_apply) {
   return 0;
 }
 
-WEFT_FORM(diffusion, .trial = {WEFT_GRADIENT}, .test = {WEFT_GRADIENT},
+WEFT_FORM(diffusion, .trial = {WEFT_GRADIENT, WEFT_ANY_COUNT}, .test = {WEFT_GRADIENT, WEFT_ANY_COUNT},
           .coefficient = {1, WEFT_MATRIX_SIZE(false, space)}, .factors = WEFT_MATRIX_SIZE(components == 1, dimension),
           .symmetric = components == 1)
 

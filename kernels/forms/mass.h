@@ -25,6 +25,7 @@ WEFT_FUNCTION(weft_mass_apply) {
   return 0;
 }
 
-WEFT_FORM(mass, .trial = {WEFT_VALUE}, .test = {WEFT_VALUE}, .coefficient = {1}, .factors = 1, .symmetric = true)
+WEFT_FORM(mass, .trial = {WEFT_VALUE, WEFT_ANY_COUNT}, .test = {WEFT_VALUE, WEFT_ANY_COUNT}, .coefficient = {1},
+          .factors = 1, .symmetric = true)
 
 #endif

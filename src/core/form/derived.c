@@ -107,7 +107,7 @@ static weft_status add_stages(const weft_form *form, const weft_derived *derived
                               weft_operator *op, weft_field *result) {
   static const char *const inputs[] = {"cells", "second", "third"}, *const positions[] = {"pencil", "point"};
   *result = (weft_field){.mode = WEFT_MODE_CELL, .data = derived->cells};
-  for (int step = 0; step < c->count; step++) {
+  for (int step = 0; step < c->count && step < WEFT_MAX_STEPS - 1; step++) {
     const weft_field position = {.step = step, .mode = WEFT_MODE_POSITION, .basis = form->geometry->fit.positions};
     const weft_stage_function *const stage = &c->stages[step];
     op->early[step] = weft_geometry_code(form->geometry, stage->function, stage->width);

@@ -35,8 +35,8 @@ static weft_status check_space(const weft_recipe *r, const weft_geometry *geomet
     WEFT_REQUIRE(fabs(own - other) <= 1e-6 * fabs(other), "%s: the %s and the geometry use different quadrature rules",
                  r->name, what);
   }
-  WEFT_REQUIRE(wanted == 0 || s.restriction->components == wanted, "%s needs a %s of %d components, not %d", r->name,
-               what, wanted, s.restriction->components);
+  WEFT_REQUIRE(wanted == WEFT_ANY_COUNT || s.restriction->components == wanted,
+               "%s needs a %s of %d components, not %d", r->name, what, wanted, s.restriction->components);
   return WEFT_OK;
 }
 
@@ -137,7 +137,7 @@ static weft_status check_spaces(const weft_recipe *r, const weft_geometry *geome
   WEFT_TRY(check_space(r, geometry, "trial space", r->trial.components, trial));
   WEFT_TRY(check_space(r, geometry, "test space", r->test.components, test));
   // Diagonals and the solver take such a form for square.
-  const bool on_one_space = r->trial.components == 0 || r->symmetric;
+  const bool on_one_space = r->trial.components == WEFT_ANY_COUNT || r->symmetric;
   WEFT_REQUIRE(!on_one_space || (trial.restriction == test.restriction && trial.basis == test.basis),
                "%s needs the same restriction and basis for its trial and test spaces", r->name);
   return WEFT_OK;
@@ -163,7 +163,7 @@ static weft_status create(const char *name, weft_geometry *geometry, weft_form_s
                       .option = geometry->factors,
                       .trial = trial,
                       .test = test,
-                      .componentwise = recipe.trial.components == 0,
+                      .componentwise = recipe.trial.components == WEFT_ANY_COUNT,
                       .coefficient_components = coefficient->components,
                       .per_point = per_point};
   weft_operator *created = NULL;
