@@ -47,8 +47,8 @@ typedef double weft_scalar;
 #endif
 
 #define WEFT_FUNCTION(name)                                                                                            \
-  WEFT_POINTWISE_ int name(void *parameters __attribute__((__unused__)), int n, const weft_scalar *const *in,          \
-                           weft_scalar *const *out)
+  WEFT_POINTWISE_ __attribute__((__unused__)) int name(void *parameters __attribute__((__unused__)), int n,            \
+                                                       const weft_scalar *const *in, weft_scalar *const *out)
 
 /* The loop is as long as one SIMD vector. If gcc unrolls it first, it often vectorises only a part. */
 #if defined WEFT_JIT_PASS && !defined __CUDACC__ && !defined __clang__
