@@ -1,8 +1,7 @@
 kernel_sources += \
   kernels/algebra/gauge.h \
   kernels/algebra/vector.h \
-  kernels/builtin.h \
-  kernels/cells.h \
+  $(form_sources) \
   kernels/fused/contract.h \
   kernels/fused/dense.h \
   kernels/fused/field.h \
@@ -16,7 +15,12 @@ kernel_sources += \
   kernels/fused/streamed.h \
   kernels/fused/tensor.h \
   kernels/fused/zero.h \
-  kernels/metric.h \
-  kernels/multilinear.h \
+  kernels/geometry/affine.h \
+  kernels/geometry/cells.h \
+  kernels/geometry/hexahedron.h \
+  kernels/geometry/metric.h \
+  kernels/geometry/multilinear.h \
+  kernels/identity.h \
   kernels/problem/formula.h \
-  kernels/problem/sample.h
+  kernels/problem/sample.h \
+  kernels/recipe.h

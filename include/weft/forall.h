@@ -74,4 +74,6 @@
 #include <weft/detail/launch.h>
 #endif
 
+#include <weft/function.h>
+
 #endif

@@ -30,10 +30,8 @@ typedef struct {
 
 #ifdef WEFT_JIT_PASS
 #define WEFT_EXPORTED_ __attribute__((visibility("default"), flatten))
-#define WEFT_STEP WEFT_INLINE
 #else
 #define WEFT_EXPORTED_
-#define WEFT_STEP static /* the fallback calls pointwise functions through pointers */
 #endif
 
 /* The library's parallel loop hands the kernel a range of batches, the batch that this thread will run after them, and
@@ -44,8 +42,6 @@ typedef struct {
 #define WEFT_BATCH_ARGUMENTS(arguments) (arguments)
 #define WEFT_NEXT_BATCH(b) ((b) + 1 < last_ ? (b) + 1 : next_)
 #define WEFT_ITERATIONS_(b, n) for (int64_t b = first_; b < last_; b++)
-/* The loop of a pointwise function, kept whole so that it is vectorised. */
-#define WEFT_FOREACH_POINT(j, n) for (int j = 0; j < (n); j++)
 #define WEFT_FOREACH_ENTRY(i, lane, n) for (int i = 0, lane = 0; i < (n); i++)
 #define WEFT_BATCH_SCRATCH(name, n, spill) weft_real *const name = scratch_
 
