@@ -6,9 +6,13 @@ weftinclude_HEADERS = include/weft/fem.h include/weft/forall.h include/weft/mesh
 
 # Users' kernels include these, whether they are compiled ahead of time or by the library.
 loop_headers = \
+  include/weft/detail/batches.h \
+  include/weft/detail/batches_cpu.h \
+  include/weft/detail/batches_gpu.h \
   include/weft/detail/entry.h \
   include/weft/detail/loops_cpu.h \
   include/weft/detail/loops_gpu.h \
+  include/weft/detail/parameters.h \
   include/weft/detail/run.h \
   include/weft/detail/view.h
 weftdetail_HEADERS = $(loop_headers)

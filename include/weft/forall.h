@@ -70,8 +70,11 @@
  * The library defines WEFT_JIT_PASS when it compiles a text: host code can hide from it in the same way. */
 #ifdef WEFT_LANES
 #include <weft/detail/lanes.h>
-#elif !defined WEFT_JIT_PASS
+#else
+#include <weft/detail/batches.h>
+#ifndef WEFT_JIT_PASS
 #include <weft/detail/launch.h>
+#endif
 #endif
 
 #endif

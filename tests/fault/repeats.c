@@ -3,8 +3,13 @@
 #include "tests/tap.h"
 
 #include <weft/fem.h>
+#include <weft/forall.h>
 
 enum { NODES = 9 };
+
+// clang-format off
+WEFT_WITH_SOURCE(add_text, WEFT_KERNEL(add, WEFT_CONSTANT(N), double *y) { WEFT_FORALL(i, 1) y[i] += N; })
+// clang-format on
 
 static void check_repeats(weft_context *context) {
   const weft_cell_list cell = {WEFT_SEGMENT, 1, (const int64_t[]){0, 1}, (const double[]){0, 1}};
@@ -43,8 +48,25 @@ static void check_repeats(weft_context *context) {
   for (size_t i = 0; i < sizeof handles / sizeof *handles; i++) weft_release(handles[i]);
 }
 
+static void check_constants(weft_context *context) {
+  weft_span y;
+  double value = 0;
+  TAP_MUST(weft_allocate(context, WEFT_FLOAT64, 1, &y));
+  TAP_MUST(weft_fill(context, y, 0));
+  TAP_MUST(weft_context_add_kernels(context, "add", add_text));
+  for (int size = 1; size <= 2; size++) TAP_MUST(WEFT_LAUNCH(context, add, size, y.data));
+  set_shortage((shortage){.first = 0, .lasts = true});
+  for (int size = 1; size <= 2; size++) TAP_MUST(WEFT_LAUNCH(context, add, size, y.data));
+  const bool allocated = shortage_has_struck();
+  set_shortage((shortage){.first = -1});
+  TAP_MUST(weft_copy(context, y, weft_host_span(&value, 1)));
+  tap_ok(!allocated && value == 6, "a launch with earlier constants allocates nothing");
+  weft_free(context, &y);
+}
+
 int main(void) {
   tap_on_context("fallback", check_repeats);
   tap_on_context("cuda", check_repeats);
+  tap_each_context(check_constants);
   return tap_done();
 }

@@ -103,4 +103,76 @@ WEFT_KERNEL(echo, bool flag, char letter, short small, unsigned large, int64_t h
   }
 }
 
+WEFT_KERNEL(permute, int64_t n, const int32_t *map, const double *x, double *y) {
+  WEFT_RESHAPE(const int32_t, M, map, n);
+  WEFT_RESHAPE(const double, X, x, n);
+  WEFT_FORALL (i, n) y[i] = WEFT_AT(X, WEFT_AT(M, WEFT_AT(M, i)));
+}
+
+// Adds i + 10 j + 100 k + 1 to each entry three times, by three kinds of loop.
+WEFT_KERNEL(boxes, int ni, int nj, int nk, int64_t ne, double *y) {
+  WEFT_RESHAPE(double, Y, y, ni, nj, nk, ne);
+  WEFT_FORALL (e, ne) {
+    WEFT_FOREACH_3D (i, j, k, ni, nj, nk) WEFT_AT(Y, i, j, k, e) += i + 10 * j + 100 * k + 1;
+    WEFT_SYNC();
+    WEFT_FOREACH_2D (j, k, nj, nk)
+      WEFT_FOREACH (i, ni) WEFT_AT(Y, i, j, k, e) += i + 10 * j + 100 * k + 1;
+    WEFT_SYNC();
+    WEFT_FOREACH (k, nk)
+      WEFT_FOREACH_2D (i, j, ni, nj) WEFT_AT(Y, i, j, k, e) += i + 10 * j + 100 * k + 1;
+  }
+}
+
+// Transposes tiles in place. Its constants are not the first parameters.
+WEFT_KERNEL(transpose, int64_t ne, WEFT_CONSTANT(ROWS), double *tiles, WEFT_CONSTANT(COLUMNS)) {
+  WEFT_RESHAPE(const double, from, tiles, ROWS, COLUMNS, ne);
+  WEFT_RESHAPE(double, to, tiles, COLUMNS, ROWS, ne);
+  WEFT_FORALL (e, ne) {
+    WEFT_SCRATCH(double, copy, ROWS, COLUMNS);
+    WEFT_FOREACH (j, COLUMNS) {
+      double column[ROWS];
+      WEFT_FOR (i, ROWS) column[i] = WEFT_AT(from, i, j, e);
+      WEFT_FOR (i, ROWS) WEFT_AT(copy, i, j) = column[i];
+    }
+    WEFT_SYNC();
+    WEFT_FOREACH_2D (j, i, COLUMNS, ROWS) WEFT_AT(to, j, i, e) = WEFT_AT(copy, i, j);
+  }
+}
+
+WEFT_KERNEL(interleave, int n, int64_t ne, const double *x, double *y) {
+  WEFT_RESHAPE(const double, X, x, n, ne);
+  WEFT_RESHAPE_LANES(double, Y, y, n, ne);
+  WEFT_FORALL (e, ne)
+    WEFT_FOREACH (i, n) WEFT_AT(Y, i, e) = WEFT_AT(X, i, e);
+}
+
+// `data` holds x interleaved. With r = N - 1 - i, y(i, e) = |x(r, e) + 2 x(i, e) + e|, and totals[i] counts elements.
+WEFT_KERNEL(mirror, WEFT_CONSTANT(N), int64_t ne, const double *x, const double *data, double *y, double *totals) {
+  WEFT_RESHAPE(const double, X, x, N, ne);
+  WEFT_RESHAPE_LANES(const double, D, data, N, ne);
+  WEFT_RESHAPE(double, Y, y, N, ne);
+  WEFT_FORALL_LANES (e, ne) {
+    WEFT_SCRATCH(weft_real, reversed, N);
+    WEFT_SCRATCH(weft_real, doubled, N);
+    WEFT_FOREACH (i, N) {
+      WEFT_AT(reversed, N - 1 - i) = WEFT_LOAD(e, X, i);
+      WEFT_AT(doubled, i) = 2 * WEFT_LOAD(e, D, i);
+    }
+    WEFT_SYNC();
+    WEFT_FOREACH (i, N) {
+      const weft_real sum = WEFT_AT(reversed, i) + WEFT_AT(doubled, i) + WEFT_GATHER(e, e);
+      WEFT_SCATTER(e, WEFT_AT(Y, i, e), WEFT_GATHER(e, fabs(WEFT_LANE(sum))));
+      WEFT_SCATTER_ADD(e, totals[i], 1.0);
+    }
+  }
+}
+
+// Lanes need neither teams nor constants.
+WEFT_KERNEL(add_squares, int64_t n, const double *x, double *y) {
+  WEFT_FORALL_LANES (i, n) {
+    const weft_real value = WEFT_GATHER(i, x[i]);
+    WEFT_SCATTER_ADD(i, y[i], value * value);
+  }
+}
+
 #endif

@@ -101,6 +101,87 @@ static void check_kept_source(weft_context *context) {
             "an error in the text of WEFT_WITH_SOURCE has the caller's file and line");
 }
 
+// The library's copy stores N, by way of an enum, and the file's own copy -N.
+// clang-format off
+WEFT_KERNEL(sized, WEFT_CONSTANT(N), double *y) { WEFT_FORALL (i, 1) y[i] = -N; }
+static const char sized_text[] =
+    "WEFT_KERNEL(other, WEFT_CONSTANT(N), double *y) { double a[N - 3]; WEFT_FORALL(i, 1) y[i] = a[0] = 0; }\n"
+    "static const int N = 0;\n"
+    "WEFT_KERNEL(sized, WEFT_CONSTANT(N), double *y) { enum { FIXED = N }; WEFT_FORALL(i, 1) y[i] = FIXED; }\n"
+    "#define TWO double *x, double *y\n"
+    "WEFT_KERNEL(hidden, TWO, WEFT_CONSTANT(N)) { WEFT_FORALL(i, 1) y[i] = x[N]; }\n"
+    "#define SIZE WEFT_CONSTANT(N)\n"
+    "WEFT_KERNEL(unseen, SIZE, double *y) { WEFT_FORALL(i, 1) y[i] = N; }\n"
+    "WEFT_KERNEL(loose, WEFT_CONSTANT(N), int m) { WEFT_FORALL(i, 1) { WEFT_SCRATCH(double, s, N, m); s[0] = 0; } }";
+// clang-format on
+
+static void count_compilations(void *count, weft_log_level level, const char *message) {
+  (void)level;
+  *(int *)count += strncmp(message, "compiled ", 9) == 0 || strncmp(message, "loaded ", 7) == 0;
+}
+
+static double value_sized(weft_context *context, weft_span y, int size) {
+  double value = 0;
+  TAP_MUST(WEFT_LAUNCH(context, sized, size, y.data));
+  TAP_MUST(weft_copy(context, y, weft_host_span(&value, 1)));
+  return value;
+}
+
+static void check_constants(weft_context *context) {
+  weft_span y;
+  int copies = 0;
+  TAP_MUST(weft_allocate(context, WEFT_FLOAT64, 1, &y));
+  TAP_MUST(weft_context_add_kernels(context, "sized", sized_text));
+  TAP_MUST(weft_context_set_log(context, count_compilations, &copies));
+  double digits = 0;
+  for (int k = 0; k < 4; k++) digits = 10 * digits + value_sized(context, y, 1 + k % 2);
+  tap_near(digits, 1212, 0, "a constant takes the value of each launch");
+  tap_near(copies, 2, 0, "and each value has one copy");
+  TAP_MUST(weft_context_set_log(context, NULL, NULL));
+  TAP_MUST(weft_free(context, &y));
+}
+
+static void check_bad_constants(weft_context *context) {
+  double *const none = NULL;
+  TAP_MUST(weft_context_add_kernels(context, "sized", sized_text));
+  tap_fails(WEFT_LAUNCH(context, sized, 1.0, none), WEFT_ERROR_ARGUMENT, "argument 1 is for a WEFT_CONSTANT",
+            "a real for a constant");
+  tap_fails(WEFT_LAUNCH_BY_NAME(context, "sized", INT64_C(1) << 31, none), WEFT_ERROR_ARGUMENT, "must be an int",
+            "too large a constant");
+  tap_fails(WEFT_LAUNCH_BY_NAME(context, "hidden", none, none, 1), WEFT_ERROR_ARGUMENT, "a macro",
+            "a constant whose place a macro hides");
+  tap_fails(WEFT_LAUNCH_BY_NAME(context, "unseen", 1, none), WEFT_ERROR_COMPILE, "hides which parameters",
+            "a constant that a macro hides");
+  tap_fails(WEFT_LAUNCH_BY_NAME(context, "loose", 1, 1), WEFT_ERROR_COMPILE, "constant",
+            "scratch whose extent is another parameter");
+}
+
+static void count_warnings(void *count, weft_log_level level, const char *message) {
+  *(int *)count += level == WEFT_LOG_WARNING && strstr(message, "sized takes the slower fallback");
+}
+
+static void check_own_copy(weft_context *context) {
+  double value = 0;
+  const weft_span y = weft_host_span(&value, 1);
+  int warnings = 0;
+  TAP_MUST(weft_context_set_log(context, count_warnings, &warnings));
+  tap_ok(value_sized(context, y, 1) + value_sized(context, y, 2) == -3 && warnings == 1,
+         "without its text, a kernel with constants runs its own copy, and warns once");
+  TAP_MUST(weft_context_add_kernels(context, "sized", sized_text));
+  tap_near(value_sized(context, y, 1), 1, 0, "the text then takes over");
+  TAP_MUST(WEFT_LAUNCH(NULL, sized, 1, &value));
+  tap_near(value, -1, 0, "but not without a context");
+  TAP_MUST(weft_context_set_option(context, "jit", "off"));
+  tap_ok(value_sized(context, y, 1) == -1 && warnings == 1, "nor with jit off");
+  tap_fails(WEFT_LAUNCH_BY_NAME(context, "sized", 1, &value), WEFT_ERROR_COMPILE, "jit is off",
+            "where a launch by name has no copy");
+  TAP_MUST(weft_context_set_option(context, "jit", "auto"));
+  TAP_MUST(weft_context_set_option(context, "compiler", "/no/such/compiler"));
+  tap_ok(value_sized(context, y, 77) + value_sized(context, y, 77) == -154 && warnings == 2, "nor without a compiler");
+  tap_near(value_sized(context, y, 1), 1, 0, "unless the cache has that size");
+  TAP_MUST(weft_context_set_log(context, NULL, NULL));
+}
+
 static void check_bad_calls(weft_context *context) {
   const weft_status error = WEFT_ERROR_ARGUMENT;
   weft_argument arguments[WEFT_MAX_ARGUMENTS + 1] = {{WEFT_ARGUMENT_INTEGER, {0}}};
@@ -123,6 +204,7 @@ static void check_running(weft_context *context) {
   check_bad_calls(context);
   check_texts(context);
   check_most_arguments(context);
+  check_constants(context);
 }
 
 static void check_without_compiler(weft_context *context) {
@@ -135,7 +217,9 @@ static void check_without_compiler(weft_context *context) {
 static void check_compiling_for_cuda(weft_context *context) {
   static const char *const kernels[][2] = {{"axpy", "irpp"},     {"mass_setup_2d", "iippp"}, {"symmetrize", "ip"},
                                            {"ranks", "ip"},      {"histogram", "ippp"},      {"moments", "ipp"},
-                                           {"normalize", "ipp"}, {"tile_sums", "ipp"},       {"echo", "iiiiirrpp"}};
+                                           {"normalize", "ipp"}, {"tile_sums", "ipp"},       {"echo", "iiiiirrpp"},
+                                           {"permute", "ippp"},  {"boxes", "iiiip"},         {"transpose", "iipi"},
+                                           {"mirror", "iipppp"}, {"add_squares", "ipp"}};
   const char *const sources = getenv("top_srcdir");
   TAP_MUST(weft_context_set_option(context, "include_path", sources ? sources : "."));
   TAP_MUST(weft_context_add_kernels(context, "kernels", "#include \"tests/kernel/kernels.h\""));
@@ -146,7 +230,7 @@ static void check_compiling_for_cuda(weft_context *context) {
       arguments[count++] = (weft_argument){*kind == 'i'   ? WEFT_ARGUMENT_INTEGER
                                            : *kind == 'r' ? WEFT_ARGUMENT_REAL
                                                           : WEFT_ARGUMENT_POINTER,
-                                           {0}};
+                                           {1}};
     tap_fails(weft_launch(context, kernels[k][0], count, arguments), WEFT_ERROR_DEVICE, "only compiles", "%s compiles",
               kernels[k][0]);
   }
@@ -163,6 +247,9 @@ int main(void) {
   tap_on_context("nvrtc", check_compiling_for_cuda);
   tap_on_context("cpu", check_compile_errors);
   tap_on_context("nvrtc", check_compile_errors);
+  tap_on_context("cpu", check_bad_constants);
+  tap_on_context("nvrtc", check_bad_constants);
+  tap_on_context("cpu", check_own_copy);
   tap_on_context("cpu", check_kept_source);
   tap_on_context("nvrtc", check_kept_source);
   return tap_done();

@@ -78,6 +78,67 @@ static void check_ranks(weft_context *context) {
   tap_near_array(LENGTH, get(context, y, LENGTH), expected, 0, "views of rank 1 to 6 are column-major");
 }
 
+static void check_nested_views(weft_context *context) {
+  const int32_t map[] = {2, 0, 3, 1};
+  const double twice_mapped[] = {input[3], input[2], input[1], input[0]};
+  memcpy(expected, map, sizeof map);
+  put(context, expected, y + 4, 2);
+  TAP_MUST(LAUNCH(permute, 4, (const int32_t *)(y + 4), x, y));
+  tap_near_array(4, get(context, y, 4), twice_mapped, 0, "an entry of a view indexes another");
+}
+
+static void check_boxes(weft_context *context, int ni, int nj, int nk) {
+  const int ne = 5;
+  fill(context, y, 0);
+  TAP_MUST(LAUNCH(boxes, ni, nj, nk, ne, y));
+  memset(expected, 0, sizeof expected);
+  double *next = expected;
+  for (int e = 0; e < ne; e++)
+    for (int k = 0; k < nk; k++)
+      for (int j = 0; j < nj; j++)
+        for (int i = 0; i < ni; i++) *next++ = 3 * (i + 10 * j + 100 * k + 1);
+  tap_near_array(LENGTH, get(context, y, LENGTH), expected, 0, "FOREACH_2D and _3D cover %d x %d x %d", ni, nj, nk);
+}
+
+static void check_transposed(weft_context *context, int rows, int columns, const char *how) {
+  const int size = rows * columns;
+  for (int k = 0; k < TILES * size; k++) expected[k] = input[k / size * size + k % size / columns + k % columns * rows];
+  tap_near_array((int64_t)TILES * size, get(context, y, LENGTH), expected, 0, "constants of %d and %d, %s", rows,
+                 columns, how);
+}
+
+static void check_constants(weft_context *context) {
+  for (int k = 0; k < 3; k++) {
+    const int rows = k == 1 ? 5 : 3;
+    put(context, input, y, LENGTH);
+    TAP_MUST(LAUNCH(transpose, TILES, rows, y, 7));
+    check_transposed(context, rows, 7, "from a variable");
+  }
+  put(context, input, y, LENGTH);
+  TAP_MUST(LAUNCH(transpose, TILES, 3, y, 7));
+  check_transposed(context, 3, 7, "from literals");
+}
+
+static void check_lanes(weft_context *context, int64_t ne, const char *threads) {
+  enum { N = 21, DATA = LENGTH / 2, TOTALS = DATA - N };
+  TAP_MUST(weft_context_set_option(context, "threads", threads));
+  fill(context, y, 0);
+  TAP_MUST(LAUNCH(interleave, N, ne, x, y + DATA));
+  TAP_MUST(LAUNCH(mirror, N, ne, x, y + DATA, y, y + TOTALS));
+  memset(expected, 0, sizeof expected);
+  for (int64_t e = 0; e < ne; e++)
+    for (int i = 0; i < N; i++) {
+      expected[N * e + i] = fabs(input[N * e + N - 1 - i] + 2 * input[N * e + i] + (double)e);
+      expected[TOTALS + i]++;
+    }
+  tap_near_array(DATA, get(context, y, DATA), expected, 0, "lanes cover %d elements on %s threads", (int)ne, threads);
+
+  fill(context, y, 0);
+  TAP_MUST(LAUNCH(add_squares, ne, x, y));
+  for (int i = 0; i < LENGTH; i++) expected[i] = i < ne ? input[i] * input[i] : 0;
+  tap_near_array(LENGTH, get(context, y, LENGTH), expected, 0, "and without teams");
+}
+
 static void check_atomics(weft_context *context) {
   typedef struct {
     double weights[BINS];
@@ -183,6 +244,16 @@ static void check_all(weft_context *context) {
   check_foreach(context, 0, 3);
   check_scratch(context);
   check_ranks(context);
+  check_nested_views(context);
+  check_boxes(context, 9, 7, 11);
+  check_boxes(context, 2, 0, 3);
+  check_boxes(context, -2, -1, 3);
+  check_constants(context);
+  const int64_t counts[] = {-9, 0, 1, 8, 14003};
+  for (size_t k = 0; k < sizeof counts / sizeof *counts; k++) {
+    check_lanes(context, counts[k], "1");
+    check_lanes(context, counts[k], "2");
+  }
   check_atomics(context);
   const int64_t lengths[] = {-1, 0, 2, 33, 256, 257, 131072, 131073, LENGTH};
   for (size_t k = 0; k < sizeof lengths / sizeof *lengths; k++) check_reduce(context, lengths[k]);

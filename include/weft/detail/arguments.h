@@ -22,6 +22,10 @@ static inline weft_argument weft_pointer_argument_(const void *value) {
   return argument;
 }
 
+typedef weft_status weft_launcher_(weft_context *context, const char *name, int count, const weft_argument *arguments);
+
+#define WEFT_LAUNCH_BY_NAME(context, name, ...) WEFT_WITH_ARGUMENTS_(weft_launch, context, name, __VA_ARGS__)
+
 #ifdef __cplusplus
 
 template <class Integer> static inline weft_argument weft_argument_(Integer value) {
@@ -35,13 +39,14 @@ static inline weft_argument weft_argument_(double value) { return weft_real_argu
 static inline weft_argument weft_argument_(float value) { return weft_real_argument_(value); }
 
 template <class... Values>
-static inline weft_status weft_launch_values_(weft_context *context, const char *name, Values... values) {
+static inline weft_status weft_launch_values_(weft_launcher_ *launch, weft_context *context, const char *name,
+                                              Values... values) {
   static_assert(sizeof...(values) <= WEFT_MAX_ARGUMENTS, "a kernel takes at most 24 arguments");
   const weft_argument arguments[] = {weft_argument_(values)...};
-  return weft_launch(context, name, (int)sizeof...(values), arguments);
+  return launch(context, name, (int)sizeof...(values), arguments);
 }
 
-#define WEFT_LAUNCH_BY_NAME(context, name, ...) weft_launch_values_((context), (name), __VA_ARGS__)
+#define WEFT_WITH_ARGUMENTS_(launch, context, name, ...) weft_launch_values_(launch, (context), (name), __VA_ARGS__)
 
 #else
 
@@ -54,10 +59,11 @@ static inline weft_argument weft_padding_argument_(weft_padding_ padding) {
   return argument;
 }
 
-static inline weft_status weft_launch_padded_(weft_context *context, const char *name, const weft_argument *arguments) {
+static inline weft_status weft_launch_padded_(weft_launcher_ *launch, weft_context *context, const char *name,
+                                              const weft_argument *arguments) {
   int count = 0;
   while (arguments[count].kind <= WEFT_ARGUMENT_POINTER) count++;
-  return weft_launch(context, name, count, arguments);
+  return launch(context, name, count, arguments);
 }
 
 /* clang-format off */
@@ -81,8 +87,8 @@ static inline weft_status weft_launch_padded_(weft_context *context, const char 
 #define WEFT_PAD_(z, ...)                                                                                              \
   WEFT_TAG_ALL_(__VA_ARGS__, z, z, z, z, z, z, z, z, z, z, z, z, z, z, z, z, z, z, z, z, z, z, z, z, z)
 
-#define WEFT_LAUNCH_BY_NAME(context, name, ...)                                                                        \
-  weft_launch_padded_((context), (name), (const weft_argument[]){WEFT_PAD_((weft_padding_)0, __VA_ARGS__)})
+#define WEFT_WITH_ARGUMENTS_(launch, context, name, ...)                                                               \
+  weft_launch_padded_(launch, (context), (name), (const weft_argument[]){WEFT_PAD_((weft_padding_)0, __VA_ARGS__)})
 
 #endif
 

@@ -25,11 +25,15 @@ static inline weft_cpu_run_ weft_cpu_run_for_(const weft_context *context) {
 #ifdef WEFT_STANDALONE
 static inline weft_status weft_launched_(void) { return WEFT_OK; }
 
-#define WEFT_LAUNCH(context, name, ...) (weft_kernel_##name(weft_cpu_run_for_(context), __VA_ARGS__), weft_launched_())
+#define WEFT_LAUNCH(context, name, ...)                                                                                \
+  (weft_kernel_##name(weft_cpu_run_for_(context), NULL, __VA_ARGS__), weft_launched_())
 #else
 #define WEFT_LAUNCH(context, name, ...)                                                                                \
-  (weft_launch_threads_(context) ? (weft_kernel_##name(weft_cpu_run_for_(context), __VA_ARGS__), WEFT_OK)              \
-                                 : WEFT_LAUNCH_BY_NAME(context, #name, __VA_ARGS__))
+  (weft_launch_threads_(context) &&                                                                                    \
+           (weft_constants_of_##name == 0 ||                                                                           \
+            WEFT_WITH_ARGUMENTS_(weft_launch_find_, context, #name, __VA_ARGS__) == WEFT_ERROR_UNSUPPORTED)            \
+       ? (weft_kernel_##name(weft_cpu_run_for_(context), NULL, __VA_ARGS__), WEFT_OK)                                  \
+       : WEFT_LAUNCH_BY_NAME(context, #name, __VA_ARGS__))
 #endif
 
 #endif

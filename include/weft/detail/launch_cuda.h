@@ -3,6 +3,7 @@
 #define WEFT_DETAIL_LAUNCH_CUDA_H
 
 #include <cuda_runtime.h>
+#include <type_traits>
 
 static inline weft_status weft_cuda_fail_(weft_status status, const char *name, const char *cause) {
 #ifdef WEFT_STANDALONE
@@ -67,7 +68,7 @@ struct weft_cuda_kernel_<void (*)(weft_gpu_run_, Parameters...), kernel> {
     if (error == cudaSuccess && gpu != current) error = cudaSetDevice(gpu);
     if (error == cudaSuccess && grid.gpu != gpu) error = weft_cuda_plan_((const void *)kernel, gpu, &grid);
     if (error == cudaSuccess) {
-      weft_gpu_run_ run = {workspace, grid.teams};
+      weft_gpu_run_ run = {workspace, grid.teams, 0};
       void *addresses[] = {&run, &values...};
       /* Unlike <<< >>>, this returns its own error and no earlier one. */
       error = cudaLaunchKernel((const void *)kernel, grid.blocks, grid.threads, addresses, WEFT_DYNAMIC_BYTES_,
@@ -98,7 +99,48 @@ struct weft_cuda_kernel_<void (*)(weft_gpu_run_, Parameters...), kernel> {
   }
 };
 
+/* A launch whose constants nvcc does not know. */
+struct weft_cuda_unsized_ {
+  template <class... Values> static weft_status launch(weft_context *context, const char *name, Values... values) {
+#ifdef WEFT_STANDALONE
+    static_assert(sizeof...(values) == 0,
+                  "under nvcc with WEFT_STANDALONE, a WEFT_CONSTANT takes a constant expression");
+#else
+    if (context) return weft_launch_values_(weft_launch, context, name, values...);
+#endif
+    return weft_cuda_fail_(WEFT_ERROR_ARGUMENT, name, "without a context, a WEFT_CONSTANT takes a constant expression");
+  }
+};
+
+enum : int { WEFT_UNKNOWN_ = INT32_MIN };
+
+template <class Value> constexpr int weft_known_(const Value &value) {
+  if constexpr (std::is_integral<Value>::value || std::is_enum<Value>::value)
+    if ((int64_t)value == (int)value) return (int)value;
+  return WEFT_UNKNOWN_;
+}
+
+/* `instantiate` gives the weft_cuda_kernel_ for some weft_values_. */
+template <int... values, class Instantiate> static inline auto weft_cuda_choose_(Instantiate instantiate) {
+  if constexpr (((values != WEFT_UNKNOWN_) && ...)) return instantiate(weft_values_<values...>());
+  else return weft_cuda_unsized_();
+}
+
+#define WEFT_KNOWN_(places, k, x)                                                                                      \
+  (((places) >> (k)&1) == 0 ? 0 : __builtin_constant_p(x) ? weft_known_(x) : WEFT_UNKNOWN_)
+#define WEFT_KNOWN_SIX_(places, k, a, b, c, d, e, f)                                                                   \
+  WEFT_KNOWN_(places, k, a), WEFT_KNOWN_(places, k + 1, b), WEFT_KNOWN_(places, k + 2, c),                             \
+      WEFT_KNOWN_(places, k + 3, d), WEFT_KNOWN_(places, k + 4, e), WEFT_KNOWN_(places, k + 5, f)
+#define WEFT_KNOWN_ALL_(places, a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, q, r, s, t, u, v, w, x, ...)           \
+  WEFT_KNOWN_SIX_(places, 0, a, b, c, d, e, f), WEFT_KNOWN_SIX_(places, 6, g, h, i, j, k, l),                          \
+      WEFT_KNOWN_SIX_(places, 12, m, n, o, p, q, r), WEFT_KNOWN_SIX_(places, 18, s, t, u, v, w, x)
+#define WEFT_KNOWN_PADDED_(places, ...)                                                                                \
+  WEFT_KNOWN_ALL_(places, __VA_ARGS__, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0)
+
 #define WEFT_LAUNCH(context, name, ...)                                                                                \
-  (weft_cuda_kernel_<decltype(&weft_kernel_##name), &weft_kernel_##name>::launch((context), #name, __VA_ARGS__))
+  (weft_cuda_choose_<WEFT_KNOWN_PADDED_(weft_constants_of_##name, __VA_ARGS__)>([](auto weft_these_) {                 \
+     return weft_cuda_kernel_<decltype(&weft_kernel_##name<decltype(weft_these_)>),                                    \
+                              &weft_kernel_##name<decltype(weft_these_)>>();                                           \
+   }).launch((context), #name, __VA_ARGS__))
 
 #endif

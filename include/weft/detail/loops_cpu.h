@@ -2,6 +2,7 @@
 #ifndef WEFT_DETAIL_LOOPS_CPU_H
 #define WEFT_DETAIL_LOOPS_CPU_H
 
+#include <weft/detail/parameters.h>
 #include <weft/detail/run.h>
 
 /* Ahead of time, the loop opens its own parallel region. What the library compiles calls no OpenMP runtime: each thread
@@ -42,9 +43,20 @@ enum { WEFT_ITERATION_WORK_ = 1 };
 #define WEFT_VECTORIZE_
 #endif
 
+/* The library defines weft_chosen_NAME as `~, FIXED_` for the kernel that it compiles, and entry.h has the rest. */
 #define WEFT_KERNEL(name, ...)                                                                                         \
-  __attribute__((unused))                                                                                              \
-  WEFT_VECTORIZE_ static void weft_kernel_##name(__attribute__((unused)) const weft_cpu_run_ weft_run_, __VA_ARGS__)
+  enum { weft_constants_of_##name = WEFT_CONSTANT_PLACES_(__VA_ARGS__) };                                              \
+  WEFT_FUNCTION_OF_KERNEL_(weft_kernel_##name, weft_constants_of_##name,                                               \
+                           WEFT_JOIN_(WEFT_, WEFT_SECOND_(weft_chosen_##name, VARIABLE_)), __VA_ARGS__)
+
+/* The type of the second parameter tells the body whether its constants are only variables. */
+#define WEFT_FUNCTION_OF_KERNEL_(function, places, visit, ...)                                                         \
+  __attribute__((unused)) WEFT_VECTORIZE_ static void function(                                                        \
+      __attribute__((unused)) const weft_cpu_run_ weft_run_,                                                           \
+      __attribute__((unused)) char(                                                                                    \
+          *weft_sizes_vary_)[1 + ((places) != 0) * WEFT_JOIN_(visit, VARIES_)] WEFT_EACH_PARAMETER_(visit,             \
+                                                                                                    __VA_ARGS__))
+#define WEFT_VARIABLE_VARIES_ 1
 
 /* The fused kernel is told its iterations. */
 #ifndef WEFT_LANES
@@ -87,10 +99,16 @@ typedef double weft_real __attribute__((vector_size(8 * WEFT_WIDTH_), aligned(8)
 
 #define WEFT_SYNC() ((void)0)
 
+#ifdef __cplusplus
+#define WEFT_UNLESS_SIZES_VARY_(length) (sizeof *weft_sizes_vary_ > 1 ? 1 : (length))
+#else
+#define WEFT_UNLESS_SIZES_VARY_(length) __builtin_choose_expr(sizeof *weft_sizes_vary_ > 1, 1, (length))
+#endif
+
 /* The enum refuses extents that are not constant, as a GPU would. */
 #define WEFT_SCRATCH(type, view, ...)                                                                                  \
-  enum { view##_length_ = WEFT_PRODUCT_(__VA_ARGS__) + 0 * sizeof weft_inside_the_loop_ };                             \
-  type view##_storage_[view##_length_] __attribute__((aligned(64)));                                                   \
+  enum { view##_length_ = WEFT_UNLESS_SIZES_VARY_(WEFT_PRODUCT_(__VA_ARGS__)) + 0 * sizeof weft_inside_the_loop_ };    \
+  __extension__ type view##_storage_[WEFT_PRODUCT_(__VA_ARGS__)] __attribute__((aligned(64)));                         \
   WEFT_RESHAPE(type, view, view##_storage_, __VA_ARGS__);                                                              \
   (void)view##_extents_
 

@@ -3,20 +3,25 @@
 #ifndef WEFT_DETAIL_LOOPS_GPU_H
 #define WEFT_DETAIL_LOOPS_GPU_H
 
+#include <weft/detail/parameters.h>
 #include <weft/detail/run.h>
 
 /* The library calls a kernel from an entry of its own, which unpacks the arguments. */
 #ifdef WEFT_JIT_PASS
-#define WEFT_KERNEL(name, ...)                                                                                         \
-  [[maybe_unused]] WEFT_INLINE void weft_kernel_##name(const weft_gpu_run_ weft_run_, __VA_ARGS__)
+#define WEFT_KERNEL_IS_ WEFT_INLINE
 #define WEFT_WORKSPACE_ weft_run_.workspace
 #else
-#define WEFT_KERNEL(name, ...)                                                                                         \
-  [[maybe_unused]] static __global__ void weft_kernel_##name(const weft_gpu_run_ weft_run_, __VA_ARGS__)
+#define WEFT_KERNEL_IS_ static __global__
 /* Launches without a context share this one, and the default stream orders them. */
 [[maybe_unused]] static __device__ weft_gpu_workspace_ weft_file_workspace_;
 #define WEFT_WORKSPACE_ (weft_run_.workspace ? weft_run_.workspace : &weft_file_workspace_)
 #endif
+
+#define WEFT_KERNEL(name, ...)                                                                                         \
+  enum { weft_constants_of_##name = WEFT_CONSTANT_PLACES_(__VA_ARGS__) };                                              \
+  template <class weft_given_ WEFT_EACH_PARAMETER_(WEFT_TEMPLATE_, __VA_ARGS__)>                                       \
+  WEFT_KERNEL_IS_ void weft_kernel_##name(                                                                             \
+      const weft_gpu_run_ weft_run_ WEFT_EACH_PARAMETER_(WEFT_UNNAMED_, __VA_ARGS__))
 
 #define WEFT_GRID_STRIDE_(i, n)                                                                                        \
   for (int64_t weft_inside_the_loop_ = (n), weft_step_ = weft_run_.teams ? gridDim.x : gridDim.x * blockDim.x,         \
@@ -58,10 +63,13 @@ typedef char weft_level_;
                                                                 __VA_ARGS__, weft_level_ = 1;                          \
                                                                 weft_level_ && task < (n); weft_level_ = 0)
 
+WEFT_INLINE int weft_length_(int n) { return n > 0 ? n : 0; }
+
 #define WEFT_FOREACH_2D(i, j, ni, nj)                                                                                  \
-  WEFT_FOREACH_TASK_(weft_task_, (int)(ni) * (int)(nj), i = weft_task_ % (int)(ni), j = weft_task_ / (int)(ni))
+  WEFT_FOREACH_TASK_(weft_task_, weft_length_(ni) * weft_length_(nj), i = weft_task_ % (int)(ni),                      \
+                     j = weft_task_ / (int)(ni))
 #define WEFT_FOREACH_3D(i, j, k, ni, nj, nk)                                                                           \
-  WEFT_FOREACH_TASK_(weft_task_, (int)(ni) * (int)(nj) * (int)(nk), i = weft_task_ % (int)(ni),                        \
+  WEFT_FOREACH_TASK_(weft_task_, weft_length_(ni) * weft_length_(nj) * weft_length_(nk), i = weft_task_ % (int)(ni),   \
                      j = weft_task_ / (int)(ni) % (int)(nj), k = weft_task_ / (int)(ni) / (int)(nj))
 
 #ifdef WEFT_ROLLED
@@ -78,11 +86,20 @@ template <bool together> WEFT_INLINE void weft_require_team_() {
 
 #define WEFT_SYNC() (weft_require_team_<WEFT_TOGETHER_>(), WEFT_BARRIER_())
 
+/* The first lane's scratch is the kernel's static shared memory, and the launch adds as much after it for each other.
+ * WEFT_FORALL_LANES hides this name behind the distance to its lane's. */
+constexpr decltype(nullptr) weft_lane_offset_ = nullptr;
+
+template <class Type> WEFT_INLINE Type *weft_lane_scratch_(Type *first, decltype(nullptr)) { return first; }
+template <class Type> WEFT_INLINE Type *weft_lane_scratch_(Type *first, unsigned offset) {
+  return (Type *)__cvta_shared_to_generic((unsigned)__cvta_generic_to_shared((const void *)first) + offset);
+}
+
 /* The barrier keeps this iteration's writes behind the last one's reads. */
 #define WEFT_SCRATCH(type, view, ...)                                                                                  \
   __shared__ type view##_storage_[WEFT_PRODUCT_(__VA_ARGS__) + 0 * sizeof weft_inside_the_loop_];                      \
   WEFT_SYNC();                                                                                                         \
-  WEFT_RESHAPE(type, view, view##_storage_, __VA_ARGS__);                                                              \
+  WEFT_RESHAPE(type, view, weft_lane_scratch_(view##_storage_, weft_lane_offset_), __VA_ARGS__);                       \
   (void)view##_extents_
 
 template <class Number, class Term> WEFT_INLINE void weft_atomic_add_(Number *target, Term value) {

@@ -28,7 +28,8 @@ typedef struct {
 
 typedef struct {
   weft_gpu_workspace_ *workspace;
-  int teams; /* a whole block takes each iteration */
+  int teams;      /* a whole block takes each iteration */
+  int lane_bytes; /* between the scratch of two lanes */
 } weft_gpu_run_;
 
 /* An argument on its way to a kernel that the library compiled. */

@@ -11,6 +11,10 @@ extern "C" {
 
 /* The threads of a CPU context, 0 for a GPU, and OpenMP's for NULL. */
 WEFT_API int weft_launch_threads_(const weft_context *context);
+/* Gets the library's copy of a kernel with constants ready. WEFT_ERROR_UNSUPPORTED asks for the caller's own instead.
+ */
+WEFT_API weft_status weft_launch_find_(weft_context *context, const char *name, int count,
+                                       const weft_argument *arguments);
 /* Checks the pointers among the arguments, and gives the GPU's number and the context's workspace. */
 WEFT_API weft_status weft_launch_prepare_(weft_context *context, const char *name, int count,
                                           const weft_argument *arguments, int *gpu, weft_gpu_workspace_ **workspace);

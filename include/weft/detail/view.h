@@ -2,17 +2,38 @@
 #ifndef WEFT_DETAIL_VIEW_H
 #define WEFT_DETAIL_VIEW_H
 
+#define WEFT_MAX_LANES 8
+
 /* Declares `view` over `pointer`, with the first extent fastest. Extents may be known only at run time. */
 #define WEFT_RESHAPE(type, view, pointer, ...)                                                                         \
+  WEFT_VIEW_(type, view, view##_rank_, view##_lanes_ = 1, view##_extents_, pointer, __VA_ARGS__)
+
+#define WEFT_VIEW_(type, view, rank, lanes, extents, pointer, ...)                                                     \
   type *const view = (pointer);                                                                                        \
-  enum { view##_rank_ = WEFT_RANK_(__VA_ARGS__) };                                                                     \
-  const weft_extents_ view##_extents_ = weft_make_extents_(WEFT_SIX_(__VA_ARGS__, 1, 1, 1, 1, 1, 1))
+  enum { rank = WEFT_RANK_(__VA_ARGS__), lanes };                                                                      \
+  const weft_extents_ extents = weft_make_extents_(WEFT_SIX_(__VA_ARGS__, 1, 1, 1, 1, 1, 1))
+
+/* A GPU's team reads neighbouring entries of one element, so only a CPU interleaves elements. The fused kernel lays
+ * out its own arrays. */
+#if defined __CUDACC__ || defined WEFT_LANES
+#define WEFT_INTERLEAVED_ 1
+#define WEFT_PLACE_OF_(lanes, rank, extents, index) index
+#else
+#define WEFT_INTERLEAVED_ WEFT_MAX_LANES
+#define WEFT_PLACE_OF_(lanes, rank, extents, index) weft_place_(lanes, rank, extents, index)
+#endif
+
+#define WEFT_RESHAPE_LANES(type, view, pointer, ...)                                                                   \
+  WEFT_VIEW_(type, view, view##_rank_, view##_lanes_ = WEFT_INTERLEAVED_, view##_extents_, pointer, __VA_ARGS__)
+
+#define WEFT_CHECK_RANK_(rank, ...) (void)sizeof(char[(rank) == WEFT_RANK_(__VA_ARGS__) ? 1 : -1])
 
 /* An entry of a view. A wrong number of indices does not compile, and WEFT_DEBUG checks their bounds. No comma is
  * outside parentheses, so an entry can be the argument of a macro. */
 #define WEFT_AT(view, ...)                                                                                             \
-  (view)[((void)sizeof(char[view##_rank_ == WEFT_RANK_(__VA_ARGS__) ? 1 : -1]),                                        \
-          weft_index_(view##_extents_, WEFT_SIX_(__VA_ARGS__, 0, 0, 0, 0, 0, 0)))]
+  (view)[(WEFT_CHECK_RANK_(view##_rank_, __VA_ARGS__),                                                                 \
+          WEFT_PLACE_OF_(view##_lanes_, view##_rank_, view##_extents_,                                                 \
+                         weft_index_(view##_extents_, WEFT_SIX_(__VA_ARGS__, 0, 0, 0, 0, 0, 0))))]
 
 #define WEFT_SIX_(a, b, c, d, e, f, ...) (a), (b), (c), (d), (e), (f)
 #define WEFT_SEVENTH_(a, b, c, d, e, f, g, ...) g
@@ -27,6 +48,12 @@ WEFT_INLINE weft_extents_ weft_make_extents_(int64_t n0, int64_t n1, int64_t n2,
   return extents;
 }
 
+/* The entries between two values of the last index. */
+WEFT_INLINE int64_t weft_last_stride_(weft_extents_ n, int rank) {
+  return (rank > 1 ? n.n0 : 1) * (rank > 2 ? n.n1 : 1) * (rank > 3 ? n.n2 : 1) * (rank > 4 ? n.n3 : 1) *
+         (rank > 5 ? n.n4 : 1);
+}
+
 WEFT_INLINE int64_t weft_index_(weft_extents_ n, int64_t i0, int64_t i1, int64_t i2, int64_t i3, int64_t i4,
                                 int64_t i5) {
 #ifdef WEFT_DEBUG
@@ -35,6 +62,18 @@ WEFT_INLINE int64_t weft_index_(weft_extents_ n, int64_t i0, int64_t i1, int64_t
     WEFT_TRAP();
 #endif
   return i0 + n.n0 * (i1 + n.n1 * (i2 + n.n2 * (i3 + n.n3 * (i4 + n.n4 * i5))));
+}
+
+/* Where an element has an entry, if each has `stride` of them and `lanes` elements are interleaved. */
+WEFT_INLINE int64_t weft_interleave_(int lanes, int64_t stride, int64_t entry, int64_t element) {
+  const int64_t lane = element & (lanes - 1);
+  return (element - lane) * stride + entry * lanes + lane;
+}
+
+WEFT_INLINE int64_t weft_place_(int lanes, int rank, weft_extents_ n, int64_t index) {
+  if (lanes == 1) return index;
+  const int64_t stride = weft_last_stride_(n, rank);
+  return weft_interleave_(lanes, stride, index % stride, index / stride);
 }
 
 #endif

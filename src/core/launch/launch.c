@@ -12,15 +12,16 @@
 #include <omp.h>
 #endif
 
-// A kernel that is ready for arguments of certain kinds.
+// A kernel that is ready for arguments of certain kinds, and constants of certain values.
 typedef struct ready_kernel {
   struct ready_kernel *next;
   char *name;
   uint64_t signature;
-  const weft_kernel_text *text;
-  weft_compiled *compiled;
+  weft_kernel_definition definition;
+  int64_t values[WEFT_MAX_ARGUMENTS]; // of the constants
+  weft_compiled *compiled;            // NULL where the caller's own copy has to run
   weft_grid grid;
-  bool teams;
+  weft_gpu_run_ run;
 } ready_kernel;
 
 struct weft_user_kernels {
@@ -36,7 +37,7 @@ struct weft_user_kernels {
 static void forget_ready_kernels(weft_user_kernels *kernels, const weft_kernel_text *text) {
   for (ready_kernel **link = &kernels->ready; *link;) {
     ready_kernel *const kernel = *link;
-    if (text && (kernel->text == text || !weft_kernel_text_defines(text, kernel->name))) {
+    if (text && (kernel->definition.text == text || !weft_kernel_text_defines(text, kernel->name))) {
       link = &kernel->next;
       continue;
     }
@@ -87,31 +88,81 @@ static weft_status sign_arguments(const char *name, int count, const weft_argume
   return WEFT_OK;
 }
 
+// An element with little scratch has little work to share, so it gets a small team, and a block takes several.
+enum { LANES_BLOCK = 64 };
+
+static int team_size(const ready_kernel *kernel, int scratch_bytes) {
+  if (!kernel->definition.has_lanes || scratch_bytes == 0 || scratch_bytes > 16384)
+    return WEFT_BLOCK_THREADS_(scratch_bytes);
+  return scratch_bytes <= 2048 ? LANES_BLOCK / 4 : scratch_bytes <= 4096 ? LANES_BLOCK / 2 : LANES_BLOCK;
+}
+
 static weft_status plan_grid(weft_device *device, ready_kernel *kernel) {
   const int static_bytes = weft_compiled_static_shared_bytes(kernel->compiled);
-  const int threads = WEFT_BLOCK_THREADS_(static_bytes);
+  const int team = team_size(kernel, static_bytes), lanes = team < LANES_BLOCK ? LANES_BLOCK / team : 1;
+  // Whole rows of banks keep any type aligned.
+  kernel->run = (weft_gpu_run_){.teams = static_bytes > 0, .lane_bytes = (static_bytes + 127) / 128 * 128};
+  const int dynamic_bytes = WEFT_DYNAMIC_BYTES_ + (lanes - 1) * kernel->run.lane_bytes;
   int resident = 0;
-  WEFT_TRY(weft_device_occupancy(device, kernel->compiled, threads, WEFT_DYNAMIC_BYTES_, &resident));
+  WEFT_TRY(weft_device_occupancy(device, kernel->compiled, team * lanes, dynamic_bytes, &resident));
   resident *= weft_device_get_properties(device)->multiprocessors;
   kernel->grid =
-      (weft_grid){.blocks = WEFT_GRID_BLOCKS_(resident), .threads = {threads, 1}, .shared_bytes = WEFT_DYNAMIC_BYTES_};
-  kernel->teams = static_bytes > 0;
+      (weft_grid){.blocks = WEFT_GRID_BLOCKS_(resident), .threads = {team, lanes}, .shared_bytes = dynamic_bytes};
   return WEFT_OK;
 }
 
+static bool is_constant(const ready_kernel *kernel, int k) { return kernel->definition.constants >> k & 1U; }
+
+static weft_status read_constants(ready_kernel *kernel, const char *name, int count, const weft_argument *arguments) {
+  for (int k = 0; k < WEFT_MAX_ARGUMENTS; k++) {
+    if (!is_constant(kernel, k)) continue;
+    WEFT_REQUIRE(k < count && arguments[k].kind == WEFT_ARGUMENT_INTEGER && arguments[k].value.integer > INT32_MIN &&
+                     arguments[k].value.integer <= INT32_MAX,
+                 "cannot launch %s: argument %d is for a WEFT_CONSTANT, and must be an int; a macro before it must not "
+                 "stand for several parameters",
+                 name, k + 1);
+    kernel->values[k] = arguments[k].value.integer;
+  }
+  return WEFT_OK;
+}
+
+static bool has_constants(const ready_kernel *kernel, int count, const weft_argument *arguments) {
+  for (int k = 0; k < count; k++)
+    if (is_constant(kernel, k) && kernel->values[k] != arguments[k].value.integer) return false;
+  return true;
+}
+
+static weft_status compile_kernel(weft_context *context, const char *name, int count, const weft_argument *arguments,
+                                  bool has_fallback, ready_kernel *kernel) {
+  const weft_status status =
+      weft_kernel_texts_find(context->user_kernels->texts, context->device, name, &kernel->definition);
+  if (status == WEFT_ERROR_ARGUMENT && has_fallback) {
+    weft_device_log(context->device, WEFT_LOG_WARNING,
+                    "%s takes the slower fallback: it is in no text given to weft_context_add_kernels", name);
+    return WEFT_OK;
+  }
+  WEFT_TRY(status);
+  WEFT_TRY(read_constants(kernel, name, count, arguments));
+  return weft_kernel_compile(&kernel->definition, context->device, name, count, arguments, has_fallback,
+                             &kernel->compiled);
+}
+
 static weft_status find_kernel(weft_context *context, const char *name, int count, const weft_argument *arguments,
-                               const ready_kernel **found) {
+                               bool has_fallback, const ready_kernel **found) {
+  WEFT_TRY(ensure_user_kernels(context));
   weft_user_kernels *const kernels = context->user_kernels;
-  ready_kernel made = {0};
-  WEFT_TRY(sign_arguments(name, count, arguments, &made.signature));
+  uint64_t signature = 0;
+  WEFT_TRY(sign_arguments(name, count, arguments, &signature));
   if (kernels->options_version != context->options_version) forget_ready_kernels(kernels, NULL);
   kernels->options_version = context->options_version;
   for (*found = kernels->ready; *found; *found = (*found)->next)
-    if ((*found)->signature == made.signature && strcmp((*found)->name, name) == 0) return WEFT_OK;
+    if ((*found)->signature == signature && strcmp((*found)->name, name) == 0 &&
+        has_constants(*found, count, arguments) && ((*found)->compiled || has_fallback))
+      return WEFT_OK;
 
   WEFT_REQUIRE(weft_is_identifier(name), "cannot launch \"%s\": a kernel's name is a C identifier", name);
-  WEFT_TRY(weft_kernel_texts_find(kernels->texts, context->device, name, &made.text));
-  WEFT_TRY(weft_kernel_text_compile(made.text, context->device, name, count, arguments, &made.compiled));
+  ready_kernel made = {.signature = signature};
+  WEFT_TRY(compile_kernel(context, name, count, arguments, has_fallback, &made));
   const weft_device_properties *const properties = weft_device_get_properties(context->device);
   weft_status status = properties->is_gpu && !properties->only_compiles ? plan_grid(context->device, &made) : WEFT_OK;
   ready_kernel *kernel = NULL;
@@ -185,11 +236,10 @@ static void run_on_cpu(const weft_context *context, const ready_kernel *kernel, 
 weft_status weft_launch(weft_context *context, const char *name, int count, const weft_argument *arguments) {
   WEFT_REQUIRE_GIVEN(context);
   WEFT_REQUIRE_GIVEN(name);
-  WEFT_TRY(ensure_user_kernels(context));
   const ready_kernel *kernel = NULL;
-  WEFT_TRY(find_kernel(context, name, count, arguments, &kernel));
+  WEFT_TRY(find_kernel(context, name, count, arguments, false, &kernel));
 
-  weft_gpu_call_ call = {.run.teams = kernel->teams};
+  weft_gpu_call_ call = {.run = kernel->run};
   fill_slots(count, arguments, call.slots);
   if (!weft_device_get_properties(context->device)->is_gpu) {
     run_on_cpu(context, kernel, call.slots);
@@ -199,6 +249,13 @@ weft_status weft_launch(weft_context *context, const char *name, int count, cons
   int gpu = 0;
   WEFT_TRY(weft_launch_prepare_(context, name, count, arguments, &gpu, &call.run.workspace));
   return weft_device_launch(context->device, kernel->compiled, &kernel->grid, &call);
+}
+
+weft_status weft_launch_find_(weft_context *context, const char *name, int count, const weft_argument *arguments) {
+  if (!context) return WEFT_ERROR_UNSUPPORTED;
+  const ready_kernel *kernel = NULL;
+  WEFT_TRY(find_kernel(context, name, count, arguments, true, &kernel));
+  return kernel->compiled ? WEFT_OK : WEFT_ERROR_UNSUPPORTED;
 }
 
 int weft_launch_threads_(const weft_context *context) {

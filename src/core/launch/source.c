@@ -4,8 +4,10 @@
 #include "base/words.h"
 #include "device/embedded.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
+#include <weft/detail/run.h>
 
 struct weft_kernel_text {
   weft_kernel_text *next;
@@ -57,29 +59,50 @@ static bool is_word(const char *at, const char *word) {
   return word_length(at) == strlen(word) && strncmp(at, word, strlen(word)) == 0;
 }
 
-static void list_kernels(const char *code, weft_words *names) {
+typedef struct {
+  weft_words names;
+  const char *wanted; // the kernel that the rest is about, or NULL
+  uint32_t constants;
+  bool has_lanes, has_plain_loop;
+} code_scan;
+
+// Starts at the kernel's name, and ends with its body.
+static void scan_definition(const char *at, code_scan *scan) {
+  unsigned place = 0;
+  for (int depth = 1; *at && depth > 0; at = next_token(at)) {
+    depth += (*at == '(') - (*at == ')');
+    place += *at == ',' && depth == 1;
+    if (is_word(at, "WEFT_CONSTANT") && place >= 1 && place <= WEFT_MAX_ARGUMENTS) scan->constants |= 1U << (place - 1);
+  }
+  for (int depth = 0; *at && (depth += (*at == '{') - (*at == '}')) > 0; at = next_token(at)) {
+    scan->has_lanes |= is_word(at, "WEFT_FORALL_LANES");
+    scan->has_plain_loop |= is_word(at, "WEFT_FORALL") || is_word(at, "WEFT_REDUCE");
+  }
+}
+
+static void list_kernels(const char *code, code_scan *scan) {
   for (const char *at = skip_blanks_and_comments(code); *at; at = next_token(at)) {
     if (!is_word(at, "WEFT_KERNEL") || *next_token(at) != '(') continue;
     const char *const name = next_token(next_token(at));
-    if (word_length(name) > 0) weft_words_add(names, "%.*s", (int)word_length(name), name);
+    if (word_length(name) > 0) weft_words_add(&scan->names, "%.*s", (int)word_length(name), name);
+    if (scan->wanted && is_word(name, scan->wanted)) scan_definition(name, scan);
   }
 }
 
 // A failure leaves the names as they were.
-static weft_status read_names(weft_kernel_text *text, weft_device *device) {
+static weft_status read_names(weft_kernel_text *text, weft_device *device, code_scan *scan) {
   weft_text code = {0};
-  weft_words names = {0};
   weft_status status = weft_device_gather(device, text->source, &code);
   if (status == WEFT_OK) {
-    list_kernels(code.data, &names);
+    list_kernels(code.data, scan);
     // The library's own kernels are in embedded files, which their texts include directly.
     for (const weft_embedded_file *file = weft_embedded_files; file->name; file++)
-      if (strstr(code.data, file->name)) list_kernels(file->text, &names);
-    status = weft_words_status(&names);
+      if (strstr(code.data, file->name)) list_kernels(file->text, scan);
+    status = weft_words_status(&scan->names);
   }
   weft_text_clear(&code);
-  weft_words_clear(status == WEFT_OK ? &text->names : &names);
-  if (status == WEFT_OK) text->names = names;
+  weft_words_clear(status == WEFT_OK ? &text->names : &scan->names);
+  if (status == WEFT_OK) text->names = scan->names;
   return status;
 }
 
@@ -88,7 +111,7 @@ static weft_status create_text(weft_device *device, const char *label, const cha
   WEFT_TRY(WEFT_NEW(text, 1));
   weft_status status = weft_string_copy(label, &text->label);
   if (status == WEFT_OK) status = weft_string_copy(source, &text->source);
-  if (status == WEFT_OK) status = read_names(text, device);
+  if (status == WEFT_OK) status = read_names(text, device, &(code_scan){0});
   if (status == WEFT_OK) *result = text;
   else weft_kernel_texts_free(text);
   return status;
@@ -113,10 +136,16 @@ bool weft_kernel_text_defines(const weft_kernel_text *text, const char *name) {
 }
 
 weft_status weft_kernel_texts_find(weft_kernel_text *texts, weft_device *device, const char *name,
-                                   const weft_kernel_text **found) {
-  for (weft_kernel_text *text = texts; text; text = text->next) WEFT_TRY(read_names(text, device));
-  for (*found = texts; *found; *found = (*found)->next)
-    if (weft_kernel_text_defines(*found, name)) return WEFT_OK;
+                                   weft_kernel_definition *found) {
+  *found = (weft_kernel_definition){0};
+  for (weft_kernel_text *text = texts; text; text = text->next) {
+    code_scan scan = {.wanted = name};
+    WEFT_TRY(read_names(text, device, &scan));
+    // Where an #if chooses between two loops, one lane is right for both.
+    if (!found->text && weft_kernel_text_defines(text, name))
+      *found = (weft_kernel_definition){text, scan.constants, scan.has_lanes && !scan.has_plain_loop};
+  }
+  if (found->text) return WEFT_OK;
   return WEFT_FAIL(WEFT_ERROR_ARGUMENT,
                    "cannot launch %s on %s: WEFT_KERNEL(%s, ...) is in no text given to weft_context_add_kernels, nor "
                    "in a file that one includes from the include_path",
@@ -133,6 +162,19 @@ static void append_line_directive(weft_text *program, const char *label) {
   weft_text_append(program, "\"\n");
 }
 
+// weft/detail/parameters.h and entry.h make constants of these.
+static void append_constants(weft_text *program, const char *name, uint32_t constants, int count,
+                             const weft_argument *arguments) {
+  weft_text_append(program, "#define weft_chosen_%s ~, FIXED_\n#define WEFT_FOUND_CONSTANTS_ %" PRIu32 "\n", name,
+                   constants);
+  for (int k = 0; k < count; k++)
+    weft_text_append(program, "#define WEFT_VALUE_%d_ %" PRId64 "\n", k,
+                     constants >> k & 1U ? arguments[k].value.integer : 0);
+  weft_text_append(program, "#define WEFT_VALUES_ WEFT_VALUE_0_");
+  for (int k = 1; k < count; k++) weft_text_append(program, ", WEFT_VALUE_%d_", k);
+  weft_text_append(program, "\n");
+}
+
 // The entry is an ordinary call, so the compiler checks the arguments against the parameters.
 static void append_entry(weft_text *program, bool is_gpu, const char *name, int count, const weft_argument *arguments) {
   static const char *const readers[] = {[WEFT_ARGUMENT_INTEGER] = "WEFT_INTEGER_ARGUMENT_",
@@ -140,22 +182,27 @@ static void append_entry(weft_text *program, bool is_gpu, const char *name, int 
                                         [WEFT_ARGUMENT_POINTER] = "WEFT_POINTER_ARGUMENT_"};
   // C compilers may only warn when an integer meets a pointer.
   if (!is_gpu) weft_text_append(program, "#pragma GCC diagnostic error \"-Wint-conversion\"\n");
-  weft_text_append(program, "#line 1 \"the launch of %s\"\nWEFT_ENTRY_ { weft_kernel_%s(WEFT_RUN_", name, name);
+  weft_text_append(program, "#line 1 \"the launch of %s\"\nWEFT_ENTRY_ { WEFT_CALL_(weft_kernel_%s", name, name);
   for (int k = 0; k < count; k++) weft_text_append(program, ", %s(%d)", readers[arguments[k].kind], k);
   weft_text_append(program, "); }\n");
+  weft_text_append(program,
+                   "WEFT_STATIC_ASSERT_(weft_constants_of_%s == WEFT_FOUND_CONSTANTS_, "
+                   "\"a macro or an #if hides which parameters are WEFT_CONSTANT\");\n",
+                   name);
 }
 
-weft_status weft_kernel_text_compile(const weft_kernel_text *text, weft_device *device, const char *name, int count,
-                                     const weft_argument *arguments, weft_compiled **compiled) {
+weft_status weft_kernel_compile(const weft_kernel_definition *kernel, weft_device *device, const char *name, int count,
+                                const weft_argument *arguments, bool has_fallback, weft_compiled **compiled) {
   weft_text source = {0};
   weft_text_append(&source, "#include <weft/forall.h>\n#include <weft/detail/entry.h>\n");
-  append_line_directive(&source, text->label);
-  weft_text_append(&source, "%s\n\n", text->source);
+  append_constants(&source, name, kernel->constants, count, arguments);
+  append_line_directive(&source, kernel->text->label);
+  weft_text_append(&source, "%s\n\n", kernel->text->source);
   append_entry(&source, weft_device_get_properties(device)->is_gpu, name, count, arguments);
 
   weft_status status = weft_text_status(&source);
   const weft_program program = {.label = name, .source = source.data, .entry = "weft_entry_"};
-  if (status == WEFT_OK) status = weft_device_compile(device, &program, false, compiled);
+  if (status == WEFT_OK) status = weft_device_compile(device, &program, has_fallback, compiled);
   weft_text_clear(&source);
   return status;
 }

@@ -12,15 +12,22 @@ typedef struct weft_kernel_text weft_kernel_text;
 weft_status weft_kernel_texts_add(weft_kernel_text **texts, weft_device *device, const char *label, const char *source);
 void weft_kernel_texts_free(weft_kernel_text *texts);
 
-// Reads every text's headers afresh, and gives the first that defines the kernel.
+// What a text says of one of its kernels.
+typedef struct {
+  const weft_kernel_text *text;
+  uint32_t constants; // a bit for the place of each WEFT_CONSTANT
+  bool has_lanes;
+} weft_kernel_definition;
+
+// Reads every text's headers afresh, and gives the first that defines the kernel. None is WEFT_ERROR_ARGUMENT.
 weft_status weft_kernel_texts_find(weft_kernel_text *texts, weft_device *device, const char *name,
-                                   const weft_kernel_text **found);
+                                   weft_kernel_definition *found);
 // As of the latest search, or of the text's first addition.
 bool weft_kernel_text_defines(const weft_kernel_text *text, const char *name);
 
-// Compiles the text with an entry that passes the kernel arguments of these kinds. On a CPU the entry takes a
-// weft_cpu_run_ and an array of weft_slot_, and on a GPU a weft_gpu_call_.
-weft_status weft_kernel_text_compile(const weft_kernel_text *text, weft_device *device, const char *name, int count,
-                                     const weft_argument *arguments, weft_compiled **compiled);
+// Compiles the text with an entry that passes the kernel arguments of these kinds, and constants of these values. On a
+// CPU the entry takes a weft_cpu_run_ and an array of weft_slot_, and on a GPU a weft_gpu_call_.
+weft_status weft_kernel_compile(const weft_kernel_definition *kernel, weft_device *device, const char *name, int count,
+                                const weft_argument *arguments, bool has_fallback, weft_compiled **compiled);
 
 #endif
