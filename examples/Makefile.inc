@@ -19,3 +19,12 @@ CLEANFILES += examples/graph.o
 examples/graph.o: examples/graph.cu examples/check.h $(nvcc_headers)
 	$(nvcc_compile) $(srcdir)/examples/graph.cu
 endif
+
+# `weft bench` runs these kernels, and carries their text for Weft to compile.
+weft_SOURCES += examples/gradient_kernels.h
+nodist_weft_SOURCES = examples/gradient_text.c
+CLEANFILES += examples/gradient_text.c
+
+examples/gradient_text.c: examples/gradient_kernels.h Makefile
+	$(AM_V_GEN)$(MKDIR_P) examples && { echo 'extern const char gradient_text[];' && echo 'const char gradient_text[] =' && \
+	  sed 's/[\\"?]/\\&/g; s/.*/"&\\n"/' $(srcdir)/examples/gradient_kernels.h && echo ';'; } >$@.tmp && mv $@.tmp $@

@@ -13,6 +13,7 @@ static const bench_problem problems[] = {
     {"bp5", DIFFUSION, 1, WEFT_LOBATTO, 0},
     {"bp6", DIFFUSION, 3, WEFT_LOBATTO, 0},
     {"grad", GRADIENT, 1, WEFT_GAUSS, 0},
+    {"grad-kernel", USER_GRADIENT, 1, WEFT_GAUSS, 0},
     {"bp3-user", USER_DIFFUSION, 1, WEFT_GAUSS, 0},
     {"restriction", RESTRICTION, 1, WEFT_GAUSS, 0},
     {"restriction-transpose", RESTRICTION, 1, WEFT_GAUSS, WEFT_TRANSPOSE},
@@ -79,10 +80,14 @@ weft_status bench_report_begin(const bench_case *bench, report_style style, repo
 
 static weft_status check_problem(const bench_options *options, const bench_problem *problem) {
   const char *clash = NULL;
-  if (options->cg && (is_kernel(problem) || problem->kind == GRADIENT)) clash = "--cg";
-  if (options->tetrahedra && problem->rule == WEFT_LOBATTO) clash = "--shape tet";
-  if (options->mesh && (problem->rule == WEFT_LOBATTO || problem->kind == USER_DIFFUSION || is_kernel(problem)))
+  const bool is_user_gradient = problem->kind == USER_GRADIENT;
+  if (options->cg && (is_kernel(problem) || is_user_gradient || problem->kind == GRADIENT)) clash = "--cg";
+  if (options->tetrahedra && (problem->rule == WEFT_LOBATTO || is_user_gradient)) clash = "--shape tet";
+  if (options->mesh &&
+      (problem->rule == WEFT_LOBATTO || problem->kind == USER_DIFFUSION || is_user_gradient || is_kernel(problem)))
     clash = "--mesh";
+  if (is_user_gradient && options->interleaved) clash = "--interleaved";
+  if (is_user_gradient && options->common.deterministic) clash = "--deterministic";
   return clash ? FAIL(WEFT_ERROR_ARGUMENT, "--problem %s does not go with %s", problem->name, clash) : WEFT_OK;
 }
 
@@ -101,10 +106,12 @@ static weft_status run_cases(const bench_options *options, weft_context *context
   if (options->cg) bench.preconditioner = preconditioners[options->preconditioner];
   for (int i = 0; i < options->problems.count; i++) {
     bench.problem = &problems[options->problems.items[i]];
-    const bool one_geometry = is_kernel(bench.problem) || bench.problem->kind == USER_DIFFUSION;
+    const bench_kind kind = bench.problem->kind;
+    const bool one_geometry = is_kernel(bench.problem) || kind == USER_DIFFUSION || kind == USER_GRADIENT;
     for (int g = 0; g < (one_geometry ? 1 : options->geometries.count); g++) {
       bench.geometry = geometries[options->geometries.items[g]];
-      TRY(is_kernel(bench.problem) ? bench_kernel(&bench, style) : bench_operator(&bench, style));
+      if (kind == USER_GRADIENT) TRY(bench_gradient_kernels(&bench, style));
+      else TRY(is_kernel(bench.problem) ? bench_kernel(&bench, style) : bench_operator(&bench, style));
     }
   }
   return WEFT_OK;

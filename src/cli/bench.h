@@ -33,7 +33,16 @@ weft_status bench_mesh_create_box(weft_shape shape, int side, int order, bench_m
 weft_status bench_mesh_from_file(weft_context *context, weft_mesh *file, int order, bench_mesh *mesh);
 void bench_mesh_clear(bench_mesh *mesh);
 
-typedef enum { MASS, DIFFUSION, USER_DIFFUSION, GRADIENT, RESTRICTION, INTERPOLATION, BASIS_GRADIENT } bench_kind;
+typedef enum {
+  MASS,
+  DIFFUSION,
+  USER_DIFFUSION,
+  GRADIENT,
+  USER_GRADIENT,
+  RESTRICTION,
+  INTERPOLATION,
+  BASIS_GRADIENT
+} bench_kind;
 
 typedef struct {
   const char *name;
@@ -71,6 +80,8 @@ weft_status bench_report_begin(const bench_case *bench, report_style style, repo
 weft_status bench_time(weft_context *context, weft_status (*step)(void *data), void *data, double *seconds);
 
 weft_status bench_operator(const bench_case *bench, report_style style);
+// The gradient as the kernels of examples/gradient_kernels.h.
+weft_status bench_gradient_kernels(const bench_case *bench, report_style style);
 weft_status bench_kernel(const bench_case *bench, report_style style);
 // Diffusion as a user would write it, on the geometry of the box.
 weft_status create_user_diffusion(const bench_case *bench, const bench_parts *parts, weft_operator **op);
