@@ -8,8 +8,11 @@
  *
  * WEFT_KERNEL(name, parameters...) { ... }
  *   Defines a kernel, private to its file, of 1 to 24 integers, reals and pointers to device memory. It holds one
- *   WEFT_FORALL or WEFT_REDUCE. Every thread runs the code around that loop, which may therefore read and return early,
- *   but not write. Functions that a kernel calls are declared WEFT_INLINE.
+ *   WEFT_FORALL, WEFT_FORALL_LANES or WEFT_REDUCE. Every thread runs the code around that loop, which may therefore
+ *   read and return early, but not write. Functions that a kernel calls are declared WEFT_INLINE.
+ * WEFT_CONSTANT(name)
+ *   An int parameter that may be an extent of scratch or of a local array. The library compiles the kernel once for
+ *   each set of values that it is launched with.
  * WEFT_FORALL(i, n) statement
  *   Runs the statement for each int64_t i in [0, n), in parallel. It may `continue`, but not `break` or `return`.
  * WEFT_REDUCE(i, n, sums, count, result) statement
@@ -20,6 +23,10 @@
  *   Shares the ints q in [0, n) among the team of threads that runs one iteration of the kernel's loop. In a kernel
  *   with WEFT_FOREACH, WEFT_SCRATCH or WEFT_SYNC the whole team runs every other statement, so write to memory and add
  *   to sums only inside a WEFT_FOREACH. One nested in another is a plain loop.
+ * WEFT_FOREACH_2D(i, j, ni, nj) statement, and WEFT_FOREACH_3D(i, j, k, ni, nj, nk) statement
+ *   One WEFT_FOREACH over a box, with i fastest. It may evaluate the extents more than once, and may not `break`.
+ * WEFT_FOR(i, n) statement
+ *   A short loop of one thread over the ints in [0, n), unrolled so that the arrays it indexes live in registers.
  * WEFT_SCRATCH(type, view, extents...);
  *   Inside the kernel's loop, declares a view of constant extents over memory that the team shares for this iteration.
  * WEFT_SYNC();
@@ -28,10 +35,22 @@
  *   target += value, for a double, float, int or int64_t that other iterations add to as well.
  * WEFT_RESHAPE(type, view, pointer, extents...); and WEFT_AT(view, indices...)
  *   A column-major view of rank 1 to 6, and one of its entries.
+ * WEFT_FORALL_LANES(e, n) statement
+ *   A WEFT_FORALL over batches of the elements in [0, n). A weft_real holds a double for each lane of the batch, and
+ *   has + - * / with its like and with doubles. The int64_t e is a lane's element, and exists only in these:
+ *     WEFT_GATHER(e, expression)           is the weft_real of the expression's value for each element.
+ *     WEFT_LOAD(e, view, indices...)       is WEFT_GATHER(e, WEFT_AT(view, indices..., e)) for doubles, and faster.
+ *     WEFT_SCATTER(e, target, value);      sets each element's target to its lane of the value.
+ *     WEFT_SCATTER_ADD(e, target, value);  adds to it, even if other elements do.
+ *   In such an expression or target, WEFT_LANE(value) is that element's double in a weft_real.
+ * WEFT_RESHAPE_LANES(type, view, pointer, extents...);
+ *   A view whose last index is the element, laid out as WEFT_LOAD reads fastest on the device. Only such views can read
+ *   the array, which needs room for the elements rounded up to a multiple of WEFT_MAX_LANES.
  * WEFT_LAUNCH(context, name, arguments...)
  *   Is a weft_status. Runs the copy of the kernel that is compiled into this file, if the context is NULL or is on the
  *   kind of device that the file was compiled for: a GPU for nvcc, else the CPU. Otherwise it is WEFT_LAUNCH_BY_NAME.
- *   It may evaluate `context` more than once.
+ *   For a kernel with constants the library's copy comes first, unless nvcc knows their values. It may evaluate
+ *   `context` more than once, and for such a kernel the arguments.
  * WEFT_LAUNCH_BY_NAME(context, "name", arguments...)
  *   Is a weft_status. Runs a kernel from a text given to weft_context_add_kernels, which is compiled on first use.
  *

@@ -79,6 +79,10 @@ weft_status bench_report_begin(const bench_case *bench, report_style style, repo
 }
 
 static weft_status check_problem(const bench_options *options, const bench_problem *problem) {
+  enum { MAX_USER_GRADIENT_ORDER = 10 }; // beyond which its scratch does not fit a GPU's block
+  for (int i = 0; i < options->orders.count; i++)
+    if (problem->kind == USER_GRADIENT && options->orders.items[i] > MAX_USER_GRADIENT_ORDER)
+      return FAIL(WEFT_ERROR_ARGUMENT, "--problem %s goes up to order %d", problem->name, MAX_USER_GRADIENT_ORDER);
   const char *clash = NULL;
   const bool is_user_gradient = problem->kind == USER_GRADIENT;
   if (options->cg && (is_kernel(problem) || is_user_gradient || problem->kind == GRADIENT)) clash = "--cg";

@@ -3,6 +3,8 @@
 
 #include "axpy"
 #include "descend"
+#include "interpolate"
+#include "interpolate-lanes"
 #include "transpose"
 
 int main(void) {
@@ -16,6 +18,12 @@ int main(void) {
   expect("the square of the residual", scalars[0], 9 * 9 + 18 * 18);
   WEFT_LAUNCH(context, transpose, 2, &tiles[0][0][0]);
   expect("a transposed entry", tiles[1][3][2] - tiles[1][2][3], 5);
+
+  const double table[] = {1, 0.5, 0, 0, 0.5, 1}, nodal[] = {2, 4, 10, 30};
+  double values[2][6];
+  WEFT_LAUNCH(NULL, interpolate, 2, 3, 2, table, nodal, values[0]);
+  WEFT_LAUNCH(NULL, in_lanes, 2, 3, 2, table, nodal, values[1]);
+  for (int way = 0; way < 2; way++) expect("the sum of two midpoints", values[way][1] + values[way][4], 3 + 20);
 
 #include "add-kernels"
   double corner[2];

@@ -6,6 +6,9 @@
 
 enum { SIDE = 9, TILE = SIDE * SIDE, BINS = 7 };
 
+// A kernel may be declared before it is defined.
+WEFT_KERNEL(axpy, int64_t n, double a, const double *x, double *y);
+
 WEFT_KERNEL(axpy, int64_t n, double a, const double *x, double *y) {
   WEFT_FORALL (i, n) y[i] += a * x[i];
 }

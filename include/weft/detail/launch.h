@@ -30,7 +30,7 @@ static inline weft_status weft_launched_(void) { return WEFT_OK; }
 #else
 #define WEFT_LAUNCH(context, name, ...)                                                                                \
   (weft_launch_threads_(context) &&                                                                                    \
-           (weft_constants_of_##name == 0 ||                                                                           \
+           (WEFT_PLACES_(weft_constants_of_##name) == 0 ||                                                             \
             WEFT_WITH_ARGUMENTS_(weft_launch_find_, context, #name, __VA_ARGS__) == WEFT_ERROR_UNSUPPORTED)            \
        ? (weft_kernel_##name(weft_cpu_run_for_(context), NULL, __VA_ARGS__), WEFT_OK)                                  \
        : WEFT_LAUNCH_BY_NAME(context, #name, __VA_ARGS__))

@@ -138,7 +138,7 @@ template <int... values, class Instantiate> static inline auto weft_cuda_choose_
   WEFT_KNOWN_ALL_(places, __VA_ARGS__, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0)
 
 #define WEFT_LAUNCH(context, name, ...)                                                                                \
-  (weft_cuda_choose_<WEFT_KNOWN_PADDED_(weft_constants_of_##name, __VA_ARGS__)>([](auto weft_these_) {                 \
+  (weft_cuda_choose_<WEFT_KNOWN_PADDED_(WEFT_PLACES_(weft_constants_of_##name), __VA_ARGS__)>([](auto weft_these_) {   \
      return weft_cuda_kernel_<decltype(&weft_kernel_##name<decltype(weft_these_)>),                                    \
                               &weft_kernel_##name<decltype(weft_these_)>>();                                           \
    }).launch((context), #name, __VA_ARGS__))

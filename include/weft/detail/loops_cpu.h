@@ -45,8 +45,8 @@ enum { WEFT_ITERATION_WORK_ = 1 };
 
 /* The library defines weft_chosen_NAME as `~, FIXED_` for the kernel that it compiles, and entry.h has the rest. */
 #define WEFT_KERNEL(name, ...)                                                                                         \
-  enum { weft_constants_of_##name = WEFT_CONSTANT_PLACES_(__VA_ARGS__) };                                              \
-  WEFT_FUNCTION_OF_KERNEL_(weft_kernel_##name, weft_constants_of_##name,                                               \
+  typedef char weft_constants_of_##name[1 + WEFT_CONSTANT_PLACES_(__VA_ARGS__)];                                       \
+  WEFT_FUNCTION_OF_KERNEL_(weft_kernel_##name, WEFT_PLACES_(weft_constants_of_##name),                                 \
                            WEFT_JOIN_(WEFT_, WEFT_SECOND_(weft_chosen_##name, VARIABLE_)), __VA_ARGS__)
 
 /* The type of the second parameter tells the body whether its constants are only variables. */

@@ -18,7 +18,7 @@
 #endif
 
 #define WEFT_KERNEL(name, ...)                                                                                         \
-  enum { weft_constants_of_##name = WEFT_CONSTANT_PLACES_(__VA_ARGS__) };                                              \
+  typedef char weft_constants_of_##name[1 + WEFT_CONSTANT_PLACES_(__VA_ARGS__)];                                       \
   template <class weft_given_ WEFT_EACH_PARAMETER_(WEFT_TEMPLATE_, __VA_ARGS__)>                                       \
   WEFT_KERNEL_IS_ void weft_kernel_##name(                                                                             \
       const weft_gpu_run_ weft_run_ WEFT_EACH_PARAMETER_(WEFT_UNNAMED_, __VA_ARGS__))

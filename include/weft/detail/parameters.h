@@ -36,7 +36,8 @@
 #define WEFT_EXTRA_CONSTANT_(k, name) WEFT_EXTRA_PLAIN_(k, name)
 #define WEFT_EXTRA_PADDING_(k, x)
 
-/* A bit for the place of each constant. */
+/* A bit for the place of each constant. A kernel keeps them in the size of a type, which may be declared twice. */
+#define WEFT_PLACES_(type) (sizeof(type) - 1)
 #define WEFT_CONSTANT_PLACES_(...) (0 WEFT_EACH_PARAMETER_(WEFT_PLACE_, __VA_ARGS__))
 #define WEFT_PLACE_PLAIN_(k, x)
 #define WEFT_PLACE_CONSTANT_(k, name) | 1 << (k)

@@ -14,7 +14,7 @@
   const weft_extents_ extents = weft_make_extents_(WEFT_SIX_(__VA_ARGS__, 1, 1, 1, 1, 1, 1))
 
 /* A GPU's team reads neighbouring entries of one element, so only a CPU interleaves elements. The fused kernel lays
- * out its own arrays. */
+ * out its own arrays, and has no such views. */
 #if defined __CUDACC__ || defined WEFT_LANES
 #define WEFT_INTERLEAVED_ 1
 #define WEFT_PLACE_OF_(lanes, rank, extents, index) index
@@ -23,8 +23,10 @@
 #define WEFT_PLACE_OF_(lanes, rank, extents, index) weft_place_(lanes, rank, extents, index)
 #endif
 
+#ifndef WEFT_LANES
 #define WEFT_RESHAPE_LANES(type, view, pointer, ...)                                                                   \
   WEFT_VIEW_(type, view, view##_rank_, view##_lanes_ = WEFT_INTERLEAVED_, view##_extents_, pointer, __VA_ARGS__)
+#endif
 
 #define WEFT_CHECK_RANK_(rank, ...) (void)sizeof(char[(rank) == WEFT_RANK_(__VA_ARGS__) ? 1 : -1])
 

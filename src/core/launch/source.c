@@ -186,7 +186,7 @@ static void append_entry(weft_text *program, bool is_gpu, const char *name, int 
   for (int k = 0; k < count; k++) weft_text_append(program, ", %s(%d)", readers[arguments[k].kind], k);
   weft_text_append(program, "); }\n");
   weft_text_append(program,
-                   "WEFT_STATIC_ASSERT_(weft_constants_of_%s == WEFT_FOUND_CONSTANTS_, "
+                   "WEFT_STATIC_ASSERT_(WEFT_PLACES_(weft_constants_of_%s) == WEFT_FOUND_CONSTANTS_, "
                    "\"a macro or an #if hides which parameters are WEFT_CONSTANT\");\n",
                    name);
 }
