@@ -7,6 +7,7 @@
 enum { SIDE = 9, TILE = SIDE * SIDE, BINS = 7 };
 
 // A kernel may be declared before it is defined.
+// NOLINTNEXTLINE(readability-avoid-const-params-in-decls)
 WEFT_KERNEL(axpy, int64_t n, double a, const double *x, double *y);
 
 WEFT_KERNEL(axpy, int64_t n, double a, const double *x, double *y) {

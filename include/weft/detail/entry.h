@@ -24,9 +24,13 @@ struct weft_any_pointer_ {
 #define WEFT_SLOT_(k) slots[k]
 #define WEFT_POINTER_ARGUMENT_(k) WEFT_SLOT_(k).pointer
 
-/* An enum among a function's parameters is known in its body, and nowhere else. gcc warns of that, though not in a
- * system header. */
+/* An enum among a function's parameters is known in its body, and nowhere else. Compilers warn of that, and gcc has
+ * no other way to stop it. */
+#ifdef __clang__
+#pragma clang diagnostic ignored "-Wvisibility"
+#else
 #pragma GCC system_header
+#endif
 #define WEFT_FIXED_PLAIN_(k, x) , x
 #define WEFT_FIXED_CONSTANT_(k, name) , __attribute__((unused)) enum { name = WEFT_VALUE_##k##_ } weft_constant_##k##_
 #define WEFT_FIXED_PADDING_(k, x)

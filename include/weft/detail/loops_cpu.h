@@ -99,15 +99,18 @@ typedef double weft_real __attribute__((vector_size(8 * WEFT_WIDTH_), aligned(8)
 
 #define WEFT_SYNC() ((void)0)
 
+/* Refuses extents that are not constant, as a GPU would, except in a copy whose constants are variables. */
 #ifdef __cplusplus
-#define WEFT_UNLESS_SIZES_VARY_(length) (sizeof *weft_sizes_vary_ > 1 ? 1 : (length))
+#define WEFT_REQUIRE_CONSTANT_(name, length)                                                                           \
+  static_assert(sizeof *weft_sizes_vary_ > 1 || (length) >= 0, "the extents of scratch are constant")
 #else
-#define WEFT_UNLESS_SIZES_VARY_(length) __builtin_choose_expr(sizeof *weft_sizes_vary_ > 1, 1, (length))
+#define WEFT_REQUIRE_CONSTANT_(name, length)                                                                           \
+  enum { name = __builtin_choose_expr(sizeof *weft_sizes_vary_ > 1, 1, (length)) }
 #endif
 
-/* The enum refuses extents that are not constant, as a GPU would. */
 #define WEFT_SCRATCH(type, view, ...)                                                                                  \
-  enum { view##_length_ = WEFT_UNLESS_SIZES_VARY_(WEFT_PRODUCT_(__VA_ARGS__)) + 0 * sizeof weft_inside_the_loop_ };    \
+  WEFT_REQUIRE_CONSTANT_(view##_length_, WEFT_PRODUCT_(__VA_ARGS__));                                                  \
+  (void)sizeof weft_inside_the_loop_;                                                                                  \
   __extension__ type view##_storage_[WEFT_PRODUCT_(__VA_ARGS__)] __attribute__((aligned(64)));                         \
   WEFT_RESHAPE(type, view, view##_storage_, __VA_ARGS__);                                                              \
   (void)view##_extents_
