@@ -84,8 +84,4 @@ typedef double weft_scalar;
    : (row) > (column) ? WEFT_TRIANGLE_(row) + (column)                                                                 \
                       : WEFT_TRIANGLE_(column) + (row))
 
-#ifndef WEFT_FOR
-#define WEFT_FOR(i, n) for (int i = 0; i < (n); i++)
-#endif
-
 #endif

@@ -79,7 +79,7 @@ typedef struct {
 typedef struct {
   int inputs, outputs;
   int wire;       // wires[wire] on holds the first row of each input, then of each output
-  int builtin;    // its parameters are `sizes`
+  int sized;      // its parameters are `sizes`
   int per_pencil; // it runs once a pencil; only the first step can
   weft_sizes sizes;
 } weft_step_plan;

@@ -65,7 +65,7 @@ WEFT_INLINE void weft_run_step(const weft_plan *plan, int s, const weft_argument
   double *out[WEFT_EXTENT(plan, ports)];
   WEFT_FOR (a, step->inputs) in[a] = (const double *)&rows[plan->wires[step->wire + a]];
   WEFT_FOR (a, step->outputs) out[a] = (double *)&rows[plan->wires[step->wire + step->inputs + a]];
-  void *const parameters = step->builtin ? (void *)&step->sizes : arguments->parameters;
+  void *const parameters = step->sized ? (void *)&step->sizes : arguments->parameters;
   const int status = WEFT_STEP_FUNCTION(arguments, s, parameters, WEFT_THREAD_LANES, in, out);
   if (status != 0) *arguments->status = status;
 }

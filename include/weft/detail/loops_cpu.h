@@ -2,6 +2,7 @@
 #ifndef WEFT_DETAIL_LOOPS_CPU_H
 #define WEFT_DETAIL_LOOPS_CPU_H
 
+#include <weft/detail/parameters.h>
 #include <weft/detail/run.h>
 
 /* Ahead of time, the loop opens its own parallel region. What the library compiles calls no OpenMP runtime: each thread
@@ -42,9 +43,20 @@ enum { WEFT_ITERATION_WORK_ = 1 };
 #define WEFT_VECTORIZE_
 #endif
 
+/* The library defines weft_chosen_NAME as `~, FIXED_` for the kernel that it compiles, and entry.h has the rest. */
 #define WEFT_KERNEL(name, ...)                                                                                         \
-  __attribute__((unused))                                                                                              \
-  WEFT_VECTORIZE_ static void weft_kernel_##name(__attribute__((unused)) const weft_cpu_run_ weft_run_, __VA_ARGS__)
+  typedef char weft_constants_of_##name[1 + WEFT_CONSTANT_PLACES_(__VA_ARGS__)];                                       \
+  WEFT_FUNCTION_OF_KERNEL_(weft_kernel_##name, WEFT_PLACES_(weft_constants_of_##name),                                 \
+                           WEFT_JOIN_(WEFT_, WEFT_SECOND_(weft_chosen_##name, VARIABLE_)), __VA_ARGS__)
+
+/* The type of the second parameter tells the body whether its constants are only variables. */
+#define WEFT_FUNCTION_OF_KERNEL_(function, places, visit, ...)                                                         \
+  __attribute__((unused)) WEFT_VECTORIZE_ static void function(                                                        \
+      __attribute__((unused)) const weft_cpu_run_ weft_run_,                                                           \
+      __attribute__((unused)) char(                                                                                    \
+          *weft_sizes_vary_)[1 + ((places) != 0) * WEFT_JOIN_(visit, VARIES_)] WEFT_EACH_PARAMETER_(visit,             \
+                                                                                                    __VA_ARGS__))
+#define WEFT_VARIABLE_VARIES_ 1
 
 /* The fused kernel is told its iterations. */
 #ifndef WEFT_LANES
@@ -87,10 +99,19 @@ typedef double weft_real __attribute__((vector_size(8 * WEFT_WIDTH_), aligned(8)
 
 #define WEFT_SYNC() ((void)0)
 
-/* The enum refuses extents that are not constant, as a GPU would. */
+/* Refuses extents that are not constant, as a GPU would, except in a copy whose constants are variables. */
+#ifdef __cplusplus
+#define WEFT_REQUIRE_CONSTANT_(name, length)                                                                           \
+  static_assert(sizeof *weft_sizes_vary_ > 1 || (length) >= 0, "the extents of scratch are constant")
+#else
+#define WEFT_REQUIRE_CONSTANT_(name, length)                                                                           \
+  enum { name = __builtin_choose_expr(sizeof *weft_sizes_vary_ > 1, 1, (length)) }
+#endif
+
 #define WEFT_SCRATCH(type, view, ...)                                                                                  \
-  enum { view##_length_ = WEFT_PRODUCT_(__VA_ARGS__) + 0 * sizeof weft_inside_the_loop_ };                             \
-  type view##_storage_[view##_length_] __attribute__((aligned(64)));                                                   \
+  WEFT_REQUIRE_CONSTANT_(view##_length_, WEFT_PRODUCT_(__VA_ARGS__));                                                  \
+  (void)sizeof weft_inside_the_loop_;                                                                                  \
+  __extension__ type view##_storage_[WEFT_PRODUCT_(__VA_ARGS__)] __attribute__((aligned(64)));                         \
   WEFT_RESHAPE(type, view, view##_storage_, __VA_ARGS__);                                                              \
   (void)view##_extents_
 

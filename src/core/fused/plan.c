@@ -167,7 +167,7 @@ static weft_status plan_steps(const weft_request *request, weft_plan *plan) {
     }
     if (step->code.dimension > 0) {
       const int known = (int)(sizeof planned->sizes.widths / sizeof *planned->sizes.widths);
-      planned->builtin = true;
+      planned->sized = true;
       planned->sizes = (weft_sizes){.dimension = step->code.dimension, .space_dimension = step->code.space_dimension};
       for (int a = 0; a < step->inputs && a < known; a++) planned->sizes.widths[a] = step->widths[a];
     }
