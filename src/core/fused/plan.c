@@ -6,7 +6,7 @@
 #include <stdlib.h>
 
 // From this many nodes along x, a CPU gains from differentiating at the points even where no value is wanted.
-enum { COLLOCATING_NODES = 6 };
+enum { COLLOCATING_NODES = 8 };
 // A pencil's values and a point's rows live on a CPU thread's stack, at 64 bytes each.
 enum { MAX_PENCIL_VALUES = 12288, MAX_SCRATCH = 1 << 26 };
 
