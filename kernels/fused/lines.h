@@ -27,20 +27,13 @@ WEFT_INLINE void weft_store_line(const weft_plan *plan, weft_real *scratch, weft
   WEFT_FOR (along, count) *weft_on_line(plan, scratch, line, along, channel) = values[along];
 }
 
-// The nodes of the block along an axis.
-WEFT_INLINE int weft_nodes_along(const weft_plan *plan, const weft_field_plan *field, int axis) {
-  return field->interpolates_first && axis < plan->dimension - 1 ? field->first_axis[axis].nodes
-                                                                 : field->axis[axis].nodes;
-}
-
-// The node at `along` on a line that lies at nodes in the other directions too.
+// The node at `along` on a line along y or z that lies at nodes in the other directions too.
 WEFT_INLINE weft_node weft_node_on_line(const weft_plan *plan, const weft_field_plan *field, weft_line line,
                                         int along) {
-  const int row = weft_nodes_along(plan, field, 0), plane = row * weft_nodes_along(plan, field, 1);
+  const weft_axis_plan *const axes = field->interpolates_first ? field->first_axis : field->axis;
+  const int row = axes[0].nodes, plane = row * axes[1].nodes;
   if (line.axis == 2) return weft_node_sum(line.u + row * line.v, plane * along);
-  if (plan->dimension == 2) line.v = 0;
-  return line.axis == 1 ? weft_node_sum(line.u + plane * line.v, row * along)
-                        : weft_node_sum(row * line.u + plane * line.v, along);
+  return weft_node_sum(plan->dimension == 2 ? line.u : line.u + plane * line.v, row * along);
 }
 
 // Applies an axis's table of values or of derivatives: from nodes to points for a source, and back for a sink.

@@ -51,7 +51,7 @@ typedef struct {
   int nodes;
   int first_node, element_nodes; // its place among the nodes of the restriction, and their number
   weft_axis_plan axis[3];        // of a tensor basis
-  int interpolates_first;        // along all axes but the last; `axis` then differentiates at the points there
+  int interpolates_first;        // along x and y of a hexahedron; `axis` then differentiates at the points there
   weft_axis_plan first_axis[2];
   int table;         // where its tables start among the kernel's constants, or -1 if they come with the launch
   int group;         // the nodes that a thread sums at once for a dense sink; 1 for a dense source
@@ -130,6 +130,14 @@ typedef struct {
     } strides;
   } by;
 } weft_field_arguments;
+
+// A GPU's launch that zeroes a vector. Each block takes a share of the entries.
+enum { WEFT_ZEROING_THREADS = 256, WEFT_ZEROING_SHARE = 2048 };
+typedef struct {
+  void *data;
+  int64_t length, blocks;
+  int single;
+} weft_zeroing;
 
 // A specialised kernel takes only as many as it has.
 #ifndef WEFT_FIELD_COUNT

@@ -30,15 +30,15 @@ WEFT_INLINE void weft_prefetch_line(const weft_plan *plan, int f, weft_work work
   weft_prefetch_nodes(plan, f, work, count * (line.u + lines * line.v), count);
 }
 
-// For a field that interpolates first: takes some z planes of nodes to the points along an axis, or back.
-WEFT_INLINE void weft_interpolation_sweep(const weft_plan *plan, int f, weft_work work, int axis, int planes) {
+// For a field that interpolates first: takes a z plane of nodes to the points along an axis, or back.
+WEFT_INLINE void weft_interpolation_sweep(const weft_plan *plan, int f, weft_work work, int axis) {
   const weft_field_plan *const field = &plan->fields[f];
   const weft_axis_plan *const table = &field->first_axis[axis];
-  const bool through_vector = axis == plan->dimension - 2;
+  const bool through_vector = axis == 1;
   const int points = weft_points_along(plan, axis),
             lines = axis == 1 ? field->first_axis[0].nodes : field->axis[1].nodes;
   weft_real nodal[WEFT_EXTENT(plan, line)], at_points[WEFT_EXTENT(plan, line)];
-  WEFT_FOREACH_2D (u, v, lines, planes) {
+  WEFT_FOREACH_2D (u, v, lines, 1) {
     const weft_line line = {axis, u, work.plane + v};
     if (through_vector) weft_prefetch_line(plan, f, work, line, lines, table->nodes);
     WEFT_LOOP (c, field->components) {
@@ -57,13 +57,10 @@ WEFT_INLINE void weft_interpolation_sweep(const weft_plan *plan, int f, weft_wor
 }
 
 WEFT_INLINE void weft_interpolate_planes(const weft_plan *plan, int f, weft_work work) {
-  const int all = plan->fields[f].axis[2].nodes, planes = plan->planes > 1 ? all : 1;
-  WEFT_UNROLL_NONE for (work.plane = 0; work.plane < all; work.plane += planes) {
-    if (plan->dimension == 3) {
-      weft_interpolation_sweep(plan, f, work, f < plan->sources, planes);
-      WEFT_SYNC();
-    }
-    weft_interpolation_sweep(plan, f, work, plan->dimension == 3 && f >= plan->sources, planes);
+  WEFT_UNROLL_NONE for (work.plane = 0; work.plane < plan->fields[f].axis[2].nodes; work.plane++) {
+    weft_interpolation_sweep(plan, f, work, f < plan->sources);
+    WEFT_SYNC();
+    weft_interpolation_sweep(plan, f, work, f >= plan->sources);
   }
 }
 

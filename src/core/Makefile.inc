@@ -27,7 +27,6 @@ libweft_la_SOURCES += \
   src/core/fused/fused.h \
   src/core/fused/mapping.c src/core/fused/mapping.h \
   src/core/fused/ordered.c src/core/fused/ordered.h \
-  src/core/fused/own_kernels.h \
   src/core/fused/plan.c \
   src/core/fused/ports.c \
   src/core/fused/prepare.c \

@@ -24,7 +24,7 @@ typedef struct {
   const char *name;
   int dimension, blocks, components;
   int nodes[3][3], points[3];
-  int sweeps; // of a source's first block
+  int sweeps; // of a source's first block, on a CPU
   int traits;
 } description;
 
@@ -173,6 +173,7 @@ static void check_description(weft_context *context, description d) {
   const int64_t n = f.length * d.components;
   const bool floats = d.traits & FLOATS;
   double *const x = ref_random(n, -1, 1);
+  if (d.sweeps == 6 && weft_device_get_properties(context->device)->is_gpu) d.sweeps = 9;
   TAP_MUST(weft_context_set_option(context, "deterministic", d.traits & DETERMINISTIC ? "1" : "0"));
   weft_operator *const op = make_mixing(context, &f);
   weft_fused *const fused = prepare(op, floats);
@@ -187,15 +188,16 @@ static void check_description(weft_context *context, description d) {
 
 static void check_all(weft_context *context) {
   static const description cases[] = {
-      {"Lagrange", 3, 1, 1, {{3, 3, 3}}, {4, 4, 4}, 6, 0},
-      {"two components, with more points", 3, 1, 2, {{6, 6, 6}}, {7, 7, 7}, 6, SLOW},
-      {"fewer points than nodes", 3, 1, 1, {{4, 4, 4}}, {3, 3, 3}, 9, SLOW},
-      {"a quadrilateral", 2, 1, 2, {{4, 3, 1}}, {5, 4, 1}, 4, SLOW},
+      {"Lagrange", 3, 1, 1, {{3, 3, 3}}, {4, 4, 4}, 9, 0},
+      {"a high order", 3, 1, 1, {{8, 7, 3}}, {9, 8, 4}, 6, 0},
+      {"two components of it, with signs", 3, 1, 2, {{8, 3, 5}}, {8, 5, 4}, 6, SIGNS | SLOW},
+      {"fewer points than nodes", 3, 1, 1, {{8, 4, 4}}, {7, 3, 3}, 9, SLOW},
+      {"a quadrilateral", 2, 1, 2, {{4, 3, 1}}, {5, 4, 1}, 5, SLOW},
       {"a line", 1, 2, 2, {{3, 1, 1}, {4, 1, 1}}, {5, 1, 1}, 2, SIGNS | SLOW},
-      {"Nedelec's blocks, with signs", 3, 3, 1, {{2, 3, 3}, {3, 2, 3}, {3, 3, 2}}, {3, 3, 3}, 6, SIGNS | DETERMINISTIC},
-      {"Raviart-Thomas's in the plane", 2, 2, 1, {{4, 3, 1}, {3, 4, 1}}, {4, 4, 1}, 4, SIGNS | SLOW},
-      {"one side of a face, in floats", 3, 1, 1, {{4, 3, 5}}, {4, 5, 1}, 6, FLOATS},
-      {"floats, summed in order", 2, 1, 2, {{3, 3, 1}}, {4, 4, 1}, 4, FLOATS | DETERMINISTIC | SLOW},
+      {"Nedelec's blocks, with signs", 3, 3, 1, {{2, 3, 3}, {3, 2, 3}, {3, 3, 2}}, {3, 3, 3}, 9, SIGNS | DETERMINISTIC},
+      {"Raviart-Thomas's in the plane", 2, 2, 1, {{4, 3, 1}, {3, 4, 1}}, {4, 4, 1}, 5, SIGNS | SLOW},
+      {"one side of a face, in floats", 3, 1, 1, {{4, 3, 5}}, {4, 5, 1}, 9, FLOATS},
+      {"floats, summed in order", 2, 1, 2, {{3, 3, 1}}, {4, 4, 1}, 5, FLOATS | DETERMINISTIC | SLOW},
   };
   ref_seed(12);
   for (int i = 0; i < COUNT(cases); i++) check_description(context, cases[i]);

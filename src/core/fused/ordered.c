@@ -1,7 +1,6 @@
 #include "core/fused/ordered.h"
 
 #include "base/error.h"
-#include "core/fused/own_kernels.h"
 #include "core/upload.h"
 
 #include <stdlib.h>
@@ -124,7 +123,7 @@ static weft_status launch_sum(const weft_ordered *ordered, int64_t count, int co
       {WEFT_ARGUMENT_POINTER, {.pointer = y}},
       {WEFT_ARGUMENT_INTEGER, {.integer = ordered->component_stride}},
   };
-  return weft_launch_own(ordered->context, "weft_ordered_sum", sizeof arguments / sizeof *arguments, arguments);
+  return weft_launch(ordered->context, "weft_ordered_sum", sizeof arguments / sizeof *arguments, arguments);
 }
 
 static size_t buffer_bytes(const weft_ordered *ordered) {
@@ -153,7 +152,9 @@ weft_status weft_ordered_create(weft_context *context, weft_restriction *restric
   WEFT_TRY(weft_device_allocate(context->device, buffer_bytes(made), &buffer));
   made->buffer = buffer;
   WEFT_TRY(weft_context_add_kernels(context, "ordered sum", "#include \"kernels/fused/ordered_sum.h\"\n"));
-  return launch_sum(made, 0, 0, NULL, false, NULL);
+  // An empty launch compiles the kernel now, so that a prepared apply does not.
+  const weft_status status = launch_sum(made, 0, 0, NULL, false, NULL);
+  return status == WEFT_ERROR_DEVICE && weft_device_get_properties(context->device)->only_compiles ? WEFT_OK : status;
 }
 
 weft_status weft_ordered_clear(const weft_ordered *ordered) {

@@ -3,9 +3,7 @@
 #include "core/fused/dense.h"
 #include "core/fused/prepared.h"
 
-#include <stdlib.h>
-
-// From this many nodes along x, a CPU gains from differentiating at the points even where no value is wanted.
+// From this many nodes along x, a CPU gains from differentiating at the points.
 enum { COLLOCATING_NODES = 8 };
 // A pencil's values and a point's rows live on a CPU thread's stack, at 64 bytes each.
 enum { MAX_PENCIL_VALUES = 12288, MAX_SCRATCH = 1 << 26 };
@@ -32,39 +30,36 @@ static int kind_of(const weft_port *port, bool source) {
 // A sink of a probing run that has no basis of its own has the identity.
 static const weft_block *block_of(const weft_port *port) { return &any_basis(port)->block[port->block]; }
 
-weft_line_table weft_port_line(const weft_port *port, const weft_plan *plan, const weft_field_plan *field, int axis,
-                               bool first) {
+weft_line_table weft_port_line(const weft_port *port, const weft_field_plan *field, int axis, bool first) {
   const weft_line_table line = block_of(port)->axis[axis];
   if (!port->basis) return (weft_line_table){.nodes = line.nodes, .points = line.points};
-  if (first || !field->interpolates_first || axis >= plan->dimension - 1) return line;
+  if (first || !field->interpolates_first || axis == 2) return line;
   return (weft_line_table){.nodes = line.points, .points = line.points, .gradients = line.collocated};
 }
 
-// Differentiating at the points saves sweeps, but makes them longer, and a GPU's team waits twice more.
+// That saves sweeps, but makes them longer and takes the values through the box twice more. On a GPU, whose team must
+// also wait twice more, it has lost at every order up to 8.
 static bool should_interpolate_first(const weft_request *request, const weft_port *port, bool source) {
-  const int dimension = request->pencils.dimension;
-  if (port->mode != WEFT_GRADIENT || dimension == 1 || (request->run == WEFT_RUN_PROBE && !source)) return false;
+  if (port->mode != WEFT_GRADIENT || request->pencils.dimension < 3 || (request->run == WEFT_RUN_PROBE && !source))
+    return false;
   const weft_line_table *const lines = block_of(port)->axis;
-  for (const weft_line_table *line = lines; line < lines + dimension - 1; line++)
-    if (!line->collocated || weft_line_is_identity(line) || 2 * line->points > 3 * line->nodes + 1) return false;
-  if (getenv("WEFT_FIRST")) return atoi(getenv("WEFT_FIRST"));
-  const bool on_gpu = weft_device_get_properties(request->context->device)->is_gpu;
-  return port->with_value || (!on_gpu && dimension == 3 && lines[0].nodes >= COLLOCATING_NODES);
+  for (const weft_line_table *line = lines; line < lines + 2; line++)
+    if (!line->collocated || weft_line_is_identity(line) || line->points > line->nodes + 2) return false;
+  return lines->nodes >= COLLOCATING_NODES && !weft_device_get_properties(request->context->device)->is_gpu;
 }
 
-static void plan_axes(const weft_request *request, const weft_plan *plan, int f, weft_field_plan *field) {
+static void plan_axes(const weft_request *request, int f, weft_field_plan *field) {
   const weft_port *const port = &request->ports[f];
   field->nodes = weft_block_nodes(block_of(port));
   for (int b = 0; b < port->block; b++) field->first_node += weft_block_nodes(&port->basis->block[b]);
   field->interpolates_first = should_interpolate_first(request, port, f < request->sources);
   for (int axis = 0; axis < 3; axis++) {
-    field->axis[axis].nodes = weft_port_line(port, plan, field, axis, false).nodes;
-    if (field->interpolates_first && axis < plan->dimension - 1)
-      field->first_axis[axis].nodes = block_of(port)->axis[axis].nodes;
+    field->axis[axis].nodes = weft_port_line(port, field, axis, false).nodes;
+    if (field->interpolates_first && axis < 2) field->first_axis[axis].nodes = block_of(port)->axis[axis].nodes;
   }
 }
 
-static weft_field_plan plan_field(const weft_request *request, const weft_plan *plan, int f) {
+static weft_field_plan plan_field(const weft_request *request, int f) {
   const weft_port *const port = &request->ports[f];
   const int axes = port->mode == WEFT_GRADIENT ? port->basis->dimension : 0;
   weft_field_plan field = {.kind = kind_of(port, f < request->sources),
@@ -88,7 +83,7 @@ static weft_field_plan plan_field(const weft_request *request, const weft_plan *
     field.holes = port->restriction->holes;
     field.has_signs = port->restriction->signs != NULL;
   }
-  if (field.kind == WEFT_FIELD_TENSOR) plan_axes(request, plan, f, &field);
+  if (field.kind == WEFT_FIELD_TENSOR) plan_axes(request, f, &field);
   return field;
 }
 
@@ -149,7 +144,7 @@ int weft_count_prefetch_steps(const weft_plan *plan) {
     const int64_t x = field->axis[0].nodes, y = field->axis[1].nodes, z = field->axis[2].nodes;
     int64_t lines =
         plan->dimension == 2 ? x : x * y + (field->axis[1].identity && !field->gradient ? 0 : x * plan->across[1]);
-    if (field->interpolates_first) lines += (y + (plan->dimension == 3 ? field->first_axis[0].nodes : 0)) * z;
+    if (field->interpolates_first) lines += (y + field->first_axis[0].nodes) * z;
     prefetch_steps += field->components * lines;
   }
   return (int)(prefetch_steps * plan->repeats < INT32_MAX ? prefetch_steps * plan->repeats : INT32_MAX);
@@ -198,7 +193,7 @@ weft_status weft_make_plan(const weft_request *request, weft_plan *plan) {
                       .sources = request->sources,
                       .sinks = request->sinks,
                       .steps = request->steps};
-  for (int f = 0; f < request->sources + request->sinks; f++) plan->fields[f] = plan_field(request, plan, f);
+  for (int f = 0; f < request->sources + request->sinks; f++) plan->fields[f] = plan_field(request, f);
   WEFT_TRY(plan_steps(request, plan));
   weft_dense_plan(request, plan);
   return place_fields(plan);

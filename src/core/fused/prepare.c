@@ -49,9 +49,7 @@ static int compressed_side(const weft_fused *fused, const weft_field_plan *field
   const int side = field->axis[0].nodes;
   const bool is_cube = field->kind == WEFT_FIELD_TENSOR && field->axis[1].nodes == side &&
                        field->axis[2].nodes == side && field->nodes == field->element_nodes;
-  return on_gpu(fused) && is_cube && !field->interpolates_first && !field->buffered && side >= SHORTEST_COMPRESSED_LINE
-             ? side
-             : 0;
+  return on_gpu(fused) && is_cube && !field->buffered && side >= SHORTEST_COMPRESSED_LINE ? side : 0;
 }
 
 static weft_status address_field(const weft_port *port, int f, weft_fused *fused) {
@@ -79,11 +77,11 @@ static weft_status address_field(const weft_port *port, int f, weft_fused *fused
 }
 
 static weft_status prepare_gpu_zeroing(const weft_request *request, const bool *needs_zeros, weft_fused *fused) {
+  static const weft_program program = {"zero", "#include \"kernels/fused/zero.h\"\n", "weft_zero_entry"};
   for (int f = request->sources; f < request->sources + request->sinks; f++) {
     if (!needs_zeros[f] || request->ranged || sinks_beside(request, f, f) > 0) continue;
     fused->duties[f].zeroed_length = request->ports[f].restriction->length;
-    WEFT_TRY(weft_context_add_kernels(request->context, "zero", "#include \"kernels/fused/zero.h\"\n"));
-    WEFT_TRY(weft_zero_on_gpu(request->context, NULL, false, 0));
+    if (!fused->zeroing) WEFT_TRY(weft_device_compile(request->context->device, &program, false, &fused->zeroing));
   }
   return WEFT_OK;
 }
@@ -182,6 +180,7 @@ static void clear_fused(void *handle) {
   weft_device_free(fused->context->device, fused->device_tables);
   weft_device_free(fused->context->device, fused->scratch);
   weft_device_release_kernel(fused->context->device, fused->compiled);
+  weft_device_release_kernel(fused->context->device, fused->zeroing);
 }
 
 weft_status weft_fused_add(weft_memo *memo, weft_memo_key key, const weft_request *request, weft_fused **fused) {

@@ -41,6 +41,7 @@ struct weft_fused {
   double *device_tables;
   weft_field_duties duties[WEFT_MAX_FIELDS];
   weft_compiled *compiled; // NULL for the fallback
+  weft_compiled *zeroing;  // GPU
   weft_schedule *schedule; // CPU
   int64_t blocks;          // GPU
   void *scratch;           // on the device
@@ -51,16 +52,13 @@ weft_status weft_arrange_ports(weft_request *request);
 // Fills in all that does not depend on tables, on the mapping or on how sinks are written.
 weft_status weft_make_plan(const weft_request *request, weft_plan *plan);
 // The table that a tensor port's sweep along an axis applies, in the stage that interpolates first or in the other.
-weft_line_table weft_port_line(const weft_port *port, const weft_plan *plan, const weft_field_plan *field, int axis,
-                               bool first);
+weft_line_table weft_port_line(const weft_port *port, const weft_field_plan *field, int axis, bool first);
 // Also sets where each field's tables lie, and their form.
 weft_status weft_make_tables(const weft_request *request, weft_plan *plan, weft_tables *tables);
 // Needs the tables.
 int weft_count_prefetch_steps(const weft_plan *plan);
 weft_status weft_make_source(const weft_request *request, const weft_fused *fused, weft_text *source);
 
-// The launch of no entries prepares the others.
-weft_status weft_zero_on_gpu(weft_context *context, void *vector, bool single, int64_t length);
 // How many a CPU kernel can use for so many batches.
 int weft_fused_threads(const weft_fused *fused, int64_t batches);
 // Grows the scratch of a CPU kernel, should the number of threads have grown.

@@ -1,6 +1,5 @@
 // Running a prepared kernel.
 #include "base/error.h"
-#include "core/fused/own_kernels.h"
 #include "core/fused/prepared.h"
 
 // Whole pages keep one thread's hardware prefetches out of the next one's scratch.
@@ -66,11 +65,12 @@ static weft_status run_on_cpu(weft_fused *fused) {
   return WEFT_OK;
 }
 
-weft_status weft_zero_on_gpu(weft_context *context, void *vector, bool single, int64_t length) {
-  const weft_argument arguments[] = {{WEFT_ARGUMENT_INTEGER, {.integer = length}},
-                                     {WEFT_ARGUMENT_INTEGER, {.integer = single}},
-                                     {WEFT_ARGUMENT_POINTER, {.pointer = vector}}};
-  return weft_launch_own(context, "weft_zero_vector", sizeof arguments / sizeof *arguments, arguments);
+static weft_status zero_on_gpu(const weft_fused *fused, int f) {
+  const int64_t length = fused->duties[f].zeroed_length,
+                blocks = (length + WEFT_ZEROING_SHARE - 1) / WEFT_ZEROING_SHARE;
+  const weft_zeroing vector = {fused->arguments.fields[f].data, length, blocks, fused->plan.fields[f].single};
+  const weft_grid grid = {.blocks = blocks, .threads = {WEFT_ZEROING_THREADS, 1}};
+  return weft_device_launch(fused->context->device, fused->zeroing, &grid, &vector);
 }
 
 // The blocks of a field share one.
@@ -87,8 +87,7 @@ static weft_status run_on_gpu(weft_fused *fused) {
   for (int f = plan->sources; f < plan->sources + plan->sinks; f++) {
     if (plan->ranged && own_ordered(fused, f)) WEFT_TRY(weft_ordered_clear(own_ordered(fused, f)));
     if (fused->arguments.add || fused->duties[f].zeroed_length == 0) continue;
-    WEFT_TRY(weft_zero_on_gpu(fused->context, fused->arguments.fields[f].data, plan->fields[f].single,
-                              fused->duties[f].zeroed_length));
+    WEFT_TRY(zero_on_gpu(fused, f));
     grid.overlaps = true;
   }
   if (tasks == 0) return WEFT_OK;

@@ -15,14 +15,14 @@ typedef struct {
   int probed_derivative;
 } table_maker;
 
-// The sweeps of a tensor field: those that interpolate first, and then one along each axis.
+// The sweeps of a tensor field: one along each axis, and then those that interpolate first.
 typedef struct {
   int axis;
   bool first;
 } sweep;
 
 static int count_sweeps(const table_maker *maker) {
-  return maker->plan->dimension + (maker->field->interpolates_first ? maker->plan->dimension - 1 : 0);
+  return maker->plan->dimension + (maker->field->interpolates_first ? 2 : 0);
 }
 
 static sweep sweep_of(const table_maker *maker, int s) {
@@ -31,7 +31,7 @@ static sweep sweep_of(const table_maker *maker, int s) {
 }
 
 static weft_line_table line_of(const table_maker *maker, sweep s) {
-  return weft_port_line(maker->port, maker->plan, maker->field, s.axis, s.first);
+  return weft_port_line(maker->port, maker->field, s.axis, s.first);
 }
 
 static weft_axis_plan *axis_of(const table_maker *maker, sweep s) {
