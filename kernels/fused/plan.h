@@ -100,7 +100,7 @@ typedef struct {
   int planes;                   // z planes that go through the y and x sweeps together
   int prefetch_steps;           // calls of weft_prefetch_step in a batch
   int tasks_per_batch;          // among which its repeats are shared
-  int looks_ahead;              // a GPU fetches the offsets and cells of a later batch
+  int look_ahead;               // how many batches ahead a GPU fetches offsets and cells, or 0
   int data_read_once;           // a GPU keeps point data out of its first cache
   int streamed;                 // all bases are dense, and kernels/fused/streamed.h runs the batch
   int tile, block;              // for dense bases: the threads that share an element, and the points each takes at once
@@ -153,7 +153,6 @@ typedef struct {
   void *parameters;                             // of the user's function
   int *status;                                  // receives a function's non-zero result
   double *spill;                                // scratch, where it does not fit on the chip
-  int look_ahead;                               // how many batches later
   int64_t first, end;                           // the elements of a ranged plan
   const weft_plan *plan;                        // for the fallback
   weft_step_function functions[WEFT_MAX_STEPS]; // likewise

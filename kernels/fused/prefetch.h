@@ -17,8 +17,8 @@ WEFT_INLINE void weft_prefetch_field(const weft_plan *plan, int f, weft_work wor
 WEFT_INLINE void weft_prefetch_later(const weft_plan *plan, int f, weft_work work) {
   const weft_field_plan *const field = &plan->fields[f];
   const weft_field_arguments *const vector = &work.arguments->fields[f];
-  const int64_t later = work.batch.index - work.arguments->look_ahead;
-  if (!plan->looks_ahead || later < 0) return;
+  const int64_t later = work.batch.index - plan->look_ahead;
+  if (plan->look_ahead == 0 || later < 0) return;
   if (field->kind == WEFT_FIELD_CELL) weft_prefetch_batch(vector->data, field->lanes, 8 * field->components, later);
   else if (field->kind == WEFT_FIELD_TENSOR && !field->strided)
     weft_prefetch_batch(vector->by.indexed.offsets, WEFT_LANES, 4 * weft_offset_count(field), later);

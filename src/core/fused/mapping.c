@@ -7,6 +7,9 @@
 enum { MAX_BLOCK_THREADS = 1024 };
 // One thread takes a whole element if its scratch fits in registers. A small one needs this many.
 enum { SOLO_SCRATCH = 128, SMALL_SOLO_SCRATCH = 40, SMALL_SOLO_REGISTERS = 168 };
+// Multiprocessors. A kernel looks ahead by the blocks that so many run at once: it serves a whole architecture, and
+// takes more registers if the distance is not a constant.
+enum { LARGE_GPU = 128 };
 // A copy keeps this many loads in flight in each thread.
 enum { COPY_ROUNDS = 4 };
 
@@ -22,10 +25,6 @@ static int team_for(int tasks, int limit) {
 
 // More blocks than half of what a multiprocessor allows would leave a thread too few registers to be worth it.
 static int most_team_blocks(const weft_device_properties *properties) { return properties->resident_blocks / 2; }
-
-int weft_look_ahead(const weft_device_properties *properties) {
-  return properties->multiprocessors * most_team_blocks(properties);
-}
 
 static const weft_field_plan *find_kind(const weft_plan *plan, int kind) {
   for (int f = 0; f < plan->sources + plan->sinks; f++)
@@ -123,7 +122,7 @@ void weft_fit_plan(const weft_device *device, const weft_pencils *pencils, weft_
   // Point data would push offsets out of the L2 cache again before their turn, and a long pencil has no registers to
   // spare.
   if (find_kind(plan, WEFT_FIELD_CELL) && !find_kind(plan, WEFT_FIELD_DATA) && plan->channels * plan->length < 30)
-    plan->looks_ahead = true;
+    plan->look_ahead = LARGE_GPU * most_team_blocks(properties);
   plan->data_read_once =
       plan->repeats == plan->tasks_per_batch && (plan->tile > 1 || (pencils->tensor && !has_gradient_sink(plan)));
 }

@@ -13,8 +13,6 @@ typedef struct {
   int shared_bytes;
 } weft_mapping;
 
-// As many batches as a GPU runs at once.
-int weft_look_ahead(const weft_device_properties *properties);
 // The nearest to `wanted` blocks of so many threads that a multiprocessor holds. A compiler ignores a bound beyond
 // that.
 int weft_bound_blocks(const weft_device_properties *properties, int threads, int wanted);

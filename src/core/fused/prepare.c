@@ -147,7 +147,6 @@ static weft_status prepare(const weft_request *request, weft_fused *fused) {
   fused->arguments.elements = request->elements;
   fused->blocks = fused->arguments.batches * fused->plan.tasks_per_batch;
   fused->arguments.status = request->context->function_status;
-  fused->arguments.look_ahead = weft_look_ahead(weft_device_get_properties(device));
 
   bool needs_zeros[WEFT_MAX_FIELDS] = {false};
   for (int f = 0; f < request->sources + request->sinks; f++) {
