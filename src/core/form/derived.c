@@ -23,13 +23,13 @@ static bool pays(const weft_form *form, weft_factors kind) {
   const int saved = form->recipe.factors - (form->per_point ? form->coefficient_components : 0);
   if (saved <= 0) return false;
   if (kind == WEFT_FACTORS_AFFINE) return true;
-  const int passes = form->componentwise ? form->trial.restriction->components : 1;
-  if (saved * pencils->points <= term_count(form) * form->geometry->space_dimension || saved < passes) return false;
+  const int repeats = form->componentwise ? form->trial.restriction->components : 1;
+  if (saved * pencils->points <= term_count(form) * form->geometry->space_dimension || saved < repeats) return false;
   const weft_device_properties *const properties = weft_device_get_properties(form->geometry->context->device);
   if (properties->is_gpu) return true;
   // A core of four lanes reads factors faster than it derives them. One of eight gains once a pencil is long enough to
   // repay the work that each needs. The number of threads must not count, since results have the same bits at any.
-  return properties->simd_lanes == 8 && passes == 1 && form->coefficient_components == 1 &&
+  return properties->simd_lanes == 8 && repeats == 1 && form->coefficient_components == 1 &&
          saved * pencils->length >= 24;
 }
 
