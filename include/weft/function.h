@@ -19,7 +19,7 @@
  *   Runs the statement for each int q in [0, n).
  * WEFT_SIZES(dimension, space);
  *   In a function from weft_function_create_sized, declares two ints of these names: the dimensions of the cells and of
- *   their space. Returns -1 from a function that has no parameters.
+ *   their space. In any other function it makes the call fail.
  * WEFT_WIDTH(input)
  *   After WEFT_SIZES, the values that one of the first four inputs has at a point.
  * WEFT_SUM(target, i, n, term);
@@ -57,13 +57,13 @@ typedef double weft_scalar;
 #define WEFT_FOREACH_POINT(q, n) for (int q = 0; q < (n); q++)
 #endif
 
-#define WEFT_HAS_SIZES_(sizes) (sizes)
+#define WEFT_HAS_SIZES_(sizes) ((sizes) && *(sizes) == WEFT_SIZES_MARK_)
 #define WEFT_SIZES(dimension, space)                                                                                   \
   const int *const weft_sizes_ = (const int *)parameters;                                                              \
-  if (!WEFT_HAS_SIZES_(weft_sizes_)) return -1;                                                                        \
-  const int dimension = weft_sizes_[0], space = weft_sizes_[1];                                                        \
+  if (!WEFT_HAS_SIZES_(weft_sizes_)) return WEFT_SIZES_MARK_;                                                          \
+  const int dimension = weft_sizes_[1], space = weft_sizes_[2];                                                        \
   (void)dimension, (void)space
-#define WEFT_WIDTH(input) weft_sizes_[2 + (input)]
+#define WEFT_WIDTH(input) weft_sizes_[3 + (input)]
 
 /* Compilers drop an addition to -0, and must keep one to 0. */
 #define WEFT_SUM(target, i, n, ...)                                                                                    \

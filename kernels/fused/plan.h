@@ -72,6 +72,7 @@ typedef struct {
 
 // The sizes that the built-in functions get as their parameters.
 typedef struct {
+  int mark; // tells them from a user's parameters
   int dimension, space_dimension;
   int widths[4]; // of the inputs
 } weft_sizes;

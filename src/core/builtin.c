@@ -6,7 +6,8 @@
 #define WEFT_ROLLED // the compiled copy has its sizes at run time
 #include "kernels/identity.h"
 
-_Static_assert(offsetof(weft_sizes, space_dimension) == sizeof(int) && offsetof(weft_sizes, widths) == 2 * sizeof(int),
+_Static_assert(offsetof(weft_sizes, space_dimension) == 2 * sizeof(int) &&
+                   offsetof(weft_sizes, widths) == 3 * sizeof(int),
                "WEFT_SIZES reads them as ints in a row");
 
 weft_code weft_builtin_code(const weft_builtin *builtin, int dimension, int space_dimension, int width) {

@@ -1,6 +1,7 @@
 #include "core/context.h"
 
 #include "base/error.h"
+#include <weft/detail/run.h>
 
 static void clear_context(void *handle) {
   weft_context *const context = handle;
@@ -24,6 +25,8 @@ weft_status weft_check_function_status(weft_context *context) {
                             sizeof result));
   if (result == 0) return WEFT_OK;
   WEFT_TRY(reset_function_status(context));
+  if (result == WEFT_SIZES_MARK_)
+    return WEFT_FAIL(WEFT_ERROR_FUNCTION, "a function that uses WEFT_SIZES must come from weft_function_create_sized");
   return WEFT_FAIL(WEFT_ERROR_FUNCTION, "a pointwise function returned %d", result);
 }
 

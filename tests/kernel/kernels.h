@@ -173,9 +173,10 @@ WEFT_KERNEL(mirror, WEFT_CONSTANT(N), int64_t ne, const double *x, const double 
 
 // Lanes need neither teams nor constants.
 WEFT_KERNEL(add_squares, int64_t n, const double *x, double *y) {
+  WEFT_RESHAPE(const double, X, x, n);
   WEFT_FORALL_LANES (i, n) {
     const weft_real value = WEFT_GATHER(i, x[i]);
-    WEFT_SCATTER_ADD(i, y[i], value * value);
+    WEFT_SCATTER_ADD(i, y[i], value * WEFT_LOAD(i, X));
   }
 }
 

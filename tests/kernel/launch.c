@@ -141,6 +141,16 @@ static void check_constants(weft_context *context) {
   TAP_MUST(weft_free(context, &y));
 }
 
+static void check_namesakes(weft_context *context) {
+  double y = 0;
+  TAP_MUST(weft_context_add_kernels(context, "sized", sized_text));
+  tap_near(value_sized(context, weft_host_span(&y, 1), 3), 3, 0, "one text of a kernel serves");
+  TAP_MUST(weft_context_add_kernels(
+      context, "another file", "WEFT_KERNEL(sized, WEFT_CONSTANT(N), double *y) { WEFT_FORALL(i, 1) y[i] = 100; }"));
+  tap_near(value_sized(context, weft_host_span(&y, 1), 3), -3, 0,
+           "with a namesake in another, the file's own copy runs");
+}
+
 static void check_bad_constants(weft_context *context) {
   double *const none = NULL;
   TAP_MUST(weft_context_add_kernels(context, "sized", sized_text));
@@ -252,5 +262,6 @@ int main(void) {
   tap_on_context("cpu", check_own_copy);
   tap_on_context("cpu", check_kept_source);
   tap_on_context("nvrtc", check_kept_source);
+  tap_on_context("cpu", check_namesakes);
   return tap_done();
 }

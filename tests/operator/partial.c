@@ -65,6 +65,32 @@ static void check_sum(weft_context *context) {
   end_case();
 }
 
+// A batch's lanes past the last element must end up like it, since an export writes them all.
+static void check_point_data(weft_context *context) {
+  enum { ELEMENTS = 11, POINTS = 3, VALUES = ELEMENTS * POINTS };
+  const ref_basis tables = ref_basis_create(WEFT_SEGMENT, 2, POINTS, COLLOCATED);
+  weft_basis *const basis = make_basis(context, &tables);
+  weft_restriction *nodes = NULL;
+  weft_function *copy = NULL;
+  weft_point_data *data = NULL;
+  weft_operator *op = NULL;
+  TAP_MUST(weft_restriction_create_strided(context, ELEMENTS, POINTS, 1, 1, VALUES, POINTS, VALUES, &nodes));
+  TAP_MUST(weft_function_create_identity(context, &copy));
+  TAP_MUST(weft_point_data_create(basis, ELEMENTS, 1, &data));
+  TAP_MUST(weft_operator_create(keep(copy), &op));
+  TAP_MUST(weft_operator_add_input(keep(op), "u", keep(nodes), basis, WEFT_VALUE));
+  TAP_MUST(weft_operator_add_output_data(op, "stored", keep(data)));
+  const weft_span x = weft_host_span(ref_random(VALUES, 1, 2), VALUES), stored = zeros(VALUES);
+  double *const expected = filled(VALUES, 0);
+  for (int first = 0, end = 9; first < ELEMENTS; first = end, end = ELEMENTS) {
+    for (int i = first * POINTS; i < end * POINTS; i++) expected[i] = ((const double *)x.data)[i];
+    TAP_MUST(weft_operator_apply_range(op, first ? WEFT_ADD : 0, first, end - first, x, (weft_span){0}));
+    check_result(weft_point_data_export(data, WEFT_BY_ELEMENT, stored), VALUES, stored.data, expected,
+                 text("point data up to element %d", end));
+  }
+  end_case();
+}
+
 static void check_all(weft_context *context) {
   ref_seed(5);
   check_ranges(context,
@@ -74,10 +100,13 @@ static void check_all(weft_context *context) {
       context,
       (problem){MASS, WEFT_QUADRILATERAL, {9, 9}, 1, 1, .points = 2, .components = 1, .traits = COMPILED | RECOMPUTED},
       true);
-  check_ranges(context,
-               (problem){DIFFUSION, WEFT_TETRAHEDRON, {2, 2, 1}, 1, 3, .points = 3, .components = 1, .traits = AFFINE},
-               true);
+  check_ranges(
+      context,
+      (problem){
+          DIFFUSION, WEFT_TETRAHEDRON, {2, 2, 1}, 1, 3, .points = 4, .components = 1, .traits = AFFINE | COMPILED},
+      true);
   check_ranges(context, (problem){GRADIENT, WEFT_QUADRILATERAL, {4, 5}, 2, 2, 1, 3, .traits = TEST_L2}, false);
+  check_point_data(context);
   if (is_fallback(context)) check_sum(context);
 }
 

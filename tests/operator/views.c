@@ -85,7 +85,10 @@ static void check_product(weft_context *context) {
             "dimension", "cells must fit their space");
   TAP_MUST(weft_function_create(context, "product", source, product, &function));
   tap_fails(weft_function_apply(keep(function), 1, 2, (weft_span[]){zeros(6), zeros(4)}, 1, (weft_span[]){zeros(4)}),
-            WEFT_ERROR_FUNCTION, "-1", "a function that was given no sizes fails");
+            WEFT_ERROR_FUNCTION, "weft_function_create_sized", "a function that was given no sizes fails");
+  TAP_MUST(weft_function_set_parameters(function, full, sizeof full));
+  tap_fails(weft_function_apply(function, 1, 2, (weft_span[]){zeros(6), zeros(4)}, 1, (weft_span[]){zeros(4)}),
+            WEFT_ERROR_FUNCTION, "weft_function_create_sized", "and does not take parameters for sizes");
   end_case();
 }
 

@@ -106,8 +106,9 @@ WEFT_INLINE weft_real weft_load_(weft_lanes_ weft_forall_lanes_over_e, weft_stre
 }
 
 /* C only warns of a pointer to another type, so the difference refuses it. */
-#define WEFT_LOAD(e, view, ...)                                                                                        \
-  (WEFT_CHECK_RANK_(view##_rank_, __VA_ARGS__, 0), (void)sizeof((view)-weft_ahead_.next),                              \
+#define WEFT_LOAD(e, ...) WEFT_LOAD_AT_(e, __VA_ARGS__, 0)
+#define WEFT_LOAD_AT_(e, view, ...)                                                                                    \
+  (WEFT_CHECK_RANK_(view##_rank_, __VA_ARGS__), (void)sizeof((view)-weft_ahead_.next),                                 \
    weft_load_(weft_forall_lanes_over_##e, &weft_ahead_, view, view##_lanes_, view##_rank_, view##_extents_,            \
               weft_make_extents_(WEFT_SIX_(__VA_ARGS__, 0, 0, 0, 0, 0, 0))))
 

@@ -22,7 +22,8 @@
   }())
 
 /* The cast refuses what a CPU would: a view of anything but doubles. */
-#define WEFT_LOAD(e, view, ...) WEFT_GATHER(e, *static_cast<const double *>(&WEFT_AT(view, __VA_ARGS__, e)))
+#define WEFT_LOAD(e, ...) WEFT_LOAD_AT_(e, __VA_ARGS__, e)
+#define WEFT_LOAD_AT_(e, view, ...) WEFT_GATHER(e, *static_cast<const double *>(&WEFT_AT(view, __VA_ARGS__)))
 
 #define WEFT_IN_REAL_LANE_(e, value, statement)                                                                        \
   do {                                                                                                                 \

@@ -118,14 +118,14 @@ WEFT_INLINE void weft_scatter_strided(weft_entries y, int64_t stride, weft_batch
   }
 }
 
-/* Whether this thread's lanes all lie within the elements [first, end). */
+/* Whether this thread's lanes all lie within the elements [first, end). One past the last element counts as that. */
 WEFT_INLINE bool weft_lanes_are_within(weft_batch batch, int64_t first, int64_t end) {
-  return batch.index * WEFT_LANES >= first && (batch.index + 1) * WEFT_LANES <= end;
+  return batch.index * WEFT_LANES >= first && weft_element_(batch, WEFT_LANES - 1) < end;
 }
 
 WEFT_INLINE int weft_nearest_within_(weft_batch batch, int lane, int64_t first, int64_t end) {
   const int64_t start = batch.index * WEFT_LANES;
-  return (int)(start + lane < first ? first - start : start + lane >= end ? end - 1 - start : lane);
+  return (int)(start + lane < first ? first - start : weft_element_(batch, lane) >= end ? end - 1 - start : lane);
 }
 
 /* The other lanes get the value of one that does, or 0. */

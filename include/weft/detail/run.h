@@ -7,6 +7,9 @@
 #define WEFT_MAX_ARGUMENTS 24
 #define WEFT_MAX_SUMS 8
 
+/* Starts the sizes that a sized function gets, and is what a function returns that finds none. */
+enum { WEFT_SIZES_MARK_ = -0x5123e5 };
+
 /* WEFT_REDUCE leaves a partial sum for each chunk (CPU) or block (GPU), and counts those that have arrived. The last to
  * arrive adds them up in a fixed order. The count is 0 between launches. */
 enum { WEFT_MAX_CHUNKS_ = 512, WEFT_MAX_BLOCKS_ = 8192 };

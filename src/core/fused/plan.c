@@ -3,6 +3,8 @@
 #include "core/fused/dense.h"
 #include "core/fused/prepared.h"
 
+#include <weft/detail/run.h>
+
 // From this many nodes along x, a CPU gains from differentiating at the points.
 enum { COLLOCATING_NODES = 8 };
 // A pencil's values and a point's rows live on a CPU thread's stack, at 64 bytes each.
@@ -163,7 +165,8 @@ static weft_status plan_steps(const weft_request *request, weft_plan *plan) {
     if (step->code.dimension > 0) {
       const int known = (int)(sizeof planned->sizes.widths / sizeof *planned->sizes.widths);
       planned->sized = true;
-      planned->sizes = (weft_sizes){.dimension = step->code.dimension, .space_dimension = step->code.space_dimension};
+      planned->sizes = (weft_sizes){
+          .mark = WEFT_SIZES_MARK_, .dimension = step->code.dimension, .space_dimension = step->code.space_dimension};
       for (int a = 0; a < step->inputs && a < known; a++) planned->sizes.widths[a] = step->widths[a];
     }
     for (int a = 0; a < step->inputs + step->outputs; a++) plan->wires[wires++] = step->rows[a];

@@ -143,6 +143,12 @@ static weft_status compile_kernel(weft_context *context, const char *name, int c
   }
   WEFT_TRY(status);
   WEFT_TRY(read_constants(kernel, name, count, arguments));
+  // A kernel is private to its file, and nothing says which of the texts is the caller's.
+  if (has_fallback && kernel->definition.has_namesake) {
+    weft_device_log(context->device, WEFT_LOG_WARNING,
+                    "%s takes the slower fallback: several texts have a kernel of that name", name);
+    return WEFT_OK;
+  }
   return weft_kernel_compile(&kernel->definition, context->device, name, count, arguments, has_fallback,
                              &kernel->compiled);
 }
@@ -157,7 +163,8 @@ static weft_status find_kernel(weft_context *context, const char *name, int coun
   kernels->options_version = context->options_version;
   for (*found = kernels->ready; *found; *found = (*found)->next)
     if ((*found)->signature == signature && strcmp((*found)->name, name) == 0 &&
-        has_constants(*found, count, arguments) && ((*found)->compiled || has_fallback))
+        has_constants(*found, count, arguments) &&
+        ((*found)->compiled ? !has_fallback || !(*found)->definition.has_namesake : has_fallback))
       return WEFT_OK;
 
   WEFT_REQUIRE(weft_is_identifier(name), "cannot launch \"%s\": a kernel's name is a C identifier", name);

@@ -141,9 +141,11 @@ weft_status weft_kernel_texts_find(weft_kernel_text *texts, weft_device *device,
   for (weft_kernel_text *text = texts; text; text = text->next) {
     code_scan scan = {.wanted = name};
     WEFT_TRY(read_names(text, device, &scan));
+    if (found->text && strcmp(found->text->label, text->label) != 0 && weft_kernel_text_defines(text, name))
+      found->has_namesake = true;
     // Where an #if chooses between two loops, one lane is right for both.
     if (!found->text && weft_kernel_text_defines(text, name))
-      *found = (weft_kernel_definition){text, scan.constants, scan.has_lanes && !scan.has_plain_loop};
+      *found = (weft_kernel_definition){text, scan.constants, scan.has_lanes && !scan.has_plain_loop, false};
   }
   if (found->text) return WEFT_OK;
   return WEFT_FAIL(WEFT_ERROR_ARGUMENT,

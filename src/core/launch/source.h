@@ -17,6 +17,7 @@ typedef struct {
   const weft_kernel_text *text;
   uint32_t constants; // a bit for the place of each WEFT_CONSTANT
   bool has_lanes;
+  bool has_namesake; // in a text of another label
 } weft_kernel_definition;
 
 // Reads every text's headers afresh, and gives the first that defines the kernel. None is WEFT_ERROR_ARGUMENT.
