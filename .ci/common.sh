@@ -54,9 +54,9 @@ make_build() { VERBOSE=1 make -C "$build" --no-print-directory -j "$jobs" "$@"; 
 
 # check_only TEST... builds and runs these tests, and no other test's program.
 check_only() {
-  local test programs=()
-  for test; do [[ $test == *.test ]] || programs+=("$test"); done
-  make_build check-TESTS TESTS="$*" check_PROGRAMS="${programs[*]}"
+  local test compiled=()
+  for test; do [[ $test == *.test ]] || compiled+=("$test"); done
+  make_build check-TESTS TESTS="$*" check_PROGRAMS="${compiled[*]}"
 }
 
 # configured VARIABLE prints its value in $build's Makefile.

@@ -18,6 +18,8 @@
 #define WEFT_STEP_FUNCTION(arguments, s, ...) (arguments)->functions[s](__VA_ARGS__)
 #endif
 
+#define WEFT_USES(plan, feature) (WEFT_EXTENT(plan, feature) != 0)
+
 typedef struct {
   const weft_arguments *arguments;
   weft_real *scratch;

@@ -8,46 +8,49 @@
 #include "kernels/fused/streamed.h"
 #include "kernels/fused/tensor.h"
 
+#define WEFT_IS_TENSOR(plan, field) (WEFT_USES(plan, has_tensor) && (field)->kind == WEFT_FIELD_TENSOR)
+#define WEFT_IS_DENSE(plan, field) (WEFT_USES(plan, has_dense) && (field)->kind == WEFT_FIELD_DENSE)
+#define WEFT_IS_NODAL(plan, field) (WEFT_USES(plan, has_nodal) && (field)->kind == WEFT_FIELD_NODAL)
+
 WEFT_INLINE void weft_gather_field(const weft_plan *plan, int f, weft_work work) {
   const weft_field_plan *const field = &plan->fields[f];
-  if (field->interpolates_first) {
+  if (WEFT_USES(plan, interpolates_first) && field->interpolates_first) {
     weft_interpolate_planes(plan, f, work);
     WEFT_SYNC();
   }
-  if (field->kind == WEFT_FIELD_TENSOR && plan->dimension > 1) weft_tensor_sweep(plan, f, work, plan->dimension - 1);
-  else if (field->kind == WEFT_FIELD_TENSOR) weft_gather_to_box(plan, f, work, field->nodes);
-  else if (field->kind == WEFT_FIELD_NODAL) weft_gather_to_box(plan, f, work, plan->length);
-  else if (field->kind == WEFT_FIELD_DENSE) weft_dense_gather(plan, f, work);
+  if (WEFT_IS_TENSOR(plan, field) && plan->dimension > 1) weft_tensor_sweep(plan, f, work, plan->dimension - 1);
+  else if (WEFT_IS_TENSOR(plan, field)) weft_gather_to_box(plan, f, work, field->nodes);
+  else if (WEFT_IS_NODAL(plan, field)) weft_gather_to_box(plan, f, work, plan->length);
+  else if (WEFT_IS_DENSE(plan, field)) weft_dense_gather(plan, f, work);
 }
 
 WEFT_INLINE void weft_scatter_field(const weft_plan *plan, int f, weft_work work) {
   const weft_field_plan *const field = &plan->fields[f];
-  if (field->kind == WEFT_FIELD_TENSOR && plan->dimension > 1) weft_tensor_sweep(plan, f, work, plan->dimension - 1);
-  else if (field->kind == WEFT_FIELD_TENSOR) weft_scatter_from_box(plan, f, work, field->nodes);
-  else if (field->kind == WEFT_FIELD_NODAL) weft_scatter_from_box(plan, f, work, plan->length);
-  else if (field->kind == WEFT_FIELD_DENSE) weft_dense_scatter(plan, f, work);
-  if (field->interpolates_first) {
+  if (WEFT_IS_TENSOR(plan, field) && plan->dimension > 1) weft_tensor_sweep_back(plan, f, work, plan->dimension - 1);
+  else if (WEFT_IS_TENSOR(plan, field)) weft_scatter_from_box(plan, f, work, field->nodes);
+  else if (WEFT_IS_NODAL(plan, field)) weft_scatter_from_box(plan, f, work, plan->length);
+  else if (WEFT_IS_DENSE(plan, field)) weft_dense_scatter(plan, f, work);
+  if (WEFT_USES(plan, interpolates_first) && field->interpolates_first) {
     WEFT_SYNC();
     weft_interpolate_planes(plan, f, work);
   }
 }
 
-// The y sweep of a hexahedron, which a value that is at the points already does not need.
-WEFT_INLINE void weft_middle_sweep(const weft_plan *plan, int f, weft_work work) {
+// A hexahedron's field is swept along y, unless it is a value that is at the points already.
+WEFT_INLINE bool weft_has_middle_sweep(const weft_plan *plan, int f) {
   const weft_field_plan *const field = &plan->fields[f];
-  if (field->kind == WEFT_FIELD_TENSOR && (!field->axis[1].identity || field->gradient))
-    weft_tensor_sweep(plan, f, work, 1);
+  return WEFT_IS_TENSOR(plan, field) && (!field->axis[1].identity || field->gradient);
 }
 
 WEFT_INLINE void weft_read_pencil(const weft_plan *plan, int f, weft_work work, weft_pencil pencil, weft_real *first) {
   const weft_field_plan *const field = &plan->fields[f];
   const weft_line line = {0, pencil.j, pencil.k};
   WEFT_RESHAPE(weft_real, values, first, plan->length, plan->channels);
-  if (field->kind == WEFT_FIELD_TENSOR) {
+  if (WEFT_IS_TENSOR(plan, field)) {
     weft_tensor_pencil(plan, f, work, line, values);
-  } else if (field->kind == WEFT_FIELD_DENSE) {
+  } else if (WEFT_IS_DENSE(plan, field)) {
     weft_dense_pencil(plan, f, work, weft_pencil_number(plan, pencil), values);
-  } else if (field->kind == WEFT_FIELD_NODAL) {
+  } else if (WEFT_IS_NODAL(plan, field)) {
     WEFT_LOOP (c, field->components)
       weft_load_line(plan, work.scratch, line, weft_box_channel(field, 0, c), plan->length,
                      &WEFT_AT(values, 0, weft_channel(field, 0, c)));
@@ -59,7 +62,7 @@ WEFT_INLINE void weft_write_pencil(const weft_plan *plan, int f, weft_work work,
   const weft_field_plan *const field = &plan->fields[f];
   const weft_line line = {0, pencil.j, pencil.k};
   WEFT_RESHAPE(const weft_real, values, first, plan->length, plan->channels);
-  if (field->kind == WEFT_FIELD_TENSOR) {
+  if (WEFT_IS_TENSOR(plan, field)) {
     weft_tensor_pencil_back(plan, f, work, line, values);
   } else if (field->kind != WEFT_FIELD_DATA) {
     WEFT_LOOP (r, weft_width(field))
@@ -87,7 +90,7 @@ WEFT_INLINE void weft_run_pencil(const weft_plan *plan, weft_work work, weft_pen
 // The stages between the outermost sweeps, which each z plane of points goes through by itself.
 WEFT_INLINE void weft_run_planes(const weft_plan *plan, weft_work work) {
   if (plan->dimension == 3) {
-    WEFT_EACH_SOURCE(plan, f, weft_middle_sweep(plan, f, work));
+    WEFT_EACH_SOURCE(plan, f, if (weft_has_middle_sweep(plan, f)) weft_tensor_sweep(plan, f, work, 1));
     WEFT_SYNC();
   }
   WEFT_FOREACH_2D (j, k, plan->across[0], plan->planes) {
@@ -96,7 +99,7 @@ WEFT_INLINE void weft_run_planes(const weft_plan *plan, weft_work work) {
   }
   WEFT_SYNC();
   if (plan->dimension == 3) {
-    WEFT_EACH_SINK(plan, f, weft_middle_sweep(plan, f, work));
+    WEFT_EACH_SINK(plan, f, if (weft_has_middle_sweep(plan, f)) weft_tensor_sweep_back(plan, f, work, 1));
     WEFT_SYNC();
   }
 }
@@ -116,8 +119,9 @@ WEFT_BATCH_KERNEL(WEFT_FUSED_KERNEL, weft_arguments, given) {
   const weft_arguments *const arguments = WEFT_BATCH_ARGUMENTS(given);
   const weft_plan *const plan = WEFT_PLAN(arguments);
   WEFT_BATCH_SCRATCH(scratch, WEFT_EXTENT(plan, scratch), arguments->spill);
-  const int64_t skipped = plan->ranged ? arguments->first / WEFT_LANES : 0;
-  const int64_t batches = plan->ranged ? (arguments->end + WEFT_LANES - 1) / WEFT_LANES - skipped : arguments->batches;
+  const int64_t skipped = WEFT_USES(plan, ranged) ? arguments->first / WEFT_LANES : 0;
+  const int64_t batches =
+      WEFT_USES(plan, ranged) ? (arguments->end + WEFT_LANES - 1) / WEFT_LANES - skipped : arguments->batches;
   (void)batches; // a CPU's caller hands out the batches
   WEFT_FORALL (task, batches * plan->tasks_per_batch) {
     const int64_t index =
@@ -127,7 +131,7 @@ WEFT_BATCH_KERNEL(WEFT_FUSED_KERNEL, weft_arguments, given) {
     WEFT_UNROLL_NONE for (int round = 0; round < plan->repeats; round += plan->tasks_per_batch) {
       const weft_work work = {arguments, scratch,    batch, round + (int)(task - index * plan->tasks_per_batch),
                               0,         &prefetched};
-      if (plan->streamed) weft_stream_batch(plan, work);
+      if (WEFT_USES(plan, streamed)) weft_stream_batch(plan, work);
       else weft_run_batch(plan, work);
       if (WEFT_SCRATCH_REUSED || round + plan->tasks_per_batch < plan->repeats) WEFT_SYNC();
     }

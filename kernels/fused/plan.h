@@ -85,8 +85,12 @@ typedef struct {
   weft_sizes sizes;
 } weft_step_plan;
 
-// The sizes of the kernel's local arrays.
-#define WEFT_PLAN_EXTENTS(X) X(line) X(channels) X(length) X(rows) X(scratch) X(ports) X(block)
+// The sizes of the kernel's local arrays, and the features that its fields use. A specialised kernel has these as
+// enums, so that the compiler drops unused code before it has inlined and unrolled it.
+#define WEFT_PLAN_EXTENTS(X)                                                                                           \
+  X(line)                                                                                                              \
+  X(channels) X(length) X(rows) X(scratch) X(ports) X(block) X(ranged) X(streamed) X(has_tensor) X(has_dense)          \
+      X(has_nodal) X(has_signs) X(has_single) X(has_strided) X(interpolates_first)
 
 typedef struct {
   int run;
@@ -109,6 +113,7 @@ typedef struct {
   int active_in, active_out;    // rows in x and in y: the first rows, and those from `output_row`
   int output_row;               // the last step's first output
   int dual_row, transposed_row; // in a transposed run, where sources put y's rows and sinks find x's
+  int has_tensor, has_dense, has_nodal, has_signs, has_single, has_strided, interpolates_first; // for some field
   int sources, sinks, steps;
   weft_step_plan step[WEFT_MAX_STEPS];
   int wires[WEFT_MAX_WIRES];

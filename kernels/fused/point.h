@@ -6,9 +6,8 @@
 
 // A range may begin or end within a batch. The function must not see the lanes outside it, whose inputs may be
 // anything.
-WEFT_INLINE bool weft_is_cut(const weft_plan *plan, weft_work work) {
-  return plan->ranged && !weft_lanes_are_within(work.batch, work.arguments->first, work.arguments->end);
-}
+#define WEFT_IS_CUT(plan, work)                                                                                        \
+  (WEFT_USES(plan, ranged) && !weft_lanes_are_within((work).batch, (work).arguments->first, (work).arguments->end))
 
 // The pencil's part of the address is kept apart from the rest, which is a constant that instructions can hold.
 WEFT_INLINE double *weft_data_at(const weft_plan *plan, int f, weft_work work, weft_pencil pencil, int i, int c) {
@@ -78,7 +77,7 @@ WEFT_INLINE void weft_read_point(const weft_plan *plan, int f, weft_work work, w
     WEFT_FOR (c, field->components) {
       const weft_real value = weft_source_value(plan, f, work, pencil, i, d * field->components + c, values);
       rows[field->rows[d] + c] =
-          weft_is_cut(plan, work) ? weft_copy_from_within(value, work.batch, work.arguments->first, work.arguments->end)
+          WEFT_IS_CUT(plan, work) ? weft_copy_from_within(value, work.batch, work.arguments->first, work.arguments->end)
                                   : value;
     }
   }
@@ -106,7 +105,7 @@ WEFT_INLINE weft_real weft_sink_value(const weft_plan *plan, int f, weft_work wo
   WEFT_FOR (choice, field->choices - 1) {
     if (choice + 1 == work.arguments->probe_choice) value = rows[row + choice + 1];
   }
-  return weft_is_cut(plan, work) ? weft_keep_within(value, work.batch, work.arguments->first, work.arguments->end)
+  return WEFT_IS_CUT(plan, work) ? weft_keep_within(value, work.batch, work.arguments->first, work.arguments->end)
                                  : value;
 }
 
@@ -131,7 +130,7 @@ WEFT_INLINE void weft_probe(const weft_plan *plan, const weft_arguments *argumen
 
 WEFT_INLINE void weft_evaluate_point(const weft_plan *plan, weft_work work, weft_real *rows) {
   const weft_arguments *const arguments = work.arguments;
-  if (WEFT_THREAD_LANES == 1 && weft_is_cut(plan, work)) return;
+  if (WEFT_THREAD_LANES == 1 && WEFT_IS_CUT(plan, work)) return;
   WEFT_EACH_EARLY_STEP(plan, s, if (!plan->step[s].per_pencil) weft_run_step(plan, s, arguments, rows));
   if (plan->run == WEFT_RUN_FORWARD) {
     weft_run_step(plan, plan->steps - 1, arguments, rows);

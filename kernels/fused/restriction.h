@@ -40,7 +40,7 @@ WEFT_INLINE weft_indices weft_offsets(const weft_plan *plan, int f, weft_work wo
 
 WEFT_INLINE weft_real weft_with_sign(const weft_plan *plan, int f, weft_work work, weft_node node, weft_real value) {
   const weft_field_plan *const field = &plan->fields[f];
-  if (!field->has_signs) return value;
+  if (!WEFT_USES(plan, has_signs) || !field->has_signs) return value;
   WEFT_RESHAPE(const int8_t, signs, work.arguments->fields[f].by.indexed.signs, WEFT_LANES, field->element_nodes,
                work.arguments->batches);
   const int number = field->first_node + node.first + node.constant;
@@ -51,7 +51,7 @@ WEFT_INLINE weft_real weft_with_sign(const weft_plan *plan, int f, weft_work wor
 WEFT_INLINE weft_entries weft_component_entries(const weft_plan *plan, int f, weft_work work, int c) {
   const weft_field_plan *const field = &plan->fields[f];
   const weft_field_arguments *const vector = &work.arguments->fields[f];
-  const weft_entries all = {vector->data, field->single != 0};
+  const weft_entries all = {vector->data, WEFT_USES(plan, has_single) && field->single};
   return weft_entries_from(all, weft_component(plan, field, work, c) * vector->component_stride);
 }
 
@@ -63,7 +63,7 @@ WEFT_INLINE weft_entries weft_strided_node(const weft_plan *plan, int f, weft_wo
 
 WEFT_INLINE weft_real weft_read_node(const weft_plan *plan, int f, weft_work work, weft_node node, int c) {
   const weft_field_plan *const field = &plan->fields[f];
-  if (field->strided)
+  if (WEFT_USES(plan, has_strided) && field->strided)
     return weft_gather_strided(weft_strided_node(plan, f, work, node, c), work.batch,
                                work.arguments->fields[f].by.strides.element);
   const weft_entries x = weft_component_entries(plan, f, work, c);
@@ -74,7 +74,7 @@ WEFT_INLINE void weft_write_node(const weft_plan *plan, int f, weft_work work, w
   const weft_field_plan *const field = &plan->fields[f];
   const weft_field_arguments *const vector = &work.arguments->fields[f];
   const bool add = field->shared || work.arguments->add;
-  if (field->strided) {
+  if (WEFT_USES(plan, has_strided) && field->strided) {
     weft_scatter_strided(weft_strided_node(plan, f, work, node, c), vector->by.strides.element, work.batch, add, value);
     return;
   }

@@ -9,19 +9,21 @@
 #include "kernels/fused/lines.h"
 #include "kernels/fused/prefetch.h"
 
-// Moves a line of nodes from the vector or the box into `nodal`, and for a sink the other way.
-WEFT_INLINE void weft_move_nodes(const weft_plan *plan, int f, weft_work work, weft_line line, bool through_vector,
+// Reads a line of a source's nodes from the vector, or from the box.
+WEFT_INLINE void weft_read_nodes(const weft_plan *plan, int f, weft_work work, weft_line line, bool through_vector,
                                  int c, int count, weft_real *nodal) {
   const weft_field_plan *const field = &plan->fields[f];
-  if (f < plan->sources) {
-    if (!through_vector) weft_load_line(plan, work.scratch, line, weft_box_channel(field, 0, c), count, nodal);
-    else
-      WEFT_FOR (n, count) nodal[n] = weft_read_node(plan, f, work, weft_node_on_line(plan, field, line, n), c);
-  } else {
-    if (!through_vector) weft_store_line(plan, work.scratch, line, weft_box_channel(field, 0, c), count, nodal);
-    else
-      WEFT_FOR (n, count) weft_write_node(plan, f, work, weft_node_on_line(plan, field, line, n), c, nodal[n]);
-  }
+  if (!through_vector) weft_load_line(plan, work.scratch, line, weft_box_channel(field, 0, c), count, nodal);
+  else
+    WEFT_FOR (n, count) nodal[n] = weft_read_node(plan, f, work, weft_node_on_line(plan, field, line, n), c);
+}
+
+WEFT_INLINE void weft_write_nodes(const weft_plan *plan, int f, weft_work work, weft_line line, bool through_vector,
+                                  int c, int count, const weft_real *nodal) {
+  const weft_field_plan *const field = &plan->fields[f];
+  if (!through_vector) weft_store_line(plan, work.scratch, line, weft_box_channel(field, 0, c), count, nodal);
+  else
+    WEFT_FOR (n, count) weft_write_node(plan, f, work, weft_node_on_line(plan, field, line, n), c, nodal[n]);
 }
 
 // Each line that meets the vector prefetches as many of the next batch's nodes as it has.
@@ -44,13 +46,13 @@ WEFT_INLINE void weft_interpolation_sweep(const weft_plan *plan, int f, weft_wor
     WEFT_LOOP (c, field->components) {
       weft_prefetch_step(plan, work);
       if (f < plan->sources) {
-        weft_move_nodes(plan, f, work, line, through_vector, c, table->nodes, nodal);
+        weft_read_nodes(plan, f, work, line, through_vector, c, table->nodes, nodal);
         weft_apply_table(plan, f, work, table, points, false, nodal, at_points);
         weft_store_line(plan, work.scratch, line, weft_box_channel(field, 0, c), points, at_points);
       } else {
         weft_load_line(plan, work.scratch, line, weft_box_channel(field, 0, c), points, at_points);
         weft_apply_table(plan, f, work, table, points, false, at_points, nodal);
-        weft_move_nodes(plan, f, work, line, through_vector, c, table->nodes, nodal);
+        weft_write_nodes(plan, f, work, line, through_vector, c, table->nodes, nodal);
       }
     }
   }
@@ -64,14 +66,19 @@ WEFT_INLINE void weft_interpolate_planes(const weft_plan *plan, int f, weft_work
   }
 }
 
+WEFT_INLINE bool weft_meets_vector(const weft_plan *plan, int f, int axis) {
+  return axis == plan->dimension - 1 && !plan->fields[f].interpolates_first;
+}
+
 // Takes one component of a source along a line in y or z.
-WEFT_INLINE void weft_sweep_line(const weft_plan *plan, int f, weft_work work, weft_line line, bool through_vector,
-                                 int c) {
+WEFT_INLINE void weft_sweep_line(const weft_plan *plan, int f, weft_work work, weft_line line, int c) {
+  const bool through_vector = weft_meets_vector(plan, f, line.axis);
   const weft_field_plan *const field = &plan->fields[f];
   const weft_axis_plan *const table = &field->axis[line.axis];
   const int points = weft_points_along(plan, line.axis);
   weft_real nodal[WEFT_EXTENT(plan, line)], at_points[WEFT_EXTENT(plan, line)];
-  weft_move_nodes(plan, f, work, line, through_vector, c, table->nodes, nodal);
+  weft_prefetch_step(plan, work);
+  weft_read_nodes(plan, f, work, line, through_vector, c, table->nodes, nodal);
   if (through_vector || !table->identity) {
     weft_apply_table(plan, f, work, table, points, false, nodal, at_points);
     weft_store_line(plan, work.scratch, line, weft_box_channel(field, 0, c), points, at_points);
@@ -86,12 +93,13 @@ WEFT_INLINE void weft_sweep_line(const weft_plan *plan, int f, weft_work work, w
 }
 
 // The transpose, for a sink.
-WEFT_INLINE void weft_sweep_line_back(const weft_plan *plan, int f, weft_work work, weft_line line, bool through_vector,
-                                      int c) {
+WEFT_INLINE void weft_sweep_line_back(const weft_plan *plan, int f, weft_work work, weft_line line, int c) {
+  const bool through_vector = weft_meets_vector(plan, f, line.axis);
   const weft_field_plan *const field = &plan->fields[f];
   const weft_axis_plan *const table = &field->axis[line.axis];
   const int points = weft_points_along(plan, line.axis);
   weft_real at_points[WEFT_EXTENT(plan, line)], nodal[WEFT_EXTENT(plan, line)], more[WEFT_EXTENT(plan, line)];
+  weft_prefetch_step(plan, work);
   weft_load_line(plan, work.scratch, line, weft_box_channel(field, 0, c), points, at_points);
   weft_apply_table(plan, f, work, table, points, false, at_points, nodal);
   if (field->gradient) {
@@ -99,7 +107,7 @@ WEFT_INLINE void weft_sweep_line_back(const weft_plan *plan, int f, weft_work wo
     weft_apply_table(plan, f, work, table, points, true, at_points, more);
     WEFT_FOR (n, table->nodes) nodal[n] += more[n];
   }
-  weft_move_nodes(plan, f, work, line, through_vector, c, table->nodes, nodal);
+  weft_write_nodes(plan, f, work, line, through_vector, c, table->nodes, nodal);
   if (!field->gradient || line.axis == plan->dimension - 1 || table->identity) return;
   weft_load_line(plan, work.scratch, line, weft_box_channel(field, 2, c), points, at_points);
   weft_apply_table(plan, f, work, table, points, false, at_points, nodal);
@@ -108,17 +116,28 @@ WEFT_INLINE void weft_sweep_line_back(const weft_plan *plan, int f, weft_work wo
 
 // The lines of a sweep along y or z lie at the nodes in x. Those along z lie at nodes in y, and the others at points in
 // z.
+WEFT_INLINE int weft_lines_across(const weft_plan *plan, int f, int axis) {
+  return axis == 2 ? plan->fields[f].axis[1].nodes : plan->planes;
+}
+
+WEFT_INLINE weft_line weft_begin_line(const weft_plan *plan, int f, weft_work work, int axis, int u, int v) {
+  const weft_axis_plan *const axes = plan->fields[f].axis;
+  const weft_line line = {axis, u, axis == plan->dimension - 1 ? v : work.plane + v};
+  if (weft_meets_vector(plan, f, axis)) weft_prefetch_line(plan, f, work, line, axes[0].nodes, axes[axis].nodes);
+  return line;
+}
+
 WEFT_INLINE void weft_tensor_sweep(const weft_plan *plan, int f, weft_work work, int axis) {
-  const weft_field_plan *const field = &plan->fields[f];
-  const bool outermost = axis == plan->dimension - 1, through_vector = outermost && !field->interpolates_first;
-  WEFT_FOREACH_2D (u, v, field->axis[0].nodes, axis == 2 ? field->axis[1].nodes : plan->planes) {
-    const weft_line line = {axis, u, outermost ? v : work.plane + v};
-    if (through_vector) weft_prefetch_line(plan, f, work, line, field->axis[0].nodes, field->axis[axis].nodes);
-    WEFT_LOOP (c, field->components) {
-      weft_prefetch_step(plan, work);
-      if (f < plan->sources) weft_sweep_line(plan, f, work, line, through_vector, c);
-      else weft_sweep_line_back(plan, f, work, line, through_vector, c);
-    }
+  WEFT_FOREACH_2D (u, v, plan->fields[f].axis[0].nodes, weft_lines_across(plan, f, axis)) {
+    const weft_line line = weft_begin_line(plan, f, work, axis, u, v);
+    WEFT_LOOP (c, plan->fields[f].components) weft_sweep_line(plan, f, work, line, c);
+  }
+}
+
+WEFT_INLINE void weft_tensor_sweep_back(const weft_plan *plan, int f, weft_work work, int axis) {
+  WEFT_FOREACH_2D (u, v, plan->fields[f].axis[0].nodes, weft_lines_across(plan, f, axis)) {
+    const weft_line line = weft_begin_line(plan, f, work, axis, u, v);
+    WEFT_LOOP (c, plan->fields[f].components) weft_sweep_line_back(plan, f, work, line, c);
   }
 }
 

@@ -20,17 +20,17 @@ struct weft_restriction {
   int nodes, components;
   int64_t component_stride;
   const int32_t *offsets;              // the copy on the host; NULL for a strided restriction
-  int lane_bits;                       // a batch of those has 1 << lane_bits lanes
   int64_t node_stride, element_stride; // of a strided one
-  bool holes;                          // some offsets are -1
   int8_t *signs;                       // [element][node], each 1 or -1; or NULL
   weft_batched_offsets *batched;       // owns every copy of the offsets
-  // What has been found out about them, so that no kernel looks again.
-  bool repeats_known, repeats_early, coverage_known;
-  weft_coverage coverage;
+  int lane_bits;                       // a batch of the copy on the host has 1 << lane_bits lanes
+  // What has been found out about the offsets, so that no kernel looks again.
   int tried_side;    // see weft_restriction_get_batched
   bool compressible; // with that side
-  weft_memo orders;  // in which sums go through it
+  bool holes;        // some are -1
+  bool repeats_known, repeats_early, coverage_known;
+  weft_coverage coverage;
+  weft_memo orders; // in which sums go through it
   weft_memo kernels;
 };
 

@@ -11,7 +11,7 @@
 #define WEFT_VIEW_(type, view, rank, lanes, extents, pointer, ...)                                                     \
   type *const view = (pointer);                                                                                        \
   enum { rank = WEFT_RANK_(__VA_ARGS__), lanes };                                                                      \
-  const weft_extents_ extents = weft_make_extents_(WEFT_SIX_(__VA_ARGS__, 1, 1, 1, 1, 1, 1))
+  const weft_extents_ extents = {WEFT_SIX_(__VA_ARGS__, 1, 1, 1, 1, 1, 1)}
 
 /* A GPU's team reads neighbouring entries of one element, so only a CPU interleaves elements. The fused kernel lays
  * out its own arrays, and has no such views. */
@@ -34,10 +34,24 @@
  * outside parentheses, so an entry can be the argument of a macro. */
 #define WEFT_AT(view, ...)                                                                                             \
   (view)[(WEFT_CHECK_RANK_(view##_rank_, __VA_ARGS__),                                                                 \
-          WEFT_PLACE_OF_(view##_lanes_, view##_rank_, view##_extents_,                                                 \
-                         weft_index_(view##_extents_, WEFT_SIX_(__VA_ARGS__, 0, 0, 0, 0, 0, 0))))]
+          WEFT_PLACE_OF_(view##_lanes_, view##_rank_, view##_extents_, WEFT_INDEX_(view##_extents_, __VA_ARGS__)))]
 
-#define WEFT_SIX_(a, b, c, d, e, f, ...) (a), (b), (c), (d), (e), (f)
+/* Plain arithmetic for each rank compiles much faster than a function for all. */
+#ifdef WEFT_DEBUG
+#define WEFT_INDEX_(n, ...) weft_index_(n, WEFT_SIX_(__VA_ARGS__, 0, 0, 0, 0, 0, 0))
+#else
+#define WEFT_INDEX_(n, ...)                                                                                            \
+  WEFT_SEVENTH_(__VA_ARGS__, WEFT_I6_, WEFT_I5_, WEFT_I4_, WEFT_I3_, WEFT_I2_, WEFT_I1_, 0)(n, __VA_ARGS__)
+#endif
+#define WEFT_I1_(n, a) ((void)(n).n0, (int64_t)(a))
+#define WEFT_I2_(n, a, b) ((int64_t)(a) + (n).n0 * (int64_t)(b))
+#define WEFT_I3_(n, a, b, c) WEFT_I2_(n, a, (int64_t)(b) + (n).n1 * (int64_t)(c))
+#define WEFT_I4_(n, a, b, c, d) WEFT_I3_(n, a, b, (int64_t)(c) + (n).n2 * (int64_t)(d))
+#define WEFT_I5_(n, a, b, c, d, e) WEFT_I4_(n, a, b, c, (int64_t)(d) + (n).n3 * (int64_t)(e))
+#define WEFT_I6_(n, a, b, c, d, e, f) WEFT_I5_(n, a, b, c, d, (int64_t)(e) + (n).n4 * (int64_t)(f))
+
+#define WEFT_SIX_(a, b, c, d, e, f, ...)                                                                               \
+  (int64_t)(a), (int64_t)(b), (int64_t)(c), (int64_t)(d), (int64_t)(e), (int64_t)(f)
 #define WEFT_SEVENTH_(a, b, c, d, e, f, g, ...) g
 #define WEFT_RANK_(...) WEFT_SEVENTH_(__VA_ARGS__, 6, 5, 4, 3, 2, 1, 0)
 

@@ -21,17 +21,16 @@ typedef struct {
   const weft_point_data *data;
   int mode;
   int components; // in one repeat
-  bool componentwise;
-  bool single; // its vector holds floats
-  int row;     // the first of its rows at a point
-  int vector;  // which of a call's vectors it uses; sinks with the same one add up
+  int row;        // the first of its rows at a point
+  int vector;     // which of a call's vectors it uses; sinks with the same one add up
   // A sink of a probing run multiplies its tables by those of the probed input, and keeps one of `choices` components.
   const weft_basis *probed_basis;
   int probed_mode, choices;
+  bool componentwise;
+  bool single; // its vector holds floats
   // These are for weft_arrange_ports to set.
-  int block;
   bool with_value; // a gradient's port also carries the value, from `value_row` on
-  int value_row;
+  int value_row, block;
 } weft_port;
 
 typedef struct {

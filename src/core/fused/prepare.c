@@ -108,6 +108,18 @@ static weft_status prepare_schedule(const weft_request *request, const bool *nee
   return memo ? weft_memo_add(memo, key, 0, fused->schedule) : WEFT_OK;
 }
 
+static void note_features(weft_plan *plan) {
+  for (const weft_field_plan *field = plan->fields; field < plan->fields + plan->sources + plan->sinks; field++) {
+    plan->has_tensor |= field->kind == WEFT_FIELD_TENSOR;
+    plan->has_dense |= field->kind == WEFT_FIELD_DENSE;
+    plan->has_nodal |= field->kind == WEFT_FIELD_NODAL;
+    plan->has_signs |= field->has_signs;
+    plan->has_single |= field->single;
+    plan->has_strided |= field->strided;
+    plan->interpolates_first |= field->interpolates_first;
+  }
+}
+
 static weft_status compile(const weft_request *request, weft_fused *fused) {
   const weft_code *const code = &request->step[request->steps - 1].code;
 
@@ -156,6 +168,7 @@ static weft_status prepare(const weft_request *request, weft_fused *fused) {
     if (port->restriction) WEFT_TRY(address_field(port, f, fused));
   }
 
+  note_features(&fused->plan);
   WEFT_TRY(compile(request, fused));
   if (!fused->compiled || fused->tables.count > fused->tables.constant) {
     void *tables = NULL;

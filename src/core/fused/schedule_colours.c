@@ -109,6 +109,7 @@ static weft_status link_chunks(planner *p, const weft_chunk_order *order) {
 // There is always a chunk, to do the zeroing.
 static weft_status cut_chunks(const planner *p, int64_t element_size, weft_chunk_order *plain) {
   const int64_t batches = (p->elements + p->lanes - 1) / p->lanes, batch_size = p->lanes * element_size;
+  WEFT_REQUIRE(batch_size > 0, "an element writes no values");
   int64_t size = batches * batch_size / WANTED_CHUNKS;
   size = size < MIN_CHUNK_VALUES ? MIN_CHUNK_VALUES : size > MAX_CHUNK_VALUES ? MAX_CHUNK_VALUES : size;
   const int64_t each = (size + batch_size - 1) / batch_size, count = batches ? (batches + each - 1) / each : 1;
