@@ -43,7 +43,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     int components = 0;
     EXPECT(weft_formula_get_components(formula, &components) == WEFT_OK);
     EXPECT(components >= 1 && components <= MOST_COMPONENTS);
-    check_values(formula, components, !strpbrk(text, "xyz"));
+    check_values(formula, components, !strpbrk(text, "xyzXYZ"));
     if (components == 1) check_in_brackets(formula, text);
     EXPECT(weft_formula_set_group(formula, text, text) == WEFT_OK);
   } else {
