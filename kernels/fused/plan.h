@@ -89,8 +89,9 @@ typedef struct {
 // enums, so that the compiler drops unused code before it has inlined and unrolled it.
 #define WEFT_PLAN_EXTENTS(X)                                                                                           \
   X(line)                                                                                                              \
-  X(channels) X(length) X(rows) X(scratch) X(ports) X(block) X(ranged) X(streamed) X(has_tensor) X(has_dense)          \
-      X(has_nodal) X(has_signs) X(has_single) X(has_strided) X(interpolates_first)
+  X(channels)                                                                                                          \
+  X(length) X(rows) X(scratch) X(ports) X(block) X(ranged) X(streamed) X(has_tensor) X(has_dense) X(has_nodal)         \
+      X(has_signs) X(has_single) X(has_strided) X(interpolates_first)
 
 typedef struct {
   int run;

@@ -78,6 +78,15 @@ weft_status bench_report_begin(const bench_case *bench, report_style style, repo
   return WEFT_OK;
 }
 
+void bench_report_end(report *out, double setup, double first_apply, double step) {
+  report_open_object(out, "seconds");
+  report_measurement(out, "setup", setup);
+  report_measurement(out, "first_apply", first_apply);
+  report_measurement(out, "step", step);
+  report_close(out);
+  report_end(out);
+}
+
 static weft_status check_problem(const bench_options *options, const bench_problem *problem) {
   enum { MAX_USER_GRADIENT_ORDER = 10 }; // beyond which its scratch does not fit a GPU's block
   for (int i = 0; i < options->orders.count; i++)

@@ -76,6 +76,8 @@ weft_status bench_vector_create(const bench_case *bench, const double *scalar, i
 
 // Starts the line of a case with the keys that all cases have.
 weft_status bench_report_begin(const bench_case *bench, report_style style, report *out);
+// Ends the line of an operator with the seconds that it took.
+void bench_report_end(report *out, double setup, double first_apply, double step);
 // The median time of a step, after warming up.
 weft_status bench_time(weft_context *context, weft_status (*step)(void *data), void *data, double *seconds);
 

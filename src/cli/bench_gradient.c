@@ -102,12 +102,7 @@ static weft_status measure(gradient_run *run, report_style style) {
   report_text(&out, "geometry_option", bench->geometry);
   report_measurement(&out, "gdofs_per_s", 1e-9 * (double)arrays[U].length / seconds);
   report_real(&out, "checksum", checksum);
-  report_open_object(&out, "seconds");
-  report_measurement(&out, "setup", created - start);
-  report_measurement(&out, "first_apply", applied - created);
-  report_measurement(&out, "step", seconds);
-  report_close(&out);
-  report_end(&out);
+  bench_report_end(&out, created - start, applied - created, seconds);
   return WEFT_OK;
 }
 

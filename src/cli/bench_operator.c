@@ -105,12 +105,7 @@ static weft_status measure(operator_run *run, report_style style) {
     report_integer(&out, "iterations", iterations);
     report_real(&out, "residual", residual);
   }
-  report_open_object(&out, "seconds");
-  report_measurement(&out, "setup", created - start);
-  report_measurement(&out, "first_apply", applied - created);
-  report_measurement(&out, "step", seconds);
-  report_close(&out);
-  report_end(&out);
+  bench_report_end(&out, created - start, applied - created, seconds);
   return WEFT_OK;
 }
 
