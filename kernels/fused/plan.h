@@ -87,11 +87,11 @@ typedef struct {
 
 // The sizes of the kernel's local arrays, and the features that its fields use. A specialised kernel has these as
 // enums, so that the compiler drops unused code before it has inlined and unrolled it.
-#define WEFT_PLAN_EXTENTS(X)                                                                                           \
-  X(line)                                                                                                              \
-  X(channels)                                                                                                          \
-  X(length) X(rows) X(scratch) X(ports) X(block) X(ranged) X(streamed) X(has_tensor) X(has_dense) X(has_nodal)         \
-      X(has_signs) X(has_single) X(has_strided) X(interpolates_first)
+// clang-format off
+#define WEFT_PLAN_EXTENTS(X) \
+  X(line) X(channels) X(length) X(rows) X(scratch) X(ports) X(block) X(ranged) X(streamed) \
+  X(has_tensor) X(has_dense) X(has_nodal) X(has_signs) X(has_single) X(has_strided) X(interpolates_first)
+// clang-format on
 
 typedef struct {
   int run;
