@@ -1,10 +1,12 @@
 kernel_sources += \
   kernels/algebra/cg.h \
+  kernels/algebra/chebyshev.h \
   kernels/algebra/entries.h \
   kernels/algebra/gauge.h \
   kernels/algebra/gmres.h \
   kernels/algebra/krylov.h \
   kernels/algebra/minres.h \
+  kernels/algebra/point_blocks.h \
   kernels/algebra/schwarz.h \
   kernels/algebra/single.h \
   kernels/algebra/sparse.h \

@@ -61,7 +61,7 @@ WEFT_API weft_status weft_problem_solve(weft_problem *problem, weft_span u);
  * The other keys build the solver, and a solve may change them:
  *   coarse           what solves the coarsest level in use: cholesky, cholmod, aggregation, iterative or none
  *   coarse_dofs      the unknowns of that level
- *   smoother         that of the finest level: jacobi, schwarz or none
+ *   smoother         that of the finest level: jacobi, schwarz, blocks or none
  *   smoothing_steps  how many it takes before the coarser level, and again after it
  *   cycle_precision  single, double or none */
 WEFT_API weft_status weft_problem_get_info(weft_problem *problem, const char *key, const char **value);

@@ -8,6 +8,7 @@
 enum {
   WEFT_CG_PQ = WEFT_KRYLOV_SCALARS,
   WEFT_CG_RZ,
+  WEFT_CG_QZ,
   WEFT_CG_ALPHA, // 0 when there is no step to take
   WEFT_CG_BETA,
   WEFT_CG_SCALARS
@@ -27,6 +28,21 @@ WEFT_KERNEL(weft_cg_residual, int64_t n, int jacobi, const double *weights, cons
     sums[0] += r * z;
     sums[1] += r * r;
   }
+}
+
+// r . z and q . z in one pass, for the flexible form.
+WEFT_KERNEL(weft_cg_products, int64_t n, const double *z, const double *r, const double *q, double *scalars) {
+  WEFT_REDUCE (i, n, sums, 2, scalars + WEFT_CG_RZ) {
+    sums[0] += r[i] * z[i];
+    sums[1] += q[i] * z[i];
+  }
+}
+
+// The flexible form's direction, p = z + beta p.
+WEFT_KERNEL(weft_cg_turn, int64_t n, int restart, const double *scalars, const double *z, const double *old,
+            double *p) {
+  const double beta = restart ? 0 : -scalars[WEFT_CG_QZ] / scalars[WEFT_CG_PQ];
+  WEFT_FORALL (i, n) p[i] = z[i] + beta * old[i];
 }
 
 // Turns the sums into the next step.

@@ -1,36 +1,24 @@
-// The vector operations of a multigrid cycle in single precision, and the ways in and out of it.
+// The ways into a multigrid cycle in single precision and out of it, and the test of its range.
 #ifndef WEFT_KERNELS_ALGEBRA_SINGLE_H
 #define WEFT_KERNELS_ALGEBRA_SINGLE_H
 
 #include "kernels/algebra/vector.h"
 
-// out = a x + b y + w (c f - d g). To leave a vector out, give f in its place with a factor of 0, which reads no more
-// memory and keeps the loop free of branches. `out` may be one of the others.
-WEFT_KERNEL(weft_single_step, int64_t n, double a, const float *x, double b, const float *y, const float *weights,
-            double c, const float *f, double d, const float *g, float *out) {
-  WEFT_FORALL (i, n) out[i] = (float)a * x[i] + (float)b * y[i] + weights[i] * ((float)c * f[i] - (float)d * g[i]);
+// defect = -r / |r|, given |r|^2.
+WEFT_KERNEL(weft_single_enter, int64_t n, const double *square, const double *r, float *defect) {
+  const double scale = *square > 0 ? -1 / sqrt(*square) : 0;
+  WEFT_FORALL (i, n) defect[i] = (float)(scale * r[i]);
 }
 
-// out = f - out
-WEFT_KERNEL(weft_single_subtract, int64_t n, const float *f, float *out) {
-  WEFT_FORALL (i, n) out[i] = f[i] - out[i];
-}
-
-// b = r / |r|, given |r|^2.
-WEFT_KERNEL(weft_single_enter, int64_t n, const double *square, const double *r, float *b) {
-  const double scale = *square > 0 ? 1 / sqrt(*square) : 0;
-  WEFT_FORALL (i, n) b[i] = (float)(scale * r[i]);
-}
-
-// z = |r| x on the free unknowns. Sums x . b and x . D x.
-WEFT_KERNEL(weft_single_leave, int64_t n, const double *square, const float *weights, const float *b, const float *x,
+// z = |r| x, which is 0 at the fixed unknowns. Sums x . r / |r| and x . D x.
+WEFT_KERNEL(weft_single_leave, int64_t n, const double *square, const float *weights, const double *r, const float *x,
             double *z, double *result) {
-  const double scale = sqrt(*square);
+  const double norm = sqrt(*square), scale = norm > 0 ? 1 / norm : 0;
   WEFT_REDUCE (i, n, sums, 2, result) {
-    const double value = weights[i] != 0 ? x[i] : 0;
-    sums[0] += value * b[i];
-    sums[1] += weights[i] != 0 ? value * value / weights[i] : 0;
-    z[i] = scale * value;
+    const double value = x[i];
+    sums[0] += value * scale * r[i];
+    sums[1] += weights[i] != 0 ? value * (x[i] / weights[i]) : 0;
+    z[i] = norm * value;
   }
 }
 

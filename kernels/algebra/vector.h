@@ -19,7 +19,7 @@ WEFT_KERNEL(weft_vector_sum, int64_t n, const double *x, double *result) {
   }
 }
 
-// out = a x + b y + c w (f - g) + shift, and 0 wherever the weight w is 0. This is a whole Chebyshev step. A NULL
+// out = a x + b y + c w (f - g) + shift, and 0 wherever the weight w is 0. A NULL
 // vector is 0, NULL weights are 1, and `out` may be one of the others.
 WEFT_KERNEL(weft_vector_combine, int64_t n, double a, const double *x, double b, const double *y, double c,
             const double *weights, const double *f, const double *g, double shift, double *out) {

@@ -71,7 +71,7 @@ weft_status parse_solve_options(const char *summary, bool distributed, int count
        .text = &o->solver},
       {"coarse", "NAME", "the solver of the coarsest level (default: auto): auto, direct, aggregation or iterative",
        .text = &o->coarse},
-      {"smoother", "NAME", "of multigrid (default: auto): auto, jacobi or schwarz", .text = &o->smoother},
+      {"smoother", "NAME", "of multigrid (default: auto): auto, jacobi, schwarz or blocks", .text = &o->smoother},
       {"cycle-precision", "NAME", "of multigrid (default: auto): auto, double or single", .text = &o->cycle_precision},
       {"probe", "X,Y,Z", "report the value, the gradient and any stress at a point; may be repeated",
        .texts = &o->probes},

@@ -1,6 +1,8 @@
 #include "smoothers.h"
 
 #include "mesh/mesh.h"
+#include "solve/point_blocks.h"
+#include "solve/schwarz.h"
 #include "solve/single.h"
 #include "solve/solver.h"
 #include <string.h>
@@ -64,6 +66,8 @@ weft_status weft_choose_cycle(const weft_statement *statement, const weft_mesh *
   WEFT_REQUIRE(smoother != WEFT_CHOICE_SCHWARZ || (definite && shape >= 0 && order >= WEFT_LEAST_SCHWARZ_ORDER),
                "%ssmoother schwarz needs cg, an order of %d or more, and only quadrilaterals or hexahedra",
                statement->dashes, WEFT_LEAST_SCHWARZ_ORDER);
+  WEFT_REQUIRE(smoother != WEFT_CHOICE_BLOCKS || (definite && weft_is_elastic(statement) && mesh->dimension > 1),
+               "%ssmoother blocks needs cg, and elasticity in a plane or in space", statement->dashes);
   WEFT_REQUIRE(precision != WEFT_CHOICE_SINGLE || built_in,
                "%scycle-precision single needs cg, and built-in terms only", statement->dashes);
   choice->schwarz = smoother == WEFT_CHOICE_SCHWARZ ||
@@ -92,6 +96,8 @@ weft_status weft_equip_level(weft_solver *solver, weft_cycle_choice choice, cons
   if (choice.schwarz && order >= WEFT_LEAST_SCHWARZ_ORDER)
     WEFT_TRY(
         weft_schwarz_create(work, on->cells->blocks->restriction, on->mesh->dimension, order, single, &level->offered));
+  if (weft_option(on->statement, WEFT_KEY_SMOOTHER) == WEFT_CHOICE_BLOCKS)
+    WEFT_TRY(weft_point_blocks_create(work, on->components, &level->offered));
   if (!single) return WEFT_OK;
   return weft_work_end(&scratch, add_single(&scratch, work, level, on, prolongation));
 }
@@ -101,7 +107,8 @@ static bool has_cycle(const weft_solver *solver) {
 }
 
 const char *weft_name_smoother(const weft_solver *solver) {
-  return !has_cycle(solver) ? "none" : solver->multigrid->levels->schwarz ? "schwarz" : "jacobi";
+  const weft_smoother *const smoother = solver->multigrid->levels->smoother;
+  return !has_cycle(solver) ? "none" : smoother ? smoother->name : "jacobi";
 }
 
 int weft_count_smoothing_steps(const weft_solver *solver) {

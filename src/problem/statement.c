@@ -28,7 +28,7 @@ const weft_key_rule weft_keys[WEFT_KEYS] = {
     [WEFT_KEY_SOLVER] = {"solver", WEFT_FOR_SOLVER, .choices = {"auto", "cg", "minres", "gmres"}},
     [WEFT_KEY_PRECONDITIONER] = {"preconditioner", WEFT_FOR_SOLVER, .choices = {"multigrid", "jacobi", "none"}},
     [WEFT_KEY_COARSE] = {"coarse", WEFT_FOR_SOLVER, .choices = {"auto", "direct", "aggregation", "iterative"}},
-    [WEFT_KEY_SMOOTHER] = {"smoother", WEFT_FOR_SOLVER, .choices = {"auto", "jacobi", "schwarz"}},
+    [WEFT_KEY_SMOOTHER] = {"smoother", WEFT_FOR_SOLVER, .choices = {"auto", "jacobi", "schwarz", "blocks"}},
     [WEFT_KEY_CYCLE_PRECISION] = {"cycle-precision", WEFT_FOR_SOLVER, .choices = {"auto", "double", "single"}},
     [WEFT_KEY_TOL] = {"tol", WEFT_FOR_SOLVER, 1e-8, 1e-30, .high = 1},
     [WEFT_KEY_ATOL] = {"atol", WEFT_FOR_SOLVER, .high = 1e300},

@@ -2,7 +2,7 @@ libweft_la_SOURCES += \
   src/solve/aggregate.c \
   src/solve/aggregation.c \
   src/solve/cg.c \
-  src/solve/chebyshev.c \
+  src/solve/chebyshev.c src/solve/chebyshev.h \
   src/solve/cholesky.c \
   src/solve/cholmod.c \
   src/solve/coarse.c src/solve/coarse.h \
@@ -23,12 +23,14 @@ libweft_la_SOURCES += \
   src/solve/minres.c \
   src/solve/multigrid.c src/solve/multigrid.h \
   src/solve/newton.c \
+  src/solve/point_blocks.c src/solve/point_blocks.h \
   src/solve/prepare.c \
   src/solve/schwarz.c src/solve/schwarz.h \
   src/solve/single.c src/solve/single.h \
   src/solve/smoothing.h \
   src/solve/solve.c \
   src/solve/solver.c src/solve/solver.h \
+  src/solve/spectrum.c \
   src/solve/trial.c \
   src/solve/vector.c src/solve/vector.h \
   src/solve/verdict.c src/solve/verdict.h \

@@ -1,7 +1,6 @@
 // The levels of smoothed aggregation. Each is a map that smooths around the next, and the last is factorised.
+#include "chebyshev.h"
 #include "inverses.h"
-
-#include "level.h"
 
 enum { LANCZOS_STEPS = 10 };
 
@@ -14,22 +13,19 @@ typedef struct {
   double *coarse_b, *coarse_x;
 } aggregation_map;
 
-// x and `previous` change places an even number of times, so the result ends in the caller's vector.
 static weft_status apply(weft_map *map, int flags, weft_span x, weft_span y) {
   const aggregation_map *const own = (const aggregation_map *)map;
+  const weft_work *const work = &map->work;
   weft_level level = own->level;
-  const weft_interval damped = weft_level_damped(&level, smoothing);
   (void)flags;
-  level.b = x.data;
   level.x = y.data;
-  WEFT_TRY(weft_level_chebyshev(&map->work, &level, damped, smoothing.steps, true));
-  WEFT_TRY(weft_map_run(level.map, 0, level.x, level.product));
-  WEFT_TRY(weft_work_combine(&map->work, level.n, (weft_combination){.c = 1, .f = level.b, .g = level.product},
-                             level.product));
+  WEFT_TRY(weft_work_negate(work, level.n, x.data, level.product));
+  WEFT_TRY(weft_level_smooth(work, &level, false, smoothing, WEFT_BEFORE_CORRECTION));
   WEFT_TRY(weft_map_run(own->restriction, 0, level.product, own->coarse_b));
+  WEFT_TRY(weft_work_negate(work, own->below->rows, own->coarse_b, own->coarse_b));
   WEFT_TRY(weft_map_run(own->below, 0, own->coarse_b, own->coarse_x));
-  WEFT_TRY(weft_map_run(own->prolongation, WEFT_ADD, own->coarse_x, level.x));
-  return weft_level_chebyshev(&map->work, &level, damped, smoothing.steps, false);
+  WEFT_TRY(weft_map_run(own->prolongation, 0, own->coarse_x, level.previous));
+  return weft_level_smooth(work, &level, false, smoothing, WEFT_AFTER_CORRECTION);
 }
 
 static weft_status prepare_smoother(weft_work *work, const weft_matrix *a, weft_level *level) {

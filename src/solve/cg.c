@@ -36,15 +36,12 @@ static weft_status step_flexibly(weft_krylov *cg) {
   const double steep_fall = 1e-12, rr_before = cg->seen[WEFT_KRYLOV_RR];
   WEFT_TRY(weft_work_need(&cg->work, cg->n, cg->vectors));
   double *const z = cg->vectors[0];
-  weft_combination direction = {.a = 1, .x = z};
+  const bool restarts = !cg->steps; // p and q then hold nothing
   WEFT_TRY(weft_krylov_precondition(cg, cg->is.residual, z));
-  WEFT_TRY(weft_krylov_dot(cg, z, cg->is.residual, WEFT_CG_RZ));
-  if (cg->steps) {
-    WEFT_TRY(weft_work_dot(&cg->work, cg->n, z, cg->is.q, &direction.b));
-    direction.b /= -cg->seen[WEFT_CG_PQ];
-    direction.y = cg->is.p;
-  }
-  WEFT_TRY(weft_work_combine(&cg->work, cg->n, direction, cg->is.p));
+  WEFT_TRY(
+      WEFT_LAUNCH(cg->work.context, weft_cg_products, cg->n, z, cg->is.residual, restarts ? z : cg->is.q, cg->scalars));
+  WEFT_TRY(WEFT_LAUNCH(cg->work.context, weft_cg_turn, cg->n, (int)restarts, cg->scalars, z, restarts ? z : cg->is.p,
+                       cg->is.p));
   WEFT_TRY(search(cg));
   WEFT_TRY(weft_krylov_look(cg));
   // What a nearly exact step leaves is rounding, and not orthogonal to p. Going on from p would diverge.

@@ -1,128 +1,52 @@
-// Chebyshev steps on the diagonal or on cells, and the estimate of the spectrum that they need.
-#include "level.h"
+#include "chebyshev.h"
 
-#include "kernels/algebra/vector.h"
+#include "kernels/algebra/chebyshev.h"
+#include "single.h"
 #include "smoothing.h"
 
-enum { MOST_STEPS = 1000, STEPS_BETWEEN_LOOKS = 20 };
-
-weft_status weft_level_apply(const weft_work *work, const weft_level *level, const double *x, double *y) {
-  WEFT_TRY(weft_map_run(level->map, 0, x, y));
+// defect += (A + shift D) step
+static weft_status add_step_to_defect(const weft_work *work, const weft_level *level, weft_iterate v) {
+  if (v.single)
+    return weft_operator_apply(level->single->op, WEFT_ADD, weft_reals(v.step, level->n, true),
+                               weft_reals(v.defect, level->n, true));
+  WEFT_TRY(weft_map_run(level->map, WEFT_ADD, v.step, v.defect));
   if (level->shift == 0) return WEFT_OK;
-  return WEFT_LAUNCH(work->context, weft_vector_add_quotient, level->n, level->shift, x, level->weights, y);
+  return WEFT_LAUNCH(work->context, weft_vector_add_quotient, level->n, level->shift, (const double *)v.step,
+                     level->weights, (double *)v.defect);
 }
 
-typedef struct {
-  int n;
-  double diagonal[MOST_STEPS], coupling[MOST_STEPS + 1]; // with the row above
-} tridiagonal;
-
-// The highest eigenvalue, or with a sign of -1 the lowest. By bisection: a shift lies beyond every eigenvalue when all
-// pivots of the shifted matrix have one sign.
-static double extreme_eigenvalue(const tridiagonal *t, double sign) {
-  double high = 0;
-  for (int i = 0; i < t->n; i++) high = fmax(high, fabs(t->diagonal[i]) + t->coupling[i] + t->coupling[i + 1]);
-  double low = -high;
-  for (int turn = 0; turn < 60; turn++) {
-    const double shift = (low + high) / 2;
-    double pivot = -1;
-    for (int i = 0; i < t->n && pivot < 0; i++)
-      pivot = sign * t->diagonal[i] - shift - t->coupling[i] * t->coupling[i] / pivot;
-    *(pivot < 0 ? &high : &low) = shift;
-  }
-  return sign * high;
-}
-
-// Makes `terms` add a multiple of the smoother's answer to f - g. That may use up `product`.
-static weft_status precondition(const weft_work *work, const weft_level *level, const double *f, const double *g,
-                                weft_combination *terms) {
-  const weft_schwarz *const schwarz = level->schwarz;
-  terms->weights = schwarz ? schwarz->scales : level->weights;
-  terms->f = schwarz ? schwarz->result : f;
-  terms->g = schwarz ? NULL : g;
-  return schwarz ? weft_schwarz_solve(work, schwarz, f, g, level->product) : WEFT_OK;
-}
-
-// Sets x to the smoother's answer to v, and gives the norm of v in the smoother.
-static weft_status weigh(const weft_work *work, const weft_level *level, const double *v, double *norm) {
-  weft_combination answer = {.c = 1};
-  WEFT_TRY(precondition(work, level, v, NULL, &answer));
-  WEFT_TRY(weft_work_combine(work, level->n, answer, level->x));
-  WEFT_TRY(weft_work_dot(work, level->n, level->x, v, norm));
-  *norm = sqrt(*norm);
-  return WEFT_OK;
-}
-
-// Starts from b, and ends early once the lowest eigenvalue has settled or the vectors are used up.
-static weft_status run_lanczos(const weft_work *work, const weft_level *level, int steps, tridiagonal *t) {
-  double *v = level->b, *old_v = level->previous, norm = 0, old_norm = 0, lowest = INFINITY;
-  WEFT_TRY(weigh(work, level, v, &norm));
-  while (t->n < steps && isnormal(norm)) {
-    double *const delta = &t->diagonal[t->n], *const next = old_v;
-    WEFT_TRY(weft_map_run(level->map, 0, level->x, level->product));
-    WEFT_TRY(weft_work_dot(work, level->n, level->x, level->product, delta));
-    *delta = *delta / norm / norm;
-    weft_combination terms = {.a = -*delta / norm, .x = v, .c = 1 / norm, .f = level->product};
-    if (t->n) terms.b = -norm / old_norm, terms.y = old_v;
-    WEFT_TRY(weft_work_combine(work, level->n, terms, next));
-    old_v = v;
-    v = next;
-    old_norm = norm;
-    WEFT_TRY(weigh(work, level, v, &norm));
-    t->coupling[++t->n] = norm;
-    if (!(norm > 1e-6 * (fabs(*delta) + t->coupling[t->n - 1]))) break;
-    if (t->n % STEPS_BETWEEN_LOOKS) continue;
-    const double before = lowest;
-    lowest = extreme_eigenvalue(t, -1);
-    if (before - lowest < 0.05 * fabs(lowest)) break;
-  }
-  return WEFT_OK;
-}
-
-// The highest modes may lie in a few cells, of any stiffness.
-weft_status weft_level_find_spectrum(const weft_work *work, weft_level *level, int steps, bool shifts, bool singular) {
-  tridiagonal t = {0};
-  WEFT_TRY(WEFT_LAUNCH(work->context, weft_vector_even_noise, level->n, level->weights, level->b));
-  if (singular) WEFT_TRY(weft_work_centre(work, level->n, level->b));
-  WEFT_TRY(run_lanczos(work, level, steps < MOST_STEPS ? steps : MOST_STEPS, &t));
-  const weft_interval found = {extreme_eigenvalue(&t, -1), extreme_eigenvalue(&t, 1)};
-  level->shift = shifts ? fmax(-2 * found.lowest, 0) : 0;
-  level->spectrum = (weft_interval){found.lowest + level->shift, found.highest + level->shift};
-  if (!(level->spectrum.highest > 0)) level->spectrum = (weft_interval){1, 1};
-  return WEFT_OK;
-}
-
-weft_interval weft_level_damped(const weft_level *level, weft_smoothing smoothing) {
-  return (weft_interval){smoothing.from * level->spectrum.highest, WEFT_SMOOTHED_TO * level->spectrum.highest};
-}
-
-weft_chebyshev weft_chebyshev_begin(weft_interval damped) {
+// A vector that a step need not read or write gives its place to one that it does, so the pass moves nothing in vain.
+weft_status weft_level_chebyshev(const weft_work *work, const weft_level *level, bool single, weft_interval damped,
+                                 int steps, weft_smoothing_place place) {
+  const weft_iterate v = single ? level->single->iterate
+                                : (weft_iterate){false, level->weights, level->product, level->x, level->previous};
   const double centre = (damped.highest + damped.lowest) / 2, radius = (damped.highest - damped.lowest) / 2;
-  return (weft_chebyshev){0, 1 / centre, centre, radius, radius / centre};
-}
-
-void weft_chebyshev_advance(weft_chebyshev *at) {
-  const double ratio = 1 / (2 * at->centre / at->radius - at->ratio);
-  at->momentum = at->ratio * ratio;
-  at->step = 2 * ratio / at->radius;
-  at->ratio = ratio;
-}
-
-weft_status weft_level_chebyshev(const weft_work *work, weft_level *level, weft_interval damped, int steps,
-                                 bool from_zero) {
-  weft_chebyshev at = weft_chebyshev_begin(damped);
-  for (int k = 0; k < steps; k++, weft_chebyshev_advance(&at)) {
-    weft_combination next = {.a = 1 + at.momentum, .b = -at.momentum, .c = at.step};
-    if (k >= from_zero) {
-      WEFT_TRY(weft_level_apply(work, level, level->x, level->product));
-      next.x = level->x;
-    }
-    WEFT_TRY(precondition(work, level, level->b, next.x ? level->product : NULL, &next));
-    if (k > from_zero) next.y = level->previous;
-    double *const result = level->previous;
-    WEFT_TRY(weft_work_combine(work, level->n, next, result));
-    level->previous = level->x;
-    level->x = result;
+  const int first_with_step = place != WEFT_AFTER_CORRECTION;
+  double momentum = 0, factor = 1 / centre, ratio = radius / centre;
+  for (int k = 0; k < steps; k++) {
+    const bool has_step = k >= first_with_step, has_x = k >= 2 * first_with_step, is_last = k == steps - 1;
+    weft_answer answer = {v.weights, v.defect};
+    if (has_step) WEFT_TRY(add_step_to_defect(work, level, v));
+    if (level->smoother) WEFT_TRY(level->smoother->answer(work, level, single, &answer));
+    WEFT_TRY(WEFT_LAUNCH(
+        work->context, weft_chebyshev_step, level->n, (int)single, -factor, answer.scales, answer.values, momentum,
+        (double)(k == first_with_step), has_step ? v.step : answer.values, (double)has_x, has_x ? v.x : answer.values,
+        is_last && place != WEFT_BEFORE_CORRECTION ? v.x : v.step, has_step || is_last ? v.x : v.step));
+    const double next_ratio = 1 / (2 * centre / radius - ratio);
+    momentum = ratio * next_ratio;
+    factor = 2 * next_ratio / radius;
+    ratio = next_ratio;
   }
-  return WEFT_OK;
+  return place == WEFT_BEFORE_CORRECTION ? add_step_to_defect(work, level, v) : WEFT_OK;
+}
+
+weft_status weft_level_smooth(const weft_work *work, const weft_level *level, bool single, weft_smoothing smoothing,
+                              weft_smoothing_place place) {
+  const weft_interval damped = {smoothing.from * level->spectrum.highest, WEFT_SMOOTHED_TO * level->spectrum.highest};
+  return weft_level_chebyshev(work, level, single, damped, smoothing.steps, place);
+}
+
+weft_status weft_level_prepare_chebyshev(const weft_work *work, const weft_level *level) {
+  WEFT_TRY(weft_map_prepare(level->map, WEFT_ADD));
+  return weft_work_weigh(work, 0, false, level->weights, level->weights, level->product);
 }

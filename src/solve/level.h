@@ -3,7 +3,6 @@
 #define WEFT_SOLVE_LEVEL_H
 
 #include "krylov.h"
-#include "schwarz.h"
 
 typedef struct {
   double lowest, highest;
@@ -16,6 +15,7 @@ typedef struct {
 } weft_smoothing;
 
 typedef struct weft_single_level weft_single_level;
+typedef struct weft_smoother weft_smoother;
 
 typedef struct {
   weft_map *map;
@@ -23,28 +23,30 @@ typedef struct {
   int64_t n;
   double *weights; // the inverse diagonal, and 0 for fixed unknowns
   double *b, *x, *previous, *product;
-  weft_interval spectrum;    // of the weights times the map, after the shift
+  weft_interval spectrum;    // of the smoother times the map, after the shift
   double shift;              // a multiple of the diagonal, which makes an indefinite map definite
   weft_krylov krylov;        // where one smooths or solves
-  weft_schwarz *offered;     // a smoother that a definite cycle takes in place of the weights, or NULL
-  weft_schwarz *schwarz;     // the same, while it does
+  weft_smoother *offered;    // what a definite cycle takes in place of the weights, or NULL
+  weft_smoother *smoother;   // the same, while it does
   weft_single_level *single; // its copy in single precision, or NULL
 } weft_level;
 
-// The eigenvalues that smoothing damps, once the level has its spectrum.
-weft_interval weft_level_damped(const weft_level *level, weft_smoothing smoothing);
-
-// The factors of the recurrence x' = x + momentum (x - previous) + step W (b - A x), where W is the smoother.
+// Two vectors whose entries are multiplied. The scales are 0 just for the fixed unknowns.
 typedef struct {
-  double momentum, step;
-  double centre, radius, ratio;
-} weft_chebyshev;
+  const void *scales, *values;
+} weft_answer;
 
-weft_chebyshev weft_chebyshev_begin(weft_interval damped);
-void weft_chebyshev_advance(weft_chebyshev *at);
-
-// y = (A + shift D) x
-weft_status weft_level_apply(const weft_work *work, const weft_level *level, const double *x, double *y);
+// A symmetric and positive definite stand-in for a level's inverse. A kind of smoother is a struct that starts with
+// this.
+struct weft_smoother {
+  const char *name;
+  weft_smoothing smoothing; // what suits it, if not the usual
+  // Once the level has its weights. It may use up the level's vectors.
+  weft_status (*prepare)(weft_work *work, const weft_level *level);
+  weft_status (*prepare_single)(weft_work *work, const weft_level *level); // after that; NULL if it needs nothing
+  // Comes with the weights and a residual, and replaces them. All four are of floats if `single`.
+  weft_status (*answer)(const weft_work *work, const weft_level *level, bool single, weft_answer *answer);
+};
 
 // These use up the level's vectors.
 
@@ -59,8 +61,5 @@ weft_status weft_level_weigh(const weft_work *work, const weft_level *level, wef
 // Estimates the spectrum of a symmetric map from within, by at most `steps` Lanczos steps. With `shifts`, one that
 // reaches below 0 is moved up by twice as much. With `singular` it leaves out the constants.
 weft_status weft_level_find_spectrum(const weft_work *work, weft_level *level, int steps, bool shifts, bool singular);
-// Takes steps towards A x = b that damp these eigenvalues. x and `previous` change places at each.
-weft_status weft_level_chebyshev(const weft_work *work, weft_level *level, weft_interval damped, int steps,
-                                 bool from_zero);
 
 #endif

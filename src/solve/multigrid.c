@@ -20,17 +20,10 @@ static bool uses_krylov(const weft_multigrid *multigrid, const weft_level *level
          (multigrid->cycle == WEFT_DEFINITE_CYCLE && is_coarsest(multigrid, level) && !linear);
 }
 
-// The Schwarz smoother is chosen for stretched cells, where the errors that no coarser level holds reach far down.
 weft_smoothing weft_multigrid_smoothing(const weft_multigrid *multigrid, bool is_light) {
-  const weft_smoothing light = {2, 0.2}, usual = {WEFT_SMOOTHING_STEPS, WEFT_SMOOTHED_FROM}, deep = {6, 0.01};
-  return multigrid->levels->schwarz ? deep : is_light ? light : usual;
-}
-
-// product = b - A x
-static weft_status find_residual(const weft_work *work, const weft_level *level) {
-  WEFT_TRY(weft_level_apply(work, level, level->x, level->product));
-  return weft_work_combine(work, level->n, (weft_combination){.c = 1, .f = level->b, .g = level->product},
-                           level->product);
+  const weft_smoothing light = {2, 0.2}, usual = {WEFT_SMOOTHING_STEPS, WEFT_SMOOTHED_FROM};
+  const weft_smoother *const smoother = multigrid->levels->smoother;
+  return smoother && smoother->smoothing.steps ? smoother->smoothing : is_light ? light : usual;
 }
 
 // A solve that fails still leaves its best x, and the outer iteration judges the result.
@@ -47,19 +40,7 @@ static weft_status zero(const weft_work *work, const weft_level *level) {
   return weft_fill(work->context, weft_device_span(level->x, level->n), 0);
 }
 
-// The first smoothing leaves the residual in `product`.
-static weft_status smooth(weft_multigrid *multigrid, weft_level *level, bool first) {
-  const weft_work *const work = &multigrid->map.work;
-  if (uses_krylov(multigrid, level, false)) {
-    if (first) WEFT_TRY(zero(work, level));
-    WEFT_TRY(first ? weft_work_mask(work, level->n, NULL, level->b, level->product) : find_residual(work, level));
-    return run_krylov(level, level->product, 0);
-  }
-  const weft_smoothing smoothing = weft_multigrid_smoothing(multigrid, multigrid->is_light);
-  WEFT_TRY(weft_level_chebyshev(work, level, weft_level_damped(level, smoothing), smoothing.steps, first));
-  return first ? find_residual(work, level) : WEFT_OK;
-}
-
+// It uses up b.
 static weft_status solve_coarsest(weft_multigrid *multigrid, weft_level *level, bool linear) {
   const weft_work *const work = &multigrid->map.work;
   if (multigrid->coarse.inverse) return weft_coarse_solve(&multigrid->coarse, linear, level->b, level->x);
@@ -71,49 +52,71 @@ static weft_status solve_coarsest(weft_multigrid *multigrid, weft_level *level, 
   // The polynomial's degree is bounded, and so is the part of the spectrum that it can reach.
   const double highest = WEFT_SMOOTHED_TO * level->spectrum.highest, reach = acosh(1 / polynomial_tolerance) / 2;
   const double lowest = fmax(level->spectrum.lowest, highest * pow(reach / COARSE_ITERATIONS, 2));
-  WEFT_TRY(weft_level_chebyshev(work, level, (weft_interval){lowest, highest},
-                                (int)ceil(reach * sqrt(highest / lowest)), true));
+  WEFT_TRY(weft_work_negate(work, level->n, level->b, level->product));
+  WEFT_TRY(weft_level_chebyshev(work, level, false, (weft_interval){lowest, highest},
+                                (int)ceil(reach * sqrt(highest / lowest)), WEFT_WITHOUT_CORRECTION));
   return multigrid->singular ? weft_work_centre(work, level->n, level->x) : WEFT_OK;
 }
 
-// The residual at fixed unknowns needs no mask: it reaches only coarse unknowns that are fixed as well.
-static weft_status cycle_from(weft_multigrid *multigrid, weft_level *level, bool linear) {
-  if (is_coarsest(multigrid, level)) return solve_coarsest(multigrid, level, linear);
+// The cycles need no mask for the residual at fixed unknowns: it reaches only coarse unknowns that are fixed as well.
+
+// GMRES leaves the residual in `product`.
+static weft_status cycle_by_gmres(weft_multigrid *multigrid, weft_level *level) {
+  const weft_work *const work = &multigrid->map.work;
   weft_level *const coarse = level + 1;
-  WEFT_TRY(smooth(multigrid, level, true));
+  if (is_coarsest(multigrid, level)) return solve_coarsest(multigrid, level, false);
+  WEFT_TRY(zero(work, level));
+  WEFT_TRY(weft_work_mask(work, level->n, NULL, level->b, level->product));
+  WEFT_TRY(run_krylov(level, level->product, 0));
   WEFT_TRY(weft_map_run(coarse->prolongation, WEFT_TRANSPOSE, level->product, coarse->b));
-  WEFT_TRY(cycle_from(multigrid, coarse, linear));
+  WEFT_TRY(cycle_by_gmres(multigrid, coarse));
   WEFT_TRY(weft_map_run(coarse->prolongation, WEFT_ADD, coarse->x, level->x));
-  return smooth(multigrid, level, false);
+  WEFT_TRY(weft_map_run(level->map, 0, level->x, level->product));
+  WEFT_TRY(weft_work_combine(work, level->n, (weft_combination){.c = 1, .f = level->b, .g = level->product},
+                             level->product));
+  return run_krylov(level, level->product, 0);
+}
+
+// Takes a level from its defect to its x. So many levels, from this one down, are in single precision.
+static weft_status cycle_from(weft_multigrid *multigrid, weft_level *level, int singles, bool linear) {
+  const weft_work *const work = &multigrid->map.work;
+  weft_level *const coarse = level + 1;
+  if (is_coarsest(multigrid, level)) {
+    WEFT_TRY(weft_work_negate(work, level->n, level->product, level->b));
+    return solve_coarsest(multigrid, level, linear);
+  }
+  const weft_smoothing smoothing = weft_multigrid_smoothing(multigrid, multigrid->is_light);
+  const bool single = singles > 0;
+  WEFT_TRY(weft_level_smooth(work, level, single, smoothing, WEFT_BEFORE_CORRECTION));
+  WEFT_TRY(single ? weft_single_restrict(work, level, singles > 1)
+                  : weft_map_run(coarse->prolongation, WEFT_TRANSPOSE, level->product, coarse->product));
+  WEFT_TRY(cycle_from(multigrid, coarse, singles - 1, linear));
+  WEFT_TRY(single ? weft_single_prolong(work, level, singles > 1)
+                  : weft_map_run(coarse->prolongation, 0, coarse->x, level->previous));
+  return weft_level_smooth(work, level, single, smoothing, WEFT_AFTER_CORRECTION);
 }
 
 // Gives up single precision, until the next set-up, if rounding has spoilt x.
 static weft_status cycle_in_single(weft_multigrid *multigrid, const double *b, double *x) {
   const weft_work *const work = &multigrid->map.work;
-  weft_level *const levels = multigrid->levels;
-  const int last = multigrid->singles - 1;
-  const weft_smoothing smoothing = weft_multigrid_smoothing(multigrid, multigrid->is_light);
   bool sound = false;
-  WEFT_TRY(weft_single_enter_cycle(work, levels, b, multigrid->square));
-  for (int i = 0; i <= last; i++) WEFT_TRY(weft_single_descend(work, &levels[i], smoothing, i < last));
-  WEFT_TRY(cycle_from(multigrid, &levels[last + 1], false));
-  for (int i = last; i >= 0; i--) WEFT_TRY(weft_single_ascend(work, &levels[i], smoothing, i < last));
-  WEFT_TRY(weft_single_leave_cycle(work, levels, multigrid->square, x, &sound));
+  WEFT_TRY(weft_single_enter_cycle(work, multigrid->levels, b, multigrid->square));
+  WEFT_TRY(cycle_from(multigrid, multigrid->levels, multigrid->singles, false));
+  WEFT_TRY(weft_single_leave_cycle(work, multigrid->levels, b, multigrid->square, x, &sound));
   if (!sound) multigrid->singles = 0;
   return WEFT_OK;
 }
 
-// Smoothing twice exchanges x and `previous` an even number of times, so the result ends in the caller's vector.
 weft_status weft_multigrid_cycle(weft_multigrid *multigrid, bool linear, const double *b, double *x) {
   weft_level *const finest = multigrid->levels;
-  double *const own = finest->previous;
   if (multigrid->singles && !linear) WEFT_TRY(cycle_in_single(multigrid, b, x));
   if (multigrid->singles && !linear) return WEFT_OK;
   finest->b = (double *)b;
   finest->x = x;
-  const weft_status status = cycle_from(multigrid, finest, linear);
-  finest->previous = own;
-  return status;
+  if (multigrid->count == 1) return weft_coarse_solve(&multigrid->coarse, linear, b, x);
+  if (multigrid->cycle == WEFT_GENERAL_CYCLE) return cycle_by_gmres(multigrid, finest);
+  WEFT_TRY(weft_work_negate(&multigrid->map.work, finest->n, b, finest->product));
+  return cycle_from(multigrid, finest, 0, linear);
 }
 
 static weft_status apply(weft_map *map, int flags, weft_span x, weft_span y) {
@@ -174,7 +177,7 @@ static weft_status prepare_coarse(weft_multigrid *multigrid, weft_level *level) 
   double **const vectors[] = {&level->b, &level->x, &level->previous, &level->product};
   for (int i = 0; i < 4; i++) WEFT_TRY(weft_work_need(work, level->n, vectors[i]));
   WEFT_TRY(weft_map_prepare(level->map, 0));
-  WEFT_TRY(weft_map_prepare(level->prolongation, WEFT_ADD));
+  WEFT_TRY(weft_map_prepare(level->prolongation, multigrid->cycle == WEFT_GENERAL_CYCLE ? WEFT_ADD : 0));
   WEFT_TRY(WEFT_LAUNCH(work->context, weft_vector_noise, fine->n, 0, fine->weights, 1, fine->b));
   WEFT_TRY(weft_map_run(level->prolongation, WEFT_TRANSPOSE, fine->b, level->b));
   return weft_level_weigh(work, level,
@@ -187,8 +190,9 @@ static weft_status prepare_iteration(weft_multigrid *multigrid, weft_level *leve
   if (coarsest && multigrid->cycle == WEFT_DEFINITE_CYCLE)
     WEFT_TRY(weft_coarse_prepare(&multigrid->coarse, level, multigrid->count > 1 ? multigrid->levels->n : 0,
                                  multigrid->singular));
-  level->schwarz = multigrid->cycle == WEFT_DEFINITE_CYCLE ? level->offered : NULL;
-  if (level->schwarz) WEFT_TRY(weft_schwarz_prepare(level->schwarz, level->map, level->weights, level->product));
+  level->smoother = multigrid->cycle == WEFT_DEFINITE_CYCLE ? level->offered : NULL;
+  if (level->smoother) WEFT_TRY(level->smoother->prepare(&multigrid->map.work, level));
+  WEFT_TRY(weft_level_prepare_chebyshev(&multigrid->map.work, level));
   if (!uses_krylov(multigrid, level, false))
     return weft_level_find_spectrum(&multigrid->map.work, level, coarsest ? COARSE_ITERATIONS : LANCZOS_STEPS,
                                     multigrid->cycle == WEFT_INDEFINITE_CYCLE, coarsest && multigrid->singular);

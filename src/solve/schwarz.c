@@ -5,6 +5,23 @@
 #include "core/restriction.h"
 #include "kernels/algebra/schwarz.h"
 #include "line_modes.h"
+#include "single.h"
+
+typedef struct {
+  weft_smoother smoother;
+  weft_restriction *cells; // of one component: each of the space's has its own run of cells
+  int components, dimension, side, nodes;
+  int64_t count;              // of cells, in all components
+  const double *line;         // on the device: the table of kernels/algebra/schwarz.h
+  double smooth, rough, mean; // eigenvalues on a line: those of the two bubbles, and the mean of the box's
+  weft_basis *modes;
+  // In double precision, and then in single or NULL.
+  weft_point_data *inverses[2]; // of the boxes' eigenvalues
+  weft_operator *boxes[2];
+  double *scales; // 0 for fixed unknowns
+  void *rounded_scales;
+  double *scaled, *result; // what the boxes take and give, in either precision
+} weft_schwarz;
 
 WEFT_WITH_SOURCE(
     divide_source, int weft_divide_modes(void *parameters, int n, const double *const *in, double *const *out) {
@@ -88,22 +105,8 @@ static weft_status build(weft_work *work, weft_work *scratch, weft_restriction *
   WEFT_TRY(weft_work_hold(work, schwarz->modes));
   for (int i = 0; i <= single; i++) WEFT_TRY(create_boxes(work, schwarz, i, &schwarz->inverses[i], &schwarz->boxes[i]));
   WEFT_TRY(weft_work_vector(work, cells->length, &schwarz->scales));
+  WEFT_TRY(weft_work_vector(work, cells->length, &schwarz->scaled));
   return weft_work_vector(work, cells->length, &schwarz->result);
-}
-
-weft_status weft_schwarz_create(weft_work *work, weft_restriction *cells, int dimension, int order, bool single,
-                                weft_schwarz **schwarz) {
-  weft_work scratch = {.context = work->context};
-  weft_schwarz *made = NULL;
-  WEFT_TRY(WEFT_WORK_NEW(work, made, 1));
-  *made = (weft_schwarz){.components = cells->components,
-                         .dimension = dimension,
-                         .side = order + 1,
-                         .nodes = cells->nodes,
-                         .count = cells->components * cells->elements};
-  WEFT_TRY(weft_work_end(&scratch, build(work, &scratch, cells, single, made)));
-  *schwarz = made;
-  return WEFT_OK;
 }
 
 typedef struct {
@@ -111,7 +114,7 @@ typedef struct {
   weft_map *map;
   const double *scales; // on both sides of the map, or NULL
   double *values;       // [cell][node]
-  double *bubble, *boxes, *spare;
+  double *bubble, *boxes;
 } fitting;
 
 static weft_span values_of(const fitting *fit) {
@@ -137,9 +140,9 @@ static weft_status measure(const fitting *fit, int component, int term) {
                        first + cells, fit->values));
   WEFT_TRY(weft_copy(context, weft_device_span(fit->values + first * s->nodes, s->nodes),
                      weft_device_span(fit->bubble, s->nodes)));
-  WEFT_TRY(add_up(fit, fit->spare));
-  WEFT_TRY(scale(fit, fit->spare));
-  WEFT_TRY(weft_map_run(fit->map, 0, fit->spare, s->result));
+  WEFT_TRY(add_up(fit, s->scaled));
+  WEFT_TRY(scale(fit, s->scaled));
+  WEFT_TRY(weft_map_run(fit->map, 0, s->scaled, s->result));
   WEFT_TRY(scale(fit, s->result));
   WEFT_TRY(weft_restriction_apply(s->cells, 0, WEFT_BY_ELEMENT, weft_device_span(s->result, fit->map->rows),
                                   values_of(fit)));
@@ -179,16 +182,40 @@ static weft_status fit_boxes(weft_work *scratch, fitting *fit, const double *wei
   return weft_operator_prepare(s->boxes[0], 0);
 }
 
-weft_status weft_schwarz_prepare(const weft_schwarz *schwarz, weft_map *map, const double *weights, double *spare) {
-  weft_work scratch = {.context = map->work.context};
-  fitting fit = {.schwarz = schwarz, .map = map};
-  fit.spare = spare;
-  return weft_work_end(&scratch, fit_boxes(&scratch, &fit, weights));
+static weft_status prepare(weft_work *work, const weft_level *level) {
+  weft_work scratch = {.context = work->context};
+  fitting fit = {.schwarz = (weft_schwarz *)level->smoother, .map = level->map};
+  return weft_work_end(&scratch, fit_boxes(&scratch, &fit, level->weights));
 }
 
-weft_status weft_schwarz_solve(const weft_work *work, const weft_schwarz *schwarz, const double *f, const double *g,
-                               double *spare) {
-  const int64_t n = schwarz->cells->length;
-  WEFT_TRY(weft_work_combine(work, n, (weft_combination){.c = 1, .weights = schwarz->scales, .f = f, .g = g}, spare));
-  return weft_operator_apply(schwarz->boxes[0], 0, weft_device_span(spare, n), weft_device_span(schwarz->result, n));
+static weft_status prepare_single(weft_work *work, const weft_level *level) {
+  weft_schwarz *const schwarz = (weft_schwarz *)level->smoother;
+  WEFT_TRY(weft_round_to_floats(work, level->n, schwarz->scales, &schwarz->rounded_scales));
+  return weft_operator_prepare(schwarz->boxes[1], 0);
+}
+
+static weft_status invert_boxes(const weft_work *work, const weft_level *level, bool single, weft_answer *answer) {
+  const weft_schwarz *const schwarz = (weft_schwarz *)level->smoother;
+  const void *const scales = single ? schwarz->rounded_scales : schwarz->scales;
+  WEFT_TRY(weft_work_weigh(work, level->n, single, scales, answer->values, schwarz->scaled));
+  *answer = (weft_answer){scales, schwarz->result};
+  return weft_operator_apply(schwarz->boxes[single], 0, weft_reals(schwarz->scaled, level->n, single),
+                             weft_reals(schwarz->result, level->n, single));
+}
+
+// It is chosen for stretched cells, where the errors that no coarser level holds reach far down the spectrum.
+weft_status weft_schwarz_create(weft_work *work, weft_restriction *cells, int dimension, int order, bool single,
+                                weft_smoother **smoother) {
+  weft_work scratch = {.context = work->context};
+  weft_schwarz *made = NULL;
+  WEFT_TRY(WEFT_WORK_NEW(work, made, 1));
+  *made = (weft_schwarz){.smoother = {"schwarz", {6, 0.01}, prepare, prepare_single, invert_boxes},
+                         .components = cells->components,
+                         .dimension = dimension,
+                         .side = order + 1,
+                         .nodes = cells->nodes,
+                         .count = cells->components * cells->elements};
+  WEFT_TRY(weft_work_end(&scratch, build(work, &scratch, cells, single, made)));
+  *smoother = &made->smoother;
+  return WEFT_OK;
 }

@@ -7,7 +7,8 @@ bool weft_solver_starts_light(const weft_solver *solver) {
   const int64_t least_unknowns = 1000000;
   const weft_multigrid *const multigrid = solver->multigrid;
   return solver->method == &weft_cg && solver->krylov.is.preconditioner == &multigrid->map && multigrid->count > 1 &&
-         !multigrid->levels->schwarz && solver->n >= least_unknowns;
+         solver->n >= least_unknowns &&
+         weft_multigrid_smoothing(multigrid, true).steps < weft_multigrid_smoothing(multigrid, false).steps;
 }
 
 // The first iteration tells more of the load than of the cycle, and the second still something.

@@ -1,5 +1,6 @@
 #include "vector.h"
 
+#include "kernels/algebra/chebyshev.h"
 #include "kernels/algebra/sparse.h"
 #include "kernels/algebra/vector.h"
 
@@ -7,9 +8,9 @@
 
 weft_status weft_add_algebra(weft_context *context) {
   return weft_add_gpu_kernels(context, "algebra",
-                              INCLUDE("cg") INCLUDE("entries") INCLUDE("gauge") INCLUDE("gmres") INCLUDE("krylov")
-                                  INCLUDE("minres") INCLUDE("schwarz") INCLUDE("single") INCLUDE("sparse")
-                                      INCLUDE("vector") INCLUDE("weights"));
+                              INCLUDE("cg") INCLUDE("chebyshev") INCLUDE("entries") INCLUDE("gauge") INCLUDE("gmres")
+                                  INCLUDE("krylov") INCLUDE("minres") INCLUDE("point_blocks") INCLUDE("schwarz")
+                                      INCLUDE("single") INCLUDE("sparse") INCLUDE("vector") INCLUDE("weights"));
 }
 
 weft_status weft_work_begin(weft_work *work) {
@@ -24,6 +25,16 @@ weft_status weft_work_combine(const weft_work *work, int64_t n, weft_combination
 
 weft_status weft_work_mask(const weft_work *work, int64_t n, const double *weights, const double *x, double *out) {
   return weft_work_combine(work, n, (weft_combination){.a = 1, .x = x, .weights = weights}, out);
+}
+
+weft_status weft_work_negate(const weft_work *work, int64_t n, const double *x, double *out) {
+  return weft_work_combine(work, n, (weft_combination){.a = -1, .x = x}, out);
+}
+
+weft_status weft_work_weigh(const weft_work *work, int64_t n, bool single, const void *weights, const void *x,
+                            void *out) {
+  return WEFT_LAUNCH(work->context, weft_chebyshev_step, n, (int)single, 1.0, weights, x, 0.0, 0.0, x, 0.0, x, out,
+                     out);
 }
 
 weft_status weft_work_noise(const weft_work *work, int64_t n, int sample, double *x) {

@@ -6,6 +6,10 @@
 
 enum { WEFT_WORK_SUMS = 8 }; // the most that a WEFT_REDUCE has
 
+static inline weft_span weft_reals(const void *data, int64_t length, bool single) {
+  return (weft_span){(void *)data, length, single ? WEFT_FLOAT32 : WEFT_FLOAT64, WEFT_MEMORY_DEVICE};
+}
+
 // Readies the context for the kernels in kernels/algebra.
 weft_status weft_add_algebra(weft_context *context);
 // The same, and allocates `sums`.
@@ -20,6 +24,10 @@ typedef struct {
 weft_status weft_work_combine(const weft_work *work, int64_t n, weft_combination terms, double *out);
 // out = x, and 0 wherever the weight is 0.
 weft_status weft_work_mask(const weft_work *work, int64_t n, const double *weights, const double *x, double *out);
+weft_status weft_work_negate(const weft_work *work, int64_t n, const double *x, double *out);
+// out = w x, for vectors of floats if `single`.
+weft_status weft_work_weigh(const weft_work *work, int64_t n, bool single, const void *weights, const void *x,
+                            void *out);
 // out = x wherever the weight is 0. A NULL x is 1.
 weft_status weft_work_copy_fixed(const weft_work *work, int64_t n, const double *weights, const double *x, double *out);
 // Fills x with one of many fixed samples of noise.

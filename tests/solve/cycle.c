@@ -1,4 +1,4 @@
-// The Schwarz smoother and the cycle in single precision: the same answers, in fewer or as many iterations.
+// The smoothers and the cycle in single precision: the same answers, in fewer or as many iterations.
 #include "tests/tap.h"
 
 #include <math.h>
@@ -11,6 +11,7 @@ enum { MOST_CELLS = 64, MOST = 25000 };
 typedef struct {
   int dimension, side;
   double length, height; // along x, and along the other axes
+  double shear;          // of each further axis, by x
 } box;
 
 // The cells grow along x.
@@ -25,6 +26,7 @@ static weft_mesh *make_box(box shape) {
       const double t = (double)place / shape.side;
       vertices[i] += (int64_t)place * stride;
       coordinates[i * shape.dimension + axis] = axis ? shape.height * t : shape.length * t * (3 + t) / 4;
+      if (axis) coordinates[i * shape.dimension + axis] += shape.shear * coordinates[(ptrdiff_t)i * shape.dimension];
       cell /= shape.side, stride *= shape.side + 1;
     }
   }
@@ -117,6 +119,20 @@ static void check_stretched(weft_context *context, box shape, const char *const 
   weft_release(problem);
 }
 
+static void check_point_blocks(weft_context *context, int dimension, const char *exact) {
+  weft_problem *const problem =
+      state(context, (box){dimension, 2, 1, 0.3, 1},
+            KEYS("order", "3", "physics", "elasticity", "lambda", "10", "mu", "1", "coarse", "direct"));
+  set(problem, KEYS("dirichlet", exact));
+  const int64_t by_points = solve(problem, exact, "jacobi", "double");
+  const int64_t by_blocks = solve(problem, exact, "blocks", "double");
+  tap_ok(4 * by_blocks <= 3 * by_points && tells(problem, "smoother", "blocks"),
+         "  point blocks save a quarter of the iterations on a slanted layer");
+  tap_ok(solve(problem, exact, "blocks", "single") <= by_blocks + 1, "  single precision takes as many");
+  check_symmetry(problem);
+  weft_release(problem);
+}
+
 static void check_precision(weft_context *context, box shape, const char *const *keys, const char *exact,
                             const char *used, const char *name) {
   weft_problem *const problem = state(context, shape, keys);
@@ -128,7 +144,7 @@ static void check_precision(weft_context *context, box shape, const char *const 
 }
 
 static void check_ranges(weft_context *context) {
-  const box square = {2, 4, 1, 1};
+  const box square = {2, 4, 1, 1, 0};
   check_precision(context, square, KEYS("dirichlet", "1e60*x*y"), "1e60*x*y", "single", "a huge solution");
   check_precision(context, square, KEYS("dirichlet", "1e-60*x*y"), "1e-60*x*y", "single", "a tiny solution");
   check_precision(context, square, KEYS("neumann", "nx"), "x-0.5", "single", "a free mean");
@@ -142,13 +158,15 @@ static void check_ranges(weft_context *context) {
 
 static void check_choices(weft_context *context) {
   weft_solver *solver = NULL;
-  weft_problem *const problem = state(context, (box){2, 4, 1, 0.1}, KEYS("order", "2", "dirichlet", "0"));
+  weft_problem *const problem = state(context, (box){2, 4, 1, 0.1, 0}, KEYS("order", "2", "dirichlet", "0"));
   tap_ok(tells(problem, "smoother", "jacobi") && tells(problem, "cycle_precision", "double"),
          "a small problem keeps the plain cycle");
   set(problem, KEYS("preconditioner", "jacobi"));
   tap_ok(tells(problem, "smoother", "none") && tells(problem, "cycle_precision", "none"), "Jacobi has no cycle");
   set(problem, KEYS("preconditioner", "multigrid", "smoother", "schwarz"));
   tap_fails(weft_problem_get_solver(problem, &solver), WEFT_ERROR_ARGUMENT, "an order of 3", "Schwarz at order 2");
+  set(problem, KEYS("smoother", "blocks"));
+  tap_fails(weft_problem_get_solver(problem, &solver), WEFT_ERROR_ARGUMENT, "elasticity", "point blocks of a scalar");
   set(problem, KEYS("smoother", "auto", "cycle-precision", "single", "solver", "gmres"));
   tap_fails(weft_problem_get_solver(problem, &solver), WEFT_ERROR_ARGUMENT, "needs cg", "single under GMRES");
   weft_release(problem);
@@ -157,7 +175,7 @@ static void check_choices(weft_context *context) {
 static void check_large_choices(weft_context *context) {
   for (int flat = 0; flat < 2; flat++) {
     weft_problem *const problem =
-        state(context, (box){2, 4, 1, flat ? 0.1 : 1}, KEYS("order", "5", "refine", "5", "dirichlet", "0"));
+        state(context, (box){2, 4, 1, flat ? 0.1 : 1, 0}, KEYS("order", "5", "refine", "5", "dirichlet", "0"));
     tap_ok(tells(problem, "smoother", flat ? "schwarz" : "jacobi") &&
                tells(problem, "cycle_precision", flat ? "single" : "double"),
            "400,000 unknowns on %s", flat ? "flat cells get both" : "square cells get neither");
@@ -168,7 +186,7 @@ static void check_large_choices(weft_context *context) {
 // It starts at a million unknowns.
 static void check_light_smoothing(weft_context *context) {
   for (int flat = 0; flat < 2; flat++) {
-    weft_problem *const problem = state(context, (box){2, 4, 1, flat ? 0.25 : 1},
+    weft_problem *const problem = state(context, (box){2, 4, 1, flat ? 0.25 : 1, 0},
                                         KEYS("order", "4", "refine", "6", "rhs", "2", "dirichlet", "x*(1-x)", "exact",
                                              "x*(1-x)", "smoother", "jacobi", "tol", "1e-6"));
     weft_space *space = NULL;
@@ -186,12 +204,14 @@ static void check_light_smoothing(weft_context *context) {
 }
 
 static void check_cycles(weft_context *context) {
-  check_stretched(context, (box){2, 4, 1, 0.1}, KEYS("order", "5", "rhs", "-2*y"), "x^2*y");
+  check_stretched(context, (box){2, 4, 1, 0.1, 0}, KEYS("order", "5", "rhs", "-2*y"), "x^2*y");
+  check_point_blocks(context, 2, "x+2*y,3*x-y");
+  check_point_blocks(context, 3, "x+2*y,3*x-z,y+z");
   check_ranges(context);
   check_choices(context);
   if (!tap_full()) return;
-  check_stretched(context, (box){3, 4, 0.1, 1}, KEYS("order", "7", "rhs", "-2*y*z"), "x^2*y*z");
-  check_stretched(context, (box){2, 4, 1, 0.1},
+  check_stretched(context, (box){3, 4, 0.1, 1, 0}, KEYS("order", "7", "rhs", "-2*y*z"), "x^2*y*z");
+  check_stretched(context, (box){2, 4, 1, 0.1, 0},
                   KEYS("order", "7", "physics", "elasticity", "lambda", "1", "mu", "1", "rhs", "-6,-6"), "x^2,y^2");
   check_large_choices(context);
 }
