@@ -177,6 +177,12 @@ WEFT_API weft_status weft_restriction_create_strided(weft_context *context, int6
                                                      int64_t node_stride, int64_t component_stride,
                                                      int64_t element_stride, int64_t length,
                                                      weft_restriction **restriction);
+/* The nodes of `plain`, times a matrix for each element, by which vector elements agree with their neighbours. With 1
+ * band, node n is multiplied by matrix[e][n], which is 1 or -1. With 3 it sums matrix[e][n][k] times node n - 1 + k, as
+ * in libCEED's curl-oriented restrictions. Those entries are from -11 to 11, and 0 outside the element. The matrix is
+ * copied, and `plain` must have none of its own. */
+WEFT_API weft_status weft_restriction_create_oriented(weft_restriction *plain, int bands, const int8_t *matrix,
+                                                      weft_restriction **oriented);
 /* Keeps the listed elements, in the order given. The vector stays the same. */
 WEFT_API weft_status weft_restriction_create_subset(weft_restriction *whole, int64_t count, const int64_t *elements,
                                                     weft_restriction **subset);
@@ -185,7 +191,7 @@ WEFT_API weft_status weft_restriction_get_sizes(const weft_restriction *restrict
 /* Takes a vector to element values in `layout`, or sums those into a vector with WEFT_TRANSPOSE. */
 WEFT_API weft_status weft_restriction_apply(weft_restriction *restriction, int flags, weft_layout layout, weft_span in,
                                             weft_span out);
-/* Counts, for each entry of the vector, the element nodes that refer to it. */
+/* Counts, for each entry of the vector, the element nodes that refer to it, whatever their orientation. */
 WEFT_API weft_status weft_restriction_multiplicity(weft_restriction *restriction, weft_span counts);
 
 /* ---- Reference cells ---- */
@@ -225,12 +231,22 @@ WEFT_API weft_status weft_shape_tabulate(weft_shape shape, int order, weft_famil
 /* ---- Bases ---- */
 
 typedef enum {
-  WEFT_VALUE,    /* values at the points */
-  WEFT_GRADIENT, /* derivatives in reference coordinates */
-  WEFT_WEIGHT,   /* quadrature weights; an input only */
-  WEFT_MEASURE,  /* w |det J|; of a geometry only */
-  WEFT_NORMAL    /* the unit normal of a face; of a geometry only */
+  WEFT_VALUE,     /* values at the points */
+  WEFT_GRADIENT,  /* derivatives in reference coordinates */
+  WEFT_WEIGHT,    /* quadrature weights; an input only */
+  WEFT_MEASURE,   /* w |det J|; of a geometry only */
+  WEFT_NORMAL,    /* the unit normal of a face; of a geometry only */
+  WEFT_CURL,      /* of a covariant basis: 3 values, or on a cell of dimension 2 the one value du_y/dx - du_x/dy */
+  WEFT_DIVERGENCE /* of a contravariant basis */
 } weft_mode;
+
+/* How a function u of the reference cell becomes one in space. det J has its sign, so a mirrored cell needs no other
+ * orientation. On a cell with fewer dimensions than its space it is the positive stretch. */
+typedef enum {
+  WEFT_COVARIANT = 1, /* H(curl): J^-T u. Its curl is contravariant, or integral if it is one value. */
+  WEFT_CONTRAVARIANT, /* H(div): J u / det J. Its divergence is integral. */
+  WEFT_INTEGRAL       /* L2, and the normal trace of H(div): u / det J */
+} weft_piola;
 
 /* The Lagrange basis on weft_shape_nodes(shape, order, nodes), at weft_shape_quadrature(shape, rule, points). */
 WEFT_API weft_status weft_basis_create_lagrange(weft_context *context, weft_shape shape, int order, weft_family nodes,
@@ -244,6 +260,23 @@ WEFT_API weft_status weft_basis_create_tensor(weft_context *context, int dimensi
 WEFT_API weft_status weft_basis_create_dense(weft_context *context, int dimension, int nodes, int points,
                                              const double *values, const double *gradients, const double *weights,
                                              weft_basis **basis);
+/* Nedelec's and Raviart and Thomas's elements on tensor shapes, from closed_values[points][order + 1], their
+ * closed_gradients, open_values[points][order] and weights[points]. There is a block of nodes for each direction d,
+ * with x fastest, whose functions are products of the tables times the unit vector along d. A covariant block is open
+ * along d and closed along the others, and a contravariant one the other way round. An integral basis is one scalar
+ * block, open on all axes, and ignores the closed tables. Without gradients or weights (NULL), those modes are refused.
+ *
+ * WEFT_VALUE has a value for each direction, so a vector field needs only one component. With more, direction d of
+ * component c counts as d * components + c, also in a curl. */
+WEFT_API weft_status weft_basis_create_tensor_piola(weft_context *context, weft_piola piola, int dimension, int order,
+                                                    int points, const double *closed_values,
+                                                    const double *closed_gradients, const double *open_values,
+                                                    const double *weights, weft_basis **basis);
+/* The same for any shape: values[direction][points][nodes], and the curls or divergences as
+ * derivatives[3 or 1][points][nodes]. An integral basis has one direction and no derivatives. */
+WEFT_API weft_status weft_basis_create_dense_piola(weft_context *context, weft_piola piola, int dimension, int nodes,
+                                                   int points, const double *values, const double *derivatives,
+                                                   const double *weights, weft_basis **basis);
 /* Nodes and points are those of a whole element. */
 WEFT_API weft_status weft_basis_get_sizes(const weft_basis *basis, int *dimension, int *nodes, int *points);
 /* Takes nodal values to points, or back with WEFT_TRANSPOSE. WEFT_WEIGHT takes one component and ignores `in`. */
@@ -319,7 +352,8 @@ WEFT_API weft_status weft_operator_add_input(weft_operator *op, const char *name
 WEFT_API weft_status weft_operator_add_output(weft_operator *op, const char *name, weft_restriction *restriction,
                                               weft_basis *basis, weft_mode mode);
 /* The same in physical space. A gradient then has a derivative along each direction of space, tangential on a face. An
- * output multiplies that gradient of the test function, and so needs the measure as a factor. */
+ * output multiplies that gradient of the test function, and so needs the measure as a factor. Values, curls and
+ * divergences go through their basis's weft_piola in the same way. */
 WEFT_API weft_status weft_operator_add_input_physical(weft_operator *op, const char *name,
                                                       weft_restriction *restriction, weft_basis *basis, weft_mode mode,
                                                       weft_geometry *geometry);
@@ -450,7 +484,14 @@ WEFT_API weft_status weft_operator_create_divergence(weft_geometry *geometry, we
                                                      weft_basis *trial_basis, weft_restriction *test,
                                                      weft_basis *test_basis, const weft_coefficient *c,
                                                      weft_operator **op);
-/* Any of these by the last word of its name, such as "mass". A form on one space takes it as both trial and test. */
+/* Any of these by the last word of its name, such as "mass". A form on one space takes it as both trial and test.
+ * These forms take bases with a weft_piola, beside each other or beside plain ones:
+ *   mass        (c u, v)            gradient  (c grad u, v)     maxwell   (a curl u, curl v) + (b u, v)
+ *   curl        (c curl u, v)       curl_curl (c curl u, curl v)
+ *   divergence  (c div u, v)        div_div   (c div u, div v)  grad_div  (a div u, div v) + (b u, v)
+ * Both sides of a product are scalars, or both are vectors, for which a plain basis needs a component for each
+ * dimension of space. Between vectors, c may be a matrix [row][column]. A sum's coefficient holds a and then b: two
+ * scalars, or with matrices wherever they fit. On a face, mass is that of the tangential or the normal trace. */
 WEFT_API weft_status weft_operator_create_form(weft_geometry *geometry, const char *name, weft_restriction *trial,
                                                weft_basis *trial_basis, weft_restriction *test, weft_basis *test_basis,
                                                const weft_coefficient *coefficient, weft_operator **op);

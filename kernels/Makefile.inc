@@ -13,6 +13,7 @@ kernel_sources += \
   kernels/algebra/vector.h \
   kernels/algebra/weights.h \
   $(form_sources) \
+  kernels/forms/pairing.h \
   kernels/fused/boxed.h \
   kernels/fused/call.h \
   kernels/fused/contract.h \
@@ -33,10 +34,12 @@ kernel_sources += \
   kernels/geometry/cells.h \
   kernels/geometry/hexahedron.h \
   kernels/geometry/metric.h \
+  kernels/geometry/piola.h \
   kernels/geometry/polynomial.h \
   kernels/geometry/quantities.h \
   kernels/convert.h \
   kernels/identity.h \
+  kernels/maps.h \
   kernels/physical.h \
   kernels/tangent.h \
   kernels/problem/formula.h \

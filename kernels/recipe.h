@@ -6,6 +6,8 @@
 #define WEFT_FORM_WITH_SETUP(...)
 #else
 
+#include "kernels/maps.h"
+
 #include <stdbool.h>
 #include <weft.h>
 
@@ -38,6 +40,8 @@ typedef struct {
   // The weight and the coefficient's components multiply the last factors, one each, and leave the others alone.
   // Otherwise the factors must all be proportional to the weight, and to a coefficient of one component.
   bool separable;
+  bool is_pairing; // it is kernels/forms/pairing.h, with these maps
+  weft_maps maps;
 } weft_recipe;
 
 typedef weft_recipe weft_recipe_for(int dimension, int space, int components);

@@ -15,7 +15,7 @@ WEFT_INLINE void weft_sweep_in_box(const weft_plan *plan, int f, weft_work work)
     WEFT_FOR (later, field->derivatives) {
       const int d = field->derivatives - 1 - later;
       weft_sweep_pencil(plan, f, work, line, d, c, at_points);
-      weft_store_line(plan, work.scratch, line, weft_box_channel(field, d, c), plan->length, at_points);
+      weft_store_line(plan, work.scratch, line, weft_axis_channel(field, field->along[d], c), plan->length, at_points);
     }
   }
 }
@@ -25,10 +25,10 @@ WEFT_INLINE void weft_sweep_back_in_box(const weft_plan *plan, int f, weft_work 
   weft_real at_points[WEFT_EXTENT(plan, line)], value[WEFT_EXTENT(plan, line)];
   WEFT_FOREACH_3D (j, k, c, plan->across[0], plan->planes, field->components) {
     const weft_line line = {0, j, work.plane + k};
-    WEFT_FOR (d, weft_sweeps_back(plan, field)) {
-      weft_load_line(plan, work.scratch, line, weft_box_channel(field, d, c), plan->length, at_points);
+    WEFT_FOR (d, weft_sweeps_back(field)) {
+      weft_load_line(plan, work.scratch, line, weft_axis_channel(field, field->along[d], c), plan->length, at_points);
       if (weft_takes_value(field, d))
-        weft_load_line(plan, work.scratch, line, weft_box_channel(field, plan->dimension, c), plan->length, value);
+        weft_load_line(plan, work.scratch, line, weft_axis_channel(field, WEFT_NO_AXIS, c), plan->length, value);
       weft_sweep_pencil_back(plan, f, work, line, d, c, at_points, value);
     }
   }

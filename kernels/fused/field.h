@@ -78,9 +78,14 @@ WEFT_INLINE int weft_channel(const weft_field_plan *field, int d, int c) {
   return field->channel + d * field->components + c;
 }
 
-// The same in the box. Until its x sweep, a tensor field has its value there in place of the derivative along x.
-WEFT_INLINE int weft_box_channel(const weft_field_plan *field, int d, int c) {
-  return field->box_channel + d * field->components + c;
+// A slot of the box. Until its x sweep, a tensor field has its value in the first, in place of the derivative along x.
+WEFT_INLINE int weft_box_channel(const weft_field_plan *field, int slot, int c) {
+  return field->box_channel + slot * field->components + c;
+}
+
+// That of the derivative along an axis, or with WEFT_NO_AXIS of the value at the points.
+WEFT_INLINE int weft_axis_channel(const weft_field_plan *field, int axis, int c) {
+  return weft_box_channel(field, field->slot[axis], c);
 }
 
 // Sinks reuse the channels of sources, since the thread that has read a pencil is the one that writes it.

@@ -34,7 +34,7 @@ WEFT_INLINE void weft_scatter_field(const weft_plan *plan, int f, weft_work work
 // A hexahedron's field is swept along y, unless it is a value that is at the points already.
 WEFT_INLINE bool weft_has_middle_sweep(const weft_plan *plan, int f) {
   const weft_field_plan *const field = &plan->fields[f];
-  return WEFT_IS_TENSOR(plan, field) && (!field->axis[1].identity || field->gradient);
+  return WEFT_IS_TENSOR(plan, field) && (!field->axis[1].identity || field->derived[1]);
 }
 
 // The stages between the outermost sweeps, which each z plane of points goes through by itself.

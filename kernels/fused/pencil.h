@@ -29,7 +29,7 @@ WEFT_INLINE void weft_write_pencil(const weft_plan *plan, int f, weft_work work,
   const weft_line line = {0, pencil.j, pencil.k};
   WEFT_RESHAPE(const weft_real, values, first, plan->length, plan->channels);
   if (WEFT_IS_TENSOR(plan, field)) {
-    WEFT_FOR (d, weft_sweeps_back(plan, field))
+    WEFT_FOR (d, weft_sweeps_back(field))
       WEFT_LOOP (c, field->components)
         weft_sweep_pencil_back(plan, f, work, line, d, c, &WEFT_AT(values, 0, weft_channel(field, d, c)),
                                &WEFT_AT(values, 0, weft_channel(field, field->derivatives - 1, c)));

@@ -5,13 +5,15 @@
 #ifndef WEFT_KERNELS_FUSED_PLAN_H
 #define WEFT_KERNELS_FUSED_PLAN_H
 
+#include "kernels/maps.h"
+
 #include <stdint.h>
 
 // A user's function has at most 64 arguments. The other fields serve the steps that compute some of those.
 enum {
   WEFT_MAX_USER_FIELDS = 64,
   WEFT_MAX_FIELDS = 68,
-  WEFT_MAX_STEPS = 16,
+  WEFT_MAX_STEPS = 18,
   WEFT_MAX_WIRES = 2 * WEFT_MAX_FIELDS + 4 * WEFT_MAX_STEPS
 };
 
@@ -37,6 +39,8 @@ enum {
   WEFT_RUN_PROBE,      // the active input rows hold a unit vector
 };
 
+enum { WEFT_NO_AXIS = 3, WEFT_MAX_DERIVATIVES = 6 };
+
 // Plans hold only ints, so that the host can print one as a list.
 typedef struct {
   int nodes;
@@ -49,9 +53,15 @@ typedef struct {
 typedef struct {
   int kind;
   int components;
-  int value, gradient; // what the functions get of it, or give; one at least
-  int derivatives;     // how many that makes: those along the axes, then the value
-  int rows[4];         // the first row at a point of each
+  // What the functions get of it, or give: its derivatives, and then its values.
+  int derivatives;                   // how many, with the values
+  int value;                         // how many of those are values; a tensor block has one at most
+  int rows[WEFT_MAX_DERIVATIVES];    // the first row at a point of each
+  int along[WEFT_MAX_DERIVATIVES];   // the axis of each in a tensor block, or WEFT_NO_AXIS
+  int negated[WEFT_MAX_DERIVATIVES]; // the rows hold its negative, as in a curl
+  int joins[WEFT_MAX_DERIVATIVES];   // an earlier block has the same rows, and the two add up
+  int derived[3];                    // whether there is one along each axis
+  int slot[WEFT_NO_AXIS + 1];        // where the box keeps each of those, and the value
   int nodes;
   int first_node, element_nodes; // its place among the nodes of the restriction, and their number
   weft_axis_plan axis[3];        // of a tensor basis
@@ -60,7 +70,8 @@ typedef struct {
   int table;         // where its tables start among the kernel's constants, or -1 if they come with the launch
   int group;         // the nodes that a thread sums at once for a dense sink; 1 for a dense source
   int single;        // its vector or point data holds floats
-  int has_signs;     // some nodes stand for the negative of their entry
+  int has_signs;     // each offset has a small integer factor
+  int terms;         // the offsets that add up to a node, each in its own part of the restriction's nodes
   int strided;       // entries come from strides, not offsets
   int compressed;    // only some planes of offsets are stored
   int holes;         // some offsets are negative
@@ -79,6 +90,7 @@ typedef struct {
   int mark; // tells them from a user's parameters
   int dimension, space_dimension;
   int widths[4]; // of the inputs
+  weft_maps maps;
 } weft_sizes;
 
 typedef struct {
@@ -94,7 +106,8 @@ typedef struct {
 // clang-format off
 #define WEFT_PLAN_EXTENTS(X) \
   X(line) X(channels) X(length) X(rows) X(scratch) X(ports) X(block) X(ranged) X(streamed) X(boxed) \
-  X(has_tensor) X(has_dense) X(has_nodal) X(has_signs) X(has_single) X(has_strided) X(interpolates_first)
+  X(has_tensor) X(has_dense) X(has_nodal) X(has_signs) X(has_single) X(has_strided) X(interpolates_first) \
+  X(has_terms) X(has_joins)
 // clang-format on
 
 typedef struct {
@@ -123,6 +136,7 @@ typedef struct {
   int output_row;               // the first of y's
   int dual_row, transposed_row; // where a transposed run's sources put y's rows, and its sinks find x's or the matrix
   int has_tensor, has_dense, has_nodal, has_signs, has_single, has_strided, interpolates_first; // for some field
+  int has_terms, has_joins; // likewise: several terms, and rows that are joined or negated
   int sources, sinks, steps;
   int early_steps; // those that read no active row
   weft_step_plan step[WEFT_MAX_STEPS];

@@ -20,13 +20,14 @@ WEFT_INLINE weft_entries weft_data_at(const weft_plan *plan, int f, weft_work wo
   return weft_entries_from(first, field->lanes * weft_point_index(0, pencils, c, field->components, i, plan->length));
 }
 
-// Value r of a field at point i of a pencil, between the x sweep and the functions.
-WEFT_INLINE weft_real *weft_value_at(const weft_plan *plan, int f, weft_work work, weft_pencil pencil, int i, int r,
-                                     weft_real *first) {
+// Derivative d of a field's component c at point i of a pencil, between the x sweep and the functions.
+WEFT_INLINE weft_real *weft_value_at(const weft_plan *plan, int f, weft_work work, weft_pencil pencil, int i, int d,
+                                     int c, weft_real *first) {
   const weft_field_plan *const field = &plan->fields[f];
-  if (WEFT_USES(plan, boxed)) return weft_box(plan, work.scratch, i, pencil.j, pencil.k, field->box_channel + r);
+  if (WEFT_USES(plan, boxed))
+    return weft_box(plan, work.scratch, i, pencil.j, pencil.k, weft_axis_channel(field, field->along[d], c));
   WEFT_RESHAPE(weft_real, values, first, plan->length, plan->channels);
-  return &WEFT_AT(values, i, field->channel + r);
+  return &WEFT_AT(values, i, weft_channel(field, d, c));
 }
 
 WEFT_INLINE void weft_read_constant_rows(const weft_plan *plan, int f, weft_work work, weft_real *rows) {
@@ -48,22 +49,21 @@ WEFT_INLINE weft_scalar weft_weight(const weft_plan *plan, const weft_scalar *we
   return in_y * in_z * weights[i];
 }
 
-// Value r of a source at point i of a pencil.
-WEFT_INLINE weft_real weft_source_value(const weft_plan *plan, int f, weft_work work, weft_pencil pencil, int i, int r,
-                                        weft_real *values) {
+WEFT_INLINE weft_real weft_source_value(const weft_plan *plan, int f, weft_work work, weft_pencil pencil, int i, int d,
+                                        int c, weft_real *values) {
   const weft_field_plan *const field = &plan->fields[f];
   const weft_field_arguments *const vector = &work.arguments->fields[f];
   switch (field->kind) {
   case WEFT_FIELD_DATA: {
-    const weft_entries place = weft_data_at(plan, f, work, pencil, i, r);
+    const weft_entries place = weft_data_at(plan, f, work, pencil, i, c);
     return plan->data_read_once ? weft_load_lanes_once(place) : weft_load_lanes(place);
   }
   case WEFT_FIELD_WEIGHT: return weft_broadcast(weft_weight(plan, WEFT_TABLES(field, vector), pencil, i));
   case WEFT_FIELD_WEIGHTS:
     return weft_broadcast(WEFT_TABLES(field, vector)[weft_pencil_number(plan, pencil) * plan->length + i]);
   case WEFT_FIELD_POSITION:
-    return weft_broadcast(WEFT_TABLES(field, vector)[r == 0 ? i : r == 1 ? pencil.j : pencil.k]);
-  default: return *weft_value_at(plan, f, work, pencil, i, r, values);
+    return weft_broadcast(WEFT_TABLES(field, vector)[c == 0 ? i : c == 1 ? pencil.j : pencil.k]);
+  default: return *weft_value_at(plan, f, work, pencil, i, d, c, values);
   }
 }
 
@@ -85,7 +85,9 @@ WEFT_INLINE void weft_read_point(const weft_plan *plan, int f, weft_work work, w
   if (field->kind == WEFT_FIELD_CELL || field->kind == WEFT_FIELD_UNIFORM) return;
   WEFT_FOR (d, field->derivatives) {
     WEFT_FOR (c, field->components) {
-      const weft_real value = weft_source_value(plan, f, work, pencil, i, d * field->components + c, values);
+      weft_real value = weft_source_value(plan, f, work, pencil, i, d, c, values);
+      if (WEFT_USES(plan, has_joins) && field->negated[d]) value = -value;
+      if (WEFT_USES(plan, has_joins) && field->joins[d]) value += rows[field->rows[d] + c];
       rows[field->rows[d] + c] =
           WEFT_IS_CUT(plan, work) ? weft_copy_from_within(value, work.batch, work.arguments->first, work.arguments->end)
                                   : value;
@@ -115,6 +117,7 @@ WEFT_INLINE weft_real weft_sink_value(const weft_plan *plan, int f, weft_work wo
   WEFT_FOR (choice, field->choices - 1) {
     if (choice + 1 == work.arguments->probe_choice) value = rows[row + choice + 1];
   }
+  if (WEFT_USES(plan, has_joins) && field->negated[d]) value = -value;
   return WEFT_IS_CUT(plan, work) ? weft_keep_within(value, work.batch, work.arguments->first, work.arguments->end)
                                  : value;
 }
@@ -125,8 +128,7 @@ WEFT_INLINE void weft_write_point(const weft_plan *plan, int f, weft_work work, 
   WEFT_FOR (d, field->derivatives) {
     WEFT_FOR (c, field->components) {
       const weft_real value = weft_sink_value(plan, f, work, d, c, rows);
-      if (field->kind != WEFT_FIELD_DATA)
-        *weft_value_at(plan, f, work, pencil, i, d * field->components + c, values) = value;
+      if (field->kind != WEFT_FIELD_DATA) *weft_value_at(plan, f, work, pencil, i, d, c, values) = value;
       else weft_store_lanes(weft_data_at(plan, f, work, pencil, i, c), work.batch, work.arguments->add, value);
     }
   }

@@ -60,27 +60,46 @@ WEFT_INLINE weft_entries weft_strided_node(const weft_plan *plan, int f, weft_wo
                            number * work.arguments->fields[f].by.strides.node);
 }
 
+// The offset that gives a further term of a node.
+WEFT_INLINE weft_node weft_term_of(const weft_field_plan *field, weft_node node, int term) {
+  return weft_node_sum(node.first, node.constant + term * (field->element_nodes / field->terms));
+}
+
+WEFT_INLINE weft_real weft_read_term(const weft_plan *plan, int f, weft_work work, weft_node node, int c) {
+  const weft_entries x = weft_component_entries(plan, f, work, c);
+  return weft_with_sign(plan, f, work, node, weft_gather(x, weft_offsets(plan, f, work, node), plan->fields[f].holes));
+}
+
 WEFT_INLINE weft_real weft_read_node(const weft_plan *plan, int f, weft_work work, weft_node node, int c) {
   const weft_field_plan *const field = &plan->fields[f];
   if (WEFT_USES(plan, has_strided) && field->strided)
     return weft_gather_strided(weft_strided_node(plan, f, work, node, c), work.batch,
                                work.arguments->fields[f].by.strides.element);
-  const weft_entries x = weft_component_entries(plan, f, work, c);
-  return weft_with_sign(plan, f, work, node, weft_gather(x, weft_offsets(plan, f, work, node), field->holes));
+  if (!WEFT_USES(plan, has_terms)) return weft_read_term(plan, f, work, node, c);
+  weft_real sum = weft_broadcast(0);
+  WEFT_FOR (term, field->terms) sum += weft_read_term(plan, f, work, weft_term_of(field, node, term), c);
+  return sum;
 }
 
-WEFT_INLINE void weft_write_node(const weft_plan *plan, int f, weft_work work, weft_node node, int c, weft_real value) {
+WEFT_INLINE void weft_write_term(const weft_plan *plan, int f, weft_work work, weft_node node, int c, bool add,
+                                 weft_real value) {
   const weft_field_plan *const field = &plan->fields[f];
   const weft_field_arguments *const vector = &work.arguments->fields[f];
-  const bool add = field->shared || work.arguments->add;
-  if (WEFT_USES(plan, has_strided) && field->strided) {
-    weft_scatter_strided(weft_strided_node(plan, f, work, node, c), vector->by.strides.element, work.batch, add, value);
-    return;
-  }
   const int64_t buffered = weft_component(plan, field, work, c) * vector->by.indexed.buffer_stride;
   weft_scatter(weft_component_entries(plan, f, work, c), weft_offsets(plan, f, work, node), field->holes, work.batch,
                add, field->buffered ? vector->by.indexed.buffer + buffered : (double *)0,
                weft_with_sign(plan, f, work, node, value));
+}
+
+WEFT_INLINE void weft_write_node(const weft_plan *plan, int f, weft_work work, weft_node node, int c, weft_real value) {
+  const weft_field_plan *const field = &plan->fields[f];
+  const bool add = field->shared || work.arguments->add;
+  if (WEFT_USES(plan, has_strided) && field->strided)
+    weft_scatter_strided(weft_strided_node(plan, f, work, node, c), work.arguments->fields[f].by.strides.element,
+                         work.batch, add, value);
+  else if (!WEFT_USES(plan, has_terms)) weft_write_term(plan, f, work, node, c, add, value);
+  else
+    WEFT_FOR (term, field->terms) weft_write_term(plan, f, work, weft_term_of(field, node, term), c, add, value);
 }
 
 // Where a field with nothing to contract in y or z keeps a node: in pencils of `length`.

@@ -70,26 +70,38 @@ WEFT_INLINE bool weft_meets_vector(const weft_plan *plan, int f, int axis) {
   return axis == plan->dimension - 1 && !plan->fields[f].interpolates_first;
 }
 
+// Whether the value matters on the points' side of a sweep along y or z.
+WEFT_INLINE bool weft_carries_value(const weft_field_plan *field, int axis) {
+  return field->value || field->derived[0] || (axis == 2 && field->derived[1]);
+}
+
+// The sweep along y also takes the derivative along z to the points.
+WEFT_INLINE bool weft_carries_derivative(const weft_field_plan *field, int axis) {
+  return axis == 1 && field->derived[2] && !field->axis[1].identity;
+}
+
 // Takes one component of a source along a line in y or z.
 WEFT_INLINE void weft_sweep_line(const weft_plan *plan, int f, weft_work work, weft_line line, int c) {
   const bool through_vector = weft_meets_vector(plan, f, line.axis);
   const weft_field_plan *const field = &plan->fields[f];
   const weft_axis_plan *const table = &field->axis[line.axis];
   const int points = weft_points_along(plan, line.axis);
+  const bool value = weft_carries_value(field, line.axis);
   weft_real nodal[WEFT_EXTENT(plan, line)], at_points[WEFT_EXTENT(plan, line)];
   weft_prefetch_step(plan, work);
-  weft_read_nodes(plan, f, work, line, through_vector, c, table->nodes, nodal);
-  if (through_vector || !table->identity) {
+  if (value || field->derived[line.axis]) weft_read_nodes(plan, f, work, line, through_vector, c, table->nodes, nodal);
+  if (value && (through_vector || !table->identity)) {
     weft_apply_table(plan, f, work, table, points, false, nodal, at_points);
     weft_store_line(plan, work.scratch, line, weft_box_channel(field, 0, c), points, at_points);
   }
-  if (!field->gradient) return;
-  weft_apply_table(plan, f, work, table, points, true, nodal, at_points);
-  weft_store_line(plan, work.scratch, line, weft_box_channel(field, line.axis, c), points, at_points);
-  if (line.axis == plan->dimension - 1 || table->identity) return;
-  weft_load_line(plan, work.scratch, line, weft_box_channel(field, 2, c), table->nodes, nodal);
+  if (field->derived[line.axis]) {
+    weft_apply_table(plan, f, work, table, points, true, nodal, at_points);
+    weft_store_line(plan, work.scratch, line, weft_axis_channel(field, line.axis, c), points, at_points);
+  }
+  if (!weft_carries_derivative(field, line.axis)) return;
+  weft_load_line(plan, work.scratch, line, weft_axis_channel(field, 2, c), table->nodes, nodal);
   weft_apply_table(plan, f, work, table, points, false, nodal, at_points);
-  weft_store_line(plan, work.scratch, line, weft_box_channel(field, 2, c), points, at_points);
+  weft_store_line(plan, work.scratch, line, weft_axis_channel(field, 2, c), points, at_points);
 }
 
 // The transpose, for a sink.
@@ -98,20 +110,23 @@ WEFT_INLINE void weft_sweep_line_back(const weft_plan *plan, int f, weft_work wo
   const weft_field_plan *const field = &plan->fields[f];
   const weft_axis_plan *const table = &field->axis[line.axis];
   const int points = weft_points_along(plan, line.axis);
+  const bool value = weft_carries_value(field, line.axis);
   weft_real at_points[WEFT_EXTENT(plan, line)], nodal[WEFT_EXTENT(plan, line)], more[WEFT_EXTENT(plan, line)];
   weft_prefetch_step(plan, work);
-  weft_load_line(plan, work.scratch, line, weft_box_channel(field, 0, c), points, at_points);
-  weft_apply_table(plan, f, work, table, points, false, at_points, nodal);
-  if (field->gradient) {
-    weft_load_line(plan, work.scratch, line, weft_box_channel(field, line.axis, c), points, at_points);
-    weft_apply_table(plan, f, work, table, points, true, at_points, more);
-    WEFT_FOR (n, table->nodes) nodal[n] += more[n];
+  if (value) {
+    weft_load_line(plan, work.scratch, line, weft_box_channel(field, 0, c), points, at_points);
+    weft_apply_table(plan, f, work, table, points, false, at_points, nodal);
   }
-  weft_write_nodes(plan, f, work, line, through_vector, c, table->nodes, nodal);
-  if (!field->gradient || line.axis == plan->dimension - 1 || table->identity) return;
-  weft_load_line(plan, work.scratch, line, weft_box_channel(field, 2, c), points, at_points);
+  if (field->derived[line.axis]) {
+    weft_load_line(plan, work.scratch, line, weft_axis_channel(field, line.axis, c), points, at_points);
+    weft_apply_table(plan, f, work, table, points, true, at_points, more);
+    WEFT_FOR (n, table->nodes) nodal[n] = value ? nodal[n] + more[n] : more[n];
+  }
+  if (value || field->derived[line.axis]) weft_write_nodes(plan, f, work, line, through_vector, c, table->nodes, nodal);
+  if (!weft_carries_derivative(field, line.axis)) return;
+  weft_load_line(plan, work.scratch, line, weft_axis_channel(field, 2, c), points, at_points);
   weft_apply_table(plan, f, work, table, points, false, at_points, nodal);
-  weft_store_line(plan, work.scratch, line, weft_box_channel(field, 2, c), table->nodes, nodal);
+  weft_store_line(plan, work.scratch, line, weft_axis_channel(field, 2, c), table->nodes, nodal);
 }
 
 // The lines of a sweep along y or z lie at the nodes in x. Those along z lie at nodes in y, and the others at points in
@@ -150,31 +165,29 @@ WEFT_INLINE void weft_tensor_sweep_back(const weft_plan *plan, int f, weft_work 
 WEFT_INLINE void weft_sweep_pencil(const weft_plan *plan, int f, weft_work work, weft_line line, int d, int c,
                                    weft_real *at_points) {
   const weft_field_plan *const field = &plan->fields[f];
-  const bool is_value = field->value && d == field->derivatives - 1;
+  const int along = field->along[d], slot = along == WEFT_NO_AXIS ? 0 : field->slot[along];
   weft_real nodal[WEFT_EXTENT(plan, line)];
-  weft_load_line(plan, work.scratch, line, weft_box_channel(field, is_value ? 0 : d, c), field->axis[0].nodes, nodal);
-  weft_apply_table(plan, f, work, &field->axis[0], plan->length, d == 0 && !is_value, nodal, at_points);
+  weft_load_line(plan, work.scratch, line, weft_box_channel(field, slot, c), field->axis[0].nodes, nodal);
+  weft_apply_table(plan, f, work, &field->axis[0], plan->length, along == 0, nodal, at_points);
 }
 
 // A sink's x sweeps. That of a value joins that of the derivative along x.
-WEFT_INLINE int weft_sweeps_back(const weft_plan *plan, const weft_field_plan *field) {
-  return field->gradient ? plan->dimension : 1;
+WEFT_INLINE int weft_sweeps_back(const weft_field_plan *field) {
+  return field->derivatives - (field->value && field->derived[0]);
 }
 
-WEFT_INLINE bool weft_takes_value(const weft_field_plan *field, int d) {
-  return field->gradient && field->value && d == 0;
-}
+WEFT_INLINE bool weft_takes_value(const weft_field_plan *field, int d) { return field->value && field->along[d] == 0; }
 
 WEFT_INLINE void weft_sweep_pencil_back(const weft_plan *plan, int f, weft_work work, weft_line line, int d, int c,
                                         const weft_real *at_points, const weft_real *value) {
   const weft_field_plan *const field = &plan->fields[f];
   weft_real nodal[WEFT_EXTENT(plan, line)], more[WEFT_EXTENT(plan, line)];
-  weft_apply_table(plan, f, work, &field->axis[0], plan->length, field->gradient && d == 0, at_points, nodal);
+  weft_apply_table(plan, f, work, &field->axis[0], plan->length, field->along[d] == 0, at_points, nodal);
   if (weft_takes_value(field, d)) {
     weft_apply_table(plan, f, work, &field->axis[0], plan->length, false, value, more);
     WEFT_FOR (n, field->axis[0].nodes) nodal[n] += more[n];
   }
-  weft_store_line(plan, work.scratch, line, weft_box_channel(field, d, c), field->axis[0].nodes, nodal);
+  weft_store_line(plan, work.scratch, line, weft_axis_channel(field, field->along[d], c), field->axis[0].nodes, nodal);
 }
 
 #endif

@@ -10,6 +10,7 @@ typedef struct {
   weft_scalar measure;        // |det J|, or the square root of det(J^T J)
   weft_scalar orientation;    // -1 on a mirrored cell, else 1
   weft_scalar adjugate[3][3]; // orientation times measure times dr_a/dx_i, as [a][i]: adj(J), if J is square
+  weft_scalar columns[3][3];  // dx_i/dr_a, as [a][i]
 } weft_metric;
 
 WEFT_INLINE void weft_cross(const weft_scalar x[3], const weft_scalar y[3], weft_scalar product[3]) {
@@ -40,9 +41,9 @@ WEFT_INLINE weft_scalar weft_adjugate(int size, weft_scalar matrix[3][3], weft_s
 WEFT_INLINE weft_metric weft_metric_at(const weft_scalar *jacobians, int q, int n, int dimension, int space) {
   WEFT_RESHAPE(const weft_scalar, dx, jacobians, n, space, dimension);
   weft_scalar J[3][3] = {{0}};
-  weft_metric metric = {0, 1, {{0}}};
+  weft_metric metric = {0, 1, {{0}}, {{0}}};
   WEFT_FOR (i, space)
-    WEFT_FOR (a, dimension) J[i][a] = WEFT_AT(dx, q, i, a);
+    WEFT_FOR (a, dimension) metric.columns[a][i] = J[i][a] = WEFT_AT(dx, q, i, a);
   if (dimension == space) {
     const weft_scalar determinant = weft_adjugate(dimension, J, metric.adjugate);
     metric.measure = fabs(determinant);

@@ -2,17 +2,18 @@
 #ifndef WEFT_KERNELS_GEOMETRY_QUANTITIES_H
 #define WEFT_KERNELS_GEOMETRY_QUANTITIES_H
 
-#include "kernels/geometry/metric.h"
+#include "kernels/geometry/piola.h"
 
-// dr_a/dx_i
-WEFT_FUNCTION(weft_inverse_jacobian) {
+// The matrix of the trial map among its sizes. The covariant one is dr_a/dx_i.
+WEFT_FUNCTION(weft_piola_map) {
   WEFT_SIZES(dimension, space);
-  WEFT_RESHAPE(weft_scalar, inverse, out[0], n, space, dimension);
+  const int map = WEFT_MAPS.trial, columns = weft_map_columns(map, dimension, space), rows = weft_map_rows(map, space);
+  WEFT_RESHAPE(weft_scalar, matrix, out[0], n, rows, columns);
   WEFT_FOREACH_POINT (q, n) {
     const weft_metric J = weft_metric_at(in[0], q, n, dimension, space);
     const weft_scalar scale = J.orientation * weft_reciprocal(J.measure);
-    WEFT_FOR (a, dimension)
-      WEFT_FOR (i, space) WEFT_AT(inverse, q, i, a) = scale * J.adjugate[a][i];
+    WEFT_FOR (a, columns)
+      WEFT_FOR (i, rows) WEFT_AT(matrix, q, i, a) = scale * weft_map_entry(map, &J, a, i);
   }
   return 0;
 }

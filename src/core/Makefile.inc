@@ -1,5 +1,6 @@
 libweft_la_SOURCES += \
   src/core/basis.c src/core/basis.h \
+  src/core/basis_rows.c \
   src/core/builtin.c src/core/builtin.h \
   src/core/context.c src/core/context.h \
   src/core/function.c src/core/function.h \
@@ -8,6 +9,7 @@ libweft_la_SOURCES += \
   src/core/memo.c src/core/memo.h \
   src/core/memory.c \
   src/core/offsets.c src/core/offsets.h \
+  src/core/orientation.c src/core/orientation.h \
   src/core/point_data.c src/core/point_data.h \
   src/core/restriction.c src/core/restriction.h \
   src/core/stage.c \
@@ -59,6 +61,7 @@ libweft_la_SOURCES += \
   src/core/form/form.c src/core/form/form.h \
   src/core/form/geometry.c src/core/form/geometry.h \
   src/core/form/jacobian.c \
+  src/core/form/pairing.c src/core/form/pairing.h \
   src/core/form/quantities.c src/core/form/quantities.h \
   src/core/form/recipes.c src/core/form/recipes.h \
   src/core/form/source.c src/core/form/source.h \

@@ -66,45 +66,118 @@ static weft_status describe_as_block(weft_basis *basis) {
   return WEFT_OK;
 }
 
-static weft_status create(weft_context *context, bool tensor, int dimension, int nodes, int points,
-                          const double *values, const double *gradients, const double *weights, weft_basis **basis) {
-  WEFT_REQUIRE(basis != NULL, "the place for the basis is NULL");
-  *basis = NULL;
+static weft_status check_sizes(const weft_context *context, bool tensor, int dimension, int nodes, int points) {
   WEFT_REQUIRE(context != NULL, "the basis's context is NULL");
-  WEFT_REQUIRE(values != NULL, "the basis's table of values is NULL");
   WEFT_REQUIRE(dimension >= 1 && dimension <= 3, "the basis's dimension is %d, not 1, 2 or 3", dimension);
   const int limit = tensor ? WEFT_MAX_LINE_POINTS : MAX_DENSE_SIZE;
   WEFT_REQUIRE(nodes >= 1 && nodes <= limit && points >= 1 && points <= limit,
                "the basis has %d nodes and %d points%s; each must be from 1 to %d", nodes, points,
                tensor ? " a direction" : "", limit);
+  return WEFT_OK;
+}
+
+static weft_basis *begin_basis(weft_context *context, int piola, int dimension, int nodes, int points) {
   weft_basis *const created = weft_object_create(sizeof *created, clear_basis);
-  if (!created) return WEFT_ERROR_MEMORY;
+  if (!created) return NULL;
   created->context = weft_retain(context);
+  created->piola = piola;
   created->dimension = dimension;
-  created->nodes = tensor ? power(nodes, dimension) : nodes;
   created->table_nodes = nodes;
   created->table_points = points;
-  created->pencils = weft_flat_pencils(points, 1);
   created->blocks = 1;
-  const int64_t size = (int64_t)nodes * points;
-  weft_status status = copy_table("values", values, size, &created->values);
-  if (status == WEFT_OK)
-    status = copy_table("gradients", gradients, size * (tensor ? 1 : dimension), &created->gradients);
-  if (status == WEFT_OK) status = copy_table("weights", weights, points, &created->weights);
-  if (status == WEFT_OK && tensor) status = describe_as_block(created);
+  return created;
+}
+
+static weft_status end_basis(weft_basis *created, weft_status status, weft_basis **basis) {
   if (status == WEFT_OK) *basis = created;
   else weft_release(created);
   return status;
 }
 
+static weft_status create(weft_context *context, bool tensor, int piola, int dimension, int nodes, int points,
+                          const double *values, const double *gradients, const double *weights, weft_basis **basis) {
+  WEFT_REQUIRE(basis != NULL, "the place for the basis is NULL");
+  *basis = NULL;
+  WEFT_TRY(check_sizes(context, tensor, dimension, nodes, points));
+  WEFT_REQUIRE(values != NULL, "the basis's table of values is NULL");
+  weft_basis *const created = begin_basis(context, piola, dimension, nodes, points);
+  if (!created) return WEFT_ERROR_MEMORY;
+  created->nodes = tensor ? power(nodes, dimension) : nodes;
+  created->pencils = weft_flat_pencils(points, 1);
+  const int64_t size = (int64_t)nodes * points;
+  const int derivative = piola == WEFT_COVARIANT ? WEFT_CURL : piola ? WEFT_DIVERGENCE : WEFT_GRADIENT;
+  weft_status status = copy_table("values", values, size * weft_basis_rows(created, WEFT_VALUE), &created->values);
+  if (status == WEFT_OK)
+    status = copy_table(piola ? "derivatives" : "gradients", gradients,
+                        size * (tensor ? 1 : weft_basis_rows(created, derivative)), &created->gradients);
+  if (status == WEFT_OK) status = copy_table("weights", weights, points, &created->weights);
+  if (status == WEFT_OK && tensor) status = describe_as_block(created);
+  return end_basis(created, status, basis);
+}
+
 weft_status weft_basis_create_tensor(weft_context *context, int dimension, int nodes, int points, const double *values,
                                      const double *gradients, const double *weights, weft_basis **basis) {
-  return create(context, true, dimension, nodes, points, values, gradients, weights, basis);
+  return create(context, true, 0, dimension, nodes, points, values, gradients, weights, basis);
 }
 
 weft_status weft_basis_create_dense(weft_context *context, int dimension, int nodes, int points, const double *values,
                                     const double *gradients, const double *weights, weft_basis **basis) {
-  return create(context, false, dimension, nodes, points, values, gradients, weights, basis);
+  return create(context, false, 0, dimension, nodes, points, values, gradients, weights, basis);
+}
+
+static weft_status check_piola(weft_piola piola, weft_basis **basis) {
+  WEFT_REQUIRE(basis != NULL, "the place for the basis is NULL");
+  *basis = NULL;
+  WEFT_REQUIRE(piola >= WEFT_COVARIANT && piola <= WEFT_INTEGRAL, "%d is not a Piola map", (int)piola);
+  return WEFT_OK;
+}
+
+weft_status weft_basis_create_dense_piola(weft_context *context, weft_piola piola, int dimension, int nodes, int points,
+                                          const double *values, const double *derivatives, const double *weights,
+                                          weft_basis **basis) {
+  WEFT_TRY(check_piola(piola, basis));
+  WEFT_REQUIRE(!derivatives || piola == WEFT_CONTRAVARIANT || (piola == WEFT_COVARIANT && dimension > 1),
+               "an integral basis has no derivatives, and nor has a covariant one of dimension 1");
+  return create(context, false, (int)piola, dimension, nodes, points, values, derivatives, weights, basis);
+}
+
+// The closed tables go where a Lagrange basis has its own.
+static weft_status make_piola_blocks(weft_basis *basis, const double *closed_values, const double *closed_gradients,
+                                     const double *open_values) {
+  const int order = basis->table_nodes - 1, points = basis->table_points;
+  const int64_t size = (int64_t)points * (order + 1);
+  WEFT_TRY(copy_table("closed values", closed_values, size, &basis->values));
+  WEFT_TRY(copy_table("closed gradients", closed_gradients, size, &basis->gradients));
+  WEFT_TRY(copy_table("open values", open_values, size - points, &basis->block_tables));
+  const weft_line_table closed = {order + 1, points, basis->values, basis->gradients, NULL},
+                        open = {order, points, basis->block_tables, NULL, NULL};
+  basis->blocks = weft_basis_rows(basis, WEFT_VALUE);
+  for (int b = 0; b < basis->blocks; b++) {
+    for (int axis = 0; axis < 3; axis++) {
+      const bool is_closed = basis->piola == (axis == b ? WEFT_CONTRAVARIANT : WEFT_COVARIANT);
+      basis->block[b].axis[axis] = axis >= basis->dimension ? no_axis : is_closed ? closed : open;
+    }
+    basis->nodes += weft_block_nodes(&basis->block[b]);
+  }
+  basis->pencils = pencils_of(basis->block, basis->dimension);
+  return WEFT_OK;
+}
+
+weft_status weft_basis_create_tensor_piola(weft_context *context, weft_piola piola, int dimension, int order,
+                                           int points, const double *closed_values, const double *closed_gradients,
+                                           const double *open_values, const double *weights, weft_basis **basis) {
+  WEFT_TRY(check_piola(piola, basis));
+  WEFT_REQUIRE(order >= 1 && order < WEFT_MAX_LINE_POINTS, "the basis's order is %d, not from 1 to %d", order,
+               WEFT_MAX_LINE_POINTS - 1);
+  WEFT_TRY(check_sizes(context, true, dimension, order + 1, points));
+  if (piola == WEFT_INTEGRAL) closed_values = closed_gradients = NULL;
+  else WEFT_REQUIRE_GIVEN(closed_values);
+  WEFT_REQUIRE_GIVEN(open_values);
+  weft_basis *const created = begin_basis(context, (int)piola, dimension, order + 1, points);
+  if (!created) return WEFT_ERROR_MEMORY;
+  weft_status status = copy_table("weights", weights, points, &created->weights);
+  if (status == WEFT_OK) status = make_piola_blocks(created, closed_values, closed_gradients, open_values);
+  return end_basis(created, status, basis);
 }
 
 static weft_status copy_blocks(weft_basis *basis, const weft_block *given) {
@@ -135,15 +208,10 @@ weft_status weft_basis_create_blocks(weft_context *context, int dimension, int b
                                      weft_basis **basis) {
   WEFT_REQUIRE(dimension >= 1 && dimension <= 3 && blocks >= 1 && blocks <= WEFT_MAX_BLOCKS,
                "a basis has 1 to 3 axes and 1 to %d blocks, not %d and %d", WEFT_MAX_BLOCKS, dimension, blocks);
-  weft_basis *const created = weft_object_create(sizeof *created, clear_basis);
+  weft_basis *const created = begin_basis(context, 0, dimension, 0, 0);
   if (!created) return WEFT_ERROR_MEMORY;
-  created->context = weft_retain(context);
-  created->dimension = dimension;
   created->blocks = blocks;
-  const weft_status status = copy_blocks(created, block);
-  if (status == WEFT_OK) *basis = created;
-  else weft_release(created);
-  return status;
+  return end_basis(created, copy_blocks(created, block), basis);
 }
 
 weft_status weft_basis_create_lagrange(weft_context *context, weft_shape shape, int order, weft_family nodes,
@@ -167,8 +235,8 @@ weft_status weft_basis_create_lagrange(weft_context *context, weft_shape shape, 
   if (status == WEFT_OK)
     status = weft_shape_tabulate(table_shape, order, nodes, point_count, coordinates, values, gradients);
   if (status == WEFT_OK)
-    status = create(context, tensor, weft_shape_dimension(shape), node_count, point_count, values, gradients, weights,
-                    basis);
+    status = create(context, tensor, 0, weft_shape_dimension(shape), node_count, point_count, values, gradients,
+                    weights, basis);
   free(weights);
   return status;
 }
@@ -179,33 +247,6 @@ weft_status weft_basis_get_sizes(const weft_basis *basis, int *dimension, int *n
   if (nodes) *nodes = basis->nodes;
   if (points) *points = basis->pencils.points;
   return WEFT_OK;
-}
-
-weft_status weft_check_mode(const weft_basis *basis, weft_mode mode) {
-  WEFT_REQUIRE(mode != WEFT_MEASURE && mode != WEFT_NORMAL,
-               "the modes WEFT_MEASURE and WEFT_NORMAL are only for weft_operator_add_input_geometry");
-  WEFT_REQUIRE(mode == WEFT_VALUE || mode == WEFT_GRADIENT || mode == WEFT_WEIGHT, "%d is not a mode", (int)mode);
-  WEFT_REQUIRE(basis || mode == WEFT_VALUE, "a gradient or a weight needs a basis");
-  WEFT_REQUIRE(mode != WEFT_GRADIENT || basis->gradients || basis->block->axis[0].gradients,
-               "the basis was created without gradients");
-  WEFT_REQUIRE(mode != WEFT_WEIGHT || basis->weights, "the basis was created without weights");
-  return WEFT_OK;
-}
-
-double weft_basis_entry(const weft_basis *basis, int derivative, int point, int node) {
-  if (!basis) return point == node;
-  const int nodes = basis->table_nodes, points = basis->table_points;
-  if (!basis->pencils.tensor) {
-    if (derivative == WEFT_NO_DERIVATIVE) return basis->values[point * nodes + node];
-    return basis->gradients[((int64_t)derivative * points + point) * nodes + node];
-  }
-  double product = 1;
-  for (int axis = 0; axis < basis->dimension; axis++) {
-    const weft_line_table *const line = &basis->block->axis[axis];
-    product *= weft_line_entry(line, axis == derivative, point % line->points, node % line->nodes);
-    point /= line->points, node /= line->nodes;
-  }
-  return product;
 }
 
 double weft_basis_weight(const weft_basis *basis, int point) {

@@ -27,11 +27,12 @@ struct weft_basis {
   weft_object object;
   weft_context *context;
   int dimension;
+  int piola;                         // a weft_piola, or 0
   int nodes;                         // of an element
   weft_pencils pencils;              // says whether it is a tensor basis
   int table_nodes, table_points;     // a direction for a tensor basis, else of an element
-  double *values;                    // [point][node]
-  double *gradients;                 // [direction][point][node], with one direction for a tensor basis; or NULL
+  double *values;                    // [row][point][node]; NULL if only the blocks have tables
+  double *gradients;                 // of any mode of derivatives, likewise, with one row for a tensor basis; or NULL
   double *weights;                   // or NULL
   int blocks;                        // each gives one value at a point; 1 for a dense basis
   weft_block block[WEFT_MAX_BLOCKS]; // of a tensor basis
@@ -46,9 +47,24 @@ int weft_block_nodes(const weft_block *block);
 
 weft_status weft_check_mode(const weft_basis *basis, weft_mode mode);
 
-// A node's function, or its derivative in a direction from 0, at a point. A NULL basis is the identity.
+static inline bool weft_is_derivative(int mode) {
+  return mode == WEFT_GRADIENT || mode == WEFT_CURL || mode == WEFT_DIVERGENCE;
+}
+
+// The values that a mode gives at a point for each component: its rows. A NULL basis is the identity.
+int weft_basis_rows(const weft_basis *basis, int mode);
+// The weft_piola that takes them to physical space, or 0.
+int weft_basis_piola(const weft_basis *basis, int mode);
+
+// What a block of a tensor basis adds to a row: its value, or its derivative along an axis, times 1, -1 or 0.
 enum { WEFT_NO_DERIVATIVE = -1 };
-double weft_basis_entry(const weft_basis *basis, int derivative, int point, int node);
+typedef struct {
+  int derivative, sign;
+} weft_share;
+
+weft_share weft_block_share(const weft_basis *basis, int block, int mode, int row);
+// What a node's function gives to a row at a point.
+double weft_basis_entry(const weft_basis *basis, int mode, int row, int point, int node);
 double weft_basis_weight(const weft_basis *basis, int point);
 // For two bases with as many points. One without weights may have any rule.
 bool weft_basis_has_rule(const weft_basis *basis, const weft_basis *model);

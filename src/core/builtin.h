@@ -14,12 +14,13 @@ typedef struct {
   int width;                      // of a built-in's output, or 0 for that of its first input
   int inputs, outputs;            // that a user's function has declared, with their widths, or 0
   const int *widths;
-  bool derived; // it gives the derivative of the user's function
+  weft_maps maps; // among the sizes of a pairing
+  bool derived;   // it gives the derivative of the user's function
 } weft_code;
 
 weft_code weft_builtin_code(const weft_builtin *builtin, int dimension, int space_dimension, int width);
 weft_code weft_builtin_identity(void);
-// Takes a field's reference gradient to physical space, or the transpose takes a flux back.
+// Takes the rows of a field's components from the reference cell to physical space, or back by the transpose.
 weft_code weft_builtin_physical(bool transposed, int dimension, int space_dimension, int width);
 weft_code weft_builtin_tangent(int rows);
 // Checks the arguments against what the function has declared. Widths are listed with the inputs first.

@@ -122,7 +122,7 @@ weft_status weft_restriction_get_batched(weft_restriction *restriction, int lane
   if (!find_batched(restriction, lanes, side)) WEFT_TRY(add_batched(restriction, lanes, side));
   weft_batched_offsets *const found = find_batched(restriction, lanes, side);
   *batched = found;
-  return restriction->signs && !found->signs ? upload_signs(restriction, found) : WEFT_OK;
+  return restriction->bands == 1 && !found->signs ? upload_signs(restriction, found) : WEFT_OK;
 }
 
 // Returns whether there are holes.

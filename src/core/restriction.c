@@ -18,6 +18,8 @@ static void clear_restriction(void *handle) {
   weft_memo_clear(&restriction->kernels);
   weft_memo_clear(&restriction->orders);
   free(restriction->signs);
+  weft_release(restriction->spread);
+  for (int s = 0; s < WEFT_SHIFTS; s++) weft_release(restriction->squares[s]);
   weft_restriction_free_offsets(restriction);
   weft_release(restriction->context);
 }
@@ -145,29 +147,32 @@ weft_status weft_restriction_create_strided(weft_context *context, int64_t eleme
   return create(context, &sizes, restriction);
 }
 
-weft_status weft_restriction_create_subset(weft_restriction *whole, int64_t count, const int64_t *elements,
-                                           weft_restriction **subset) {
-  WEFT_REQUIRE_GIVEN(subset);
-  *subset = NULL;
-  WEFT_REQUIRE_GIVEN(whole);
-  WEFT_TRY(weft_check_elements(count, whole->nodes, whole->components));
-  if (count > 0) WEFT_REQUIRE_GIVEN(elements);
-  for (int64_t i = 0; i < count; i++) {
-    WEFT_REQUIRE(elements[i] >= 0 && elements[i] < whole->elements,
-                 "element %" PRId64 ", at place %" PRId64 " of the subset, is out of range: there are %" PRId64,
-                 elements[i], i, whole->elements);
-    if (weft_restriction_entry(whole, elements[i], whole->nodes - 1) > INT32_MAX)
-      return WEFT_FAIL(WEFT_ERROR_UNSUPPORTED, "element %" PRId64 " lies beyond 32-bit offsets", elements[i]);
+typedef struct {
+  const weft_restriction *whole;
+  const int64_t *elements;
+} selection;
+
+static void select_offsets(const void *user, int64_t element, ptrdiff_t stride, int32_t *offsets) {
+  const selection *const s = user;
+  for (int n = 0; n < s->whole->nodes; n++)
+    offsets[n * stride] = (int32_t)weft_restriction_entry(s->whole, s->elements ? s->elements[element] : element, n);
+}
+
+weft_status weft_restriction_copy(const weft_restriction *whole, int64_t count, const int64_t *elements,
+                                  weft_restriction **copy) {
+  for (int64_t i = 0; i < count && !whole->offsets; i++) {
+    const int64_t element = elements ? elements[i] : i;
+    if (weft_restriction_entry(whole, element, whole->nodes - 1) > INT32_MAX)
+      return WEFT_FAIL(WEFT_ERROR_UNSUPPORTED, "element %" PRId64 " lies beyond 32-bit offsets", element);
   }
-  int32_t *offsets = NULL;
-  WEFT_TRY(WEFT_NEW(offsets, count * whole->nodes));
-  for (int64_t i = 0; i < count; i++)
-    for (int n = 0; n < whole->nodes; n++)
-      offsets[i * whole->nodes + n] = (int32_t)weft_restriction_entry(whole, elements[i], n);
-  const weft_status status = weft_restriction_create(whole->context, count, whole->nodes, whole->components,
-                                                     whole->component_stride, whole->length, offsets, subset);
-  free(offsets);
-  return status;
+  const weft_restriction known = {.elements = count,
+                                  .length = whole->length,
+                                  .nodes = whole->nodes,
+                                  .components = whole->components,
+                                  .component_stride = whole->component_stride,
+                                  .distinct = whole->distinct};
+  const selection chosen = {whole, elements};
+  return weft_restriction_create_from(whole->context, &known, (weft_offset_source){select_offsets, &chosen}, copy);
 }
 
 weft_status weft_restriction_get_sizes(const weft_restriction *restriction, int64_t *elements, int *nodes,
@@ -195,7 +200,8 @@ bool weft_restrictions_equal(const weft_restriction *a, const weft_restriction *
   if (a == b) return true;
   if (a->elements != b->elements || a->nodes != b->nodes || a->components != b->components) return false;
   if (a->components > 1 && a->component_stride != b->component_stride) return false;
-  if (a->signs || b->signs) return false;
+  if (a->bands != b->bands) return false;
+  if (a->bands && memcmp(a->signs, b->signs, (size_t)(a->elements * a->nodes * a->bands)) != 0) return false;
   if (!a->offsets && !b->offsets && a->node_stride == b->node_stride && a->element_stride == b->element_stride)
     return true;
   for (int64_t e = 0; e < a->elements; e++)
@@ -278,14 +284,5 @@ weft_status weft_restriction_is_injective(weft_restriction *restriction, bool *i
   restriction->repeats_known = true;
   if (!restriction->repeats_early) WEFT_TRY(weft_restriction_get_coverage(restriction, &coverage));
   *injective = coverage.injective;
-  return WEFT_OK;
-}
-
-weft_status weft_restriction_set_signs(weft_restriction *restriction, const int8_t *signs) {
-  const int64_t count = restriction->elements * restriction->nodes;
-  WEFT_REQUIRE(restriction->offsets && !restriction->signs,
-               "only a restriction with offsets takes signs, and only once");
-  WEFT_TRY(WEFT_NEW(restriction->signs, count));
-  memcpy(restriction->signs, signs, (size_t)count);
   return WEFT_OK;
 }

@@ -13,17 +13,24 @@ typedef struct {
   bool overlapping; // different components name the same entry
 } weft_coverage;
 
+// Two nodes with a share in one entry are at most so far apart.
+enum { WEFT_MAX_SHIFT = 2, WEFT_SHIFTS = 2 * WEFT_MAX_SHIFT + 1 };
+
 struct weft_restriction {
   weft_object object;
   weft_context *context;
   int64_t elements, length;
   int nodes, components;
   int64_t component_stride;
-  const int32_t *offsets;              // the copy on the host; NULL for a strided restriction
-  int64_t node_stride, element_stride; // of a strided one
-  int8_t *signs;                       // [element][node], each 1 or -1; or NULL
-  weft_batched_offsets *batched;       // owns every copy of the offsets
-  int lane_bits;                       // a batch of the copy on the host has 1 << lane_bits lanes
+  const int32_t *offsets;                 // the copy on the host; NULL for a strided restriction
+  int64_t node_stride, element_stride;    // of a strided one
+  int8_t *signs;                          // the matrices of an oriented one, as [element][node][band]; or NULL
+  int bands;                              // 1 or 3, if it has them
+  int terms;                              // see weft_restriction_for_kernels; else 0
+  weft_restriction *spread;               // likewise
+  weft_restriction *squares[WEFT_SHIFTS]; // see weft_restriction_square
+  weft_batched_offsets *batched;          // owns every copy of the offsets
+  int lane_bits;                          // a batch of the copy on the host has 1 << lane_bits lanes
   // What has been found out about the offsets, so that no kernel looks again.
   int tried_side;    // see weft_restriction_get_batched
   bool compressible; // with that side
@@ -55,11 +62,13 @@ weft_status weft_check_flags(int flags);
 weft_status weft_check_layout(weft_layout layout);
 weft_status weft_check_elements(int64_t elements, int nodes, int components);
 
+// The listed elements, or with NULL all of them, with offsets and without their orientation.
+weft_status weft_restriction_copy(const weft_restriction *whole, int64_t count, const int64_t *elements,
+                                  weft_restriction **copy);
+
 bool weft_restrictions_equal(const weft_restriction *a, const weft_restriction *b);
 weft_status weft_restriction_get_coverage(weft_restriction *restriction, weft_coverage *coverage);
 // Most restrictions that are not show it in their first offsets, which spares the whole analysis.
 weft_status weft_restriction_is_injective(weft_restriction *restriction, bool *injective);
-// Gives signs to the nodes of a restriction with offsets, which no kernel has used yet.
-weft_status weft_restriction_set_signs(weft_restriction *restriction, const int8_t *signs);
 
 #endif

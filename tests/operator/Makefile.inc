@@ -18,6 +18,7 @@ operator_ldadd = tests/operator/libreference.la $(LDADD)
 operator_tests = \
   tests/operator/forms \
   tests/operator/fields \
+  tests/operator/vectors \
   tests/operator/geometry \
   tests/operator/factors \
   tests/operator/jacobians \
@@ -50,6 +51,8 @@ TESTS += $(operator_tests) tests/operator/formulas.test
 EXTRA_DIST += tests/operator/formulas.test
 
 tests_operator_forms_LDADD = $(operator_ldadd)
+tests_operator_vectors_SOURCES = tests/operator/vectors.c tests/operator/reference_vector.c tests/operator/reference_vector.h
+tests_operator_vectors_LDADD = $(operator_ldadd)
 tests_operator_fields_LDADD = $(operator_ldadd)
 tests_operator_geometry_LDADD = $(operator_ldadd)
 tests_operator_dense_LDADD = $(operator_ldadd)

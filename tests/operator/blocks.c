@@ -2,6 +2,7 @@
 // mixes a field's value and gradient, and the reference multiplies the tables out.
 #include "core/fused/prepared.h"
 #include "core/operator/operator.h"
+#include "core/orientation.h"
 #include "fixture.h"
 
 #include <math.h>
@@ -120,7 +121,7 @@ static weft_operator *make_mixing(weft_context *context, const field *f) {
   TAP_MUST(weft_basis_create_blocks(context, f->d.dimension, f->d.blocks, f->block, &basis));
   TAP_MUST(weft_restriction_create(context, ELEMENTS, f->nodes, f->d.components, f->length, f->length * f->d.components,
                                    f->offsets, &restriction));
-  if (f->d.traits & SIGNS) TAP_MUST(weft_restriction_set_signs(restriction, f->signs));
+  if (f->d.traits & SIGNS) TAP_MUST(weft_restriction_orient(restriction, 1, f->signs));
   TAP_MUST(weft_function_create(context, "mix", mix_source, mix, &function));
   TAP_MUST(weft_function_set_parameters(function, sizes, sizeof sizes));
   TAP_MUST(weft_operator_create(keep(function), &op));
@@ -131,7 +132,7 @@ static weft_operator *make_mixing(weft_context *context, const field *f) {
   return keep(op);
 }
 
-// No public call gives a field signs, or floats beside doubles, so this asks for the kernel itself.
+// No public call gives a field floats beside doubles, so this asks for the kernel itself.
 static weft_fused *prepare(weft_operator *op, bool floats) {
   weft_request request;
   weft_port ports[WEFT_MAX_FIELDS];

@@ -101,14 +101,12 @@ static weft_status begin_staged(const weft_form *form, const weft_derived *deriv
   return weft_add_stages(*op, form->geometry, stages, "(factors)", coefficient, &result->original);
 }
 
-weft_status weft_derived_begin_apply(const weft_form *form, const weft_derived *derived, weft_mode mode,
-                                     weft_operator **op) {
+weft_status weft_derived_begin_apply(const weft_form *form, const weft_derived *derived, weft_operator **op,
+                                     weft_field *factors) {
   const weft_stages stages = weft_fastest_stages(form, derived->kind);
-  const weft_code apply = weft_geometry_code(form->geometry, stages.apply, form->apply_code.width);
-  weft_field factors;
-  WEFT_TRY(begin_staged(form, derived, &stages, &apply, op, &factors));
-  WEFT_TRY(weft_operator_add_input(*op, "trial", form->trial.restriction, form->trial.basis, mode));
-  return weft_operator_add_field(*op, "factors", factors);
+  weft_code apply = weft_geometry_code(form->geometry, stages.apply, form->apply_code.width);
+  apply.maps = form->recipe.maps;
+  return begin_staged(form, derived, &stages, &apply, op, factors);
 }
 
 static weft_status store(const weft_form *form, weft_point_data *factors, weft_operator **op) {

@@ -2,6 +2,7 @@
 #include "core/form/form.h"
 
 #include "base/error.h"
+#include "core/form/pairing.h"
 #include "core/form/recipes.h"
 
 #include <inttypes.h>
@@ -19,6 +20,7 @@ static weft_status check_space(const weft_recipe *r, const weft_geometry *geomet
                                weft_form_space s) {
   WEFT_REQUIRE(s.restriction && s.basis, "%s: the restriction or the basis of the %s is NULL", r->name, what);
   WEFT_TRY(weft_geometry_check_space(geometry, r->name, what, s.restriction, s.basis));
+  WEFT_REQUIRE(r->is_pairing || !s.basis->piola, "%s takes no basis with a Piola map, which the %s has", r->name, what);
   WEFT_REQUIRE(wanted == WEFT_ANY_COUNT || s.restriction->components == wanted,
                "%s needs a %s of %d components, not %d", r->name, what, wanted, s.restriction->components);
   return WEFT_OK;
@@ -63,23 +65,35 @@ static weft_status make_stored(weft_form *form, bool current) {
   return status;
 }
 
-static weft_status build(weft_form *form, weft_derived *derived, weft_operator **op) {
+// A pairing's mass has a second field on each side.
+static weft_status add_spaces(const weft_form *form, weft_operator *op) {
   const weft_recipe *const r = &form->recipe;
+  const weft_form_space trial = form->trial, test = form->test;
+  WEFT_TRY(weft_operator_add_input(op, "trial", trial.restriction, trial.basis, r->trial.mode));
+  WEFT_TRY(weft_operator_add_output(op, "test", test.restriction, test.basis, r->test.mode));
+  if (!r->maps.mass) return WEFT_OK;
+  op->role = WEFT_ROLE_TANGENT, op->uncoupled = true;
+  WEFT_TRY(weft_operator_add_input(op, "trial value", trial.restriction, trial.basis, WEFT_VALUE));
+  return weft_operator_add_output(op, "test value", test.restriction, test.basis, WEFT_VALUE);
+}
+
+static weft_status build(weft_form *form, weft_derived *derived, weft_operator **op) {
+  weft_field factors = {0};
   WEFT_TRY(weft_form_choose(form, &derived->kind));
   if (derived->kind == WEFT_FACTORS_STORED) {
     WEFT_TRY(make_stored(form, false));
     WEFT_TRY(weft_operator_create_from_code(form->geometry->context, &form->apply_code, op));
     (*op)->single = form->single;
-    WEFT_TRY(weft_operator_add_input(*op, "trial", form->trial.restriction, form->trial.basis, r->trial.mode));
-    WEFT_TRY(weft_operator_add_input_data(*op, "factors", form->factors));
+    factors.data = form->factors;
   } else {
     WEFT_TRY(weft_derived_allocate(form, derived));
-    WEFT_TRY(weft_derived_begin_apply(form, derived, r->trial.mode, op));
+    WEFT_TRY(weft_derived_begin_apply(form, derived, op, &factors));
   }
   (*op)->factors = weft_factors_name(derived->kind);
   (*op)->componentwise = form->componentwise;
-  (*op)->symmetric = r->symmetric;
-  return weft_operator_add_output(*op, "test", form->test.restriction, form->test.basis, r->test.mode);
+  (*op)->symmetric = form->recipe.symmetric;
+  WEFT_TRY(add_spaces(form, *op));
+  return weft_operator_add_field(*op, "factors", factors);
 }
 
 // Users and sums hold the operator's address, so it takes the contents of another.
@@ -110,9 +124,11 @@ static weft_status rebuild(weft_operator *op) {
 static weft_status start(weft_form *form, weft_operator **op) {
   const weft_recipe *const r = &form->recipe;
   const int components = form->componentwise ? 1 : r->test.components;
-  const int derivatives = r->test.mode == WEFT_GRADIENT ? form->geometry->basis->dimension : 1;
+  const int rows = weft_basis_rows(form->test.basis, (int)r->test.mode) +
+                   (r->maps.mass ? weft_basis_rows(form->test.basis, WEFT_VALUE) : 0);
   form->setup_code = weft_geometry_code(form->geometry, r->setup, r->factors);
-  form->apply_code = weft_geometry_code(form->geometry, r->apply, components * derivatives);
+  form->apply_code = weft_geometry_code(form->geometry, r->apply, components * rows);
+  form->setup_code.maps = form->apply_code.maps = r->maps;
   form->points = form->trial.basis->pencils.tensor  ? form->trial.basis
                  : form->test.basis->pencils.tensor ? form->test.basis
                                                     : form->geometry->basis;
@@ -130,6 +146,14 @@ static weft_status check_spaces(const weft_recipe *r, const weft_geometry *geome
   return WEFT_OK;
 }
 
+static weft_status find_recipe(const char *name, const weft_geometry *geometry, weft_form_space trial,
+                               weft_form_space test, int components, weft_recipe *recipe) {
+  const int dimension = geometry->basis->dimension, space = geometry->space_dimension;
+  if (!weft_is_pairing(name, trial, test)) return weft_recipe_find(name, dimension, space, components, recipe);
+  WEFT_TRY(weft_pairing_recipe(name, geometry, trial, test, components, recipe));
+  return weft_recipe_check(recipe, dimension, space, components);
+}
+
 static weft_status create(const char *name, weft_geometry *geometry, weft_form_space trial, weft_form_space test,
                           const weft_coefficient *coefficient, weft_operator **op) {
   WEFT_REQUIRE(op != NULL, "%s: the place for the operator is NULL", name);
@@ -138,8 +162,7 @@ static weft_status create(const char *name, weft_geometry *geometry, weft_form_s
   coefficient = or_one(coefficient);
   weft_recipe recipe;
   bool per_point = false;
-  WEFT_TRY(
-      weft_recipe_find(name, geometry->basis->dimension, geometry->space_dimension, coefficient->components, &recipe));
+  WEFT_TRY(find_recipe(name, geometry, trial, test, coefficient->components, &recipe));
   WEFT_TRY(check_spaces(&recipe, geometry, trial, test));
   WEFT_TRY(check_coefficient(count_points(geometry), coefficient, &per_point));
   weft_form *const form = weft_object_create(sizeof *form, clear_form);

@@ -44,9 +44,9 @@ weft_status weft_form_choose(const weft_form *form, weft_factors *kind);
 weft_status weft_derived_allocate(const weft_form *form, weft_derived *derived);
 void weft_derived_clear(weft_context *context, weft_derived *derived);
 weft_status weft_derived_update(const weft_form *form, weft_span coefficient);
-// Makes an operator with the input "trial", and the early steps that give its function the factors.
-weft_status weft_derived_begin_apply(const weft_form *form, const weft_derived *derived, weft_mode mode,
-                                     weft_operator **op);
+// Makes an operator with the early steps that derive the factors, and gives the field by which its function takes them.
+weft_status weft_derived_begin_apply(const weft_form *form, const weft_derived *derived, weft_operator **op,
+                                     weft_field *factors);
 // Writes out the factors at every point, as of the latest update.
 weft_status weft_derived_store(const weft_form *form, weft_point_data *factors);
 

@@ -53,6 +53,8 @@ weft_status weft_geometry_create(weft_restriction *restriction, weft_basis *basi
   WEFT_REQUIRE(restriction->nodes == basis->nodes,
                "the coordinates' restriction has %d nodes an element, but their basis has %d", restriction->nodes,
                basis->nodes);
+  WEFT_REQUIRE(!restriction->signs && !basis->piola,
+               "coordinates take neither an oriented restriction nor a Piola map");
   WEFT_TRY(check_cells(basis, restriction->components));
   WEFT_TRY(weft_check_mode(basis, WEFT_GRADIENT));
   return create(restriction, basis, restriction->components, false, coordinates, geometry);

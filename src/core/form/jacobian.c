@@ -35,7 +35,7 @@ static weft_status measure(const weft_operator *residual, residual_sizes *sizes)
   WEFT_TRY(weft_operator_begin_request(residual, WEFT_RUN_FORWARD, &request, ports));
   *sizes = (residual_sizes){request.pencils, request.elements, request.active_in, request.active_out, {0}};
   for (int f = 0; f < residual->field_count; f++) {
-    const int space = residual->fields[f].space_dimension;
+    const int space = residual->fields[f].physical_rows;
     sizes->widths[f] = space ? space * ports[f].components : weft_port_width(&ports[f]);
   }
   WEFT_REQUIRE(sizes->columns > 0 && sizes->rows > 0, "a Jacobian needs fields in both x and y");
@@ -59,9 +59,9 @@ static weft_status create_capture(const weft_operator *residual, const weft_fiel
   const weft_code identity = weft_builtin_identity();
   WEFT_TRY(weft_operator_create_from_code(residual->context, &identity, capture));
   (*capture)->single = residual->single;
-  WEFT_TRY(field->space_dimension
-               ? weft_operator_add_input_physical(*capture, "x", field->restriction, field->basis, WEFT_GRADIENT,
-                                                  residual->geometry)
+  WEFT_TRY(field->physical_rows
+               ? weft_operator_add_input_physical(*capture, "x", field->restriction, field->basis,
+                                                  (weft_mode)field->mode, residual->geometry)
                : weft_operator_add_input(*capture, "x", field->restriction, field->basis, (weft_mode)field->mode));
   return weft_operator_add_output_data(*capture, "state", state);
 }
@@ -95,7 +95,7 @@ static weft_status create_tangent(const weft_operator *residual, const residual_
   (*op)->single = residual->single, (*op)->role = WEFT_ROLE_TANGENT;
   for (int f = 0; f < residual->field_count; f++) {
     weft_field field = residual->fields[f];
-    field.space_dimension = 0;
+    field.physical_rows = 0;
     if (weft_is_active(&field)) WEFT_TRY(weft_operator_append(*op, field.name, field));
   }
   return add_new_data(*op, "(matrix)", sizes, sizes->rows * sizes->columns, &matrix);

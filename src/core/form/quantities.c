@@ -7,17 +7,24 @@
 #define WEFT_ROLLED // the compiled copies have their sizes at run time
 #include "kernels/geometry/quantities.h"
 
-static const char *const hidden_names[] = {"(Jacobian)", "(inverse Jacobian)", "(measure)", "(normal)"};
+static const char *const hidden_names[] = {"(Jacobian)",     "(inverse Jacobian)", "(contravariant map)",
+                                           "(integral map)", "(measure)",          "(normal)"};
 
 // The function that gives a quantity from the Jacobian and the weight.
 static weft_code code_of(const weft_geometry *geometry, weft_quantity quantity) {
   static const char file[] = "kernels/geometry/quantities.h";
-  static const weft_builtin inverse = {"inverse_jacobian", file, weft_inverse_jacobian, 1, false},
+  static const weft_builtin piola_map = {"piola_map", file, weft_piola_map, 1, false},
                             measure = {"measure", file, weft_measure, 2, false},
                             normal = {"normal", file, weft_normal, 1, false};
   const int space = geometry->space_dimension, entries = space * geometry->basis->dimension;
   switch (quantity) {
-  case WEFT_KEPT_INVERSE: return weft_geometry_code(geometry, &inverse, entries);
+  case WEFT_KEPT_INVERSE:
+  case WEFT_KEPT_CONTRAVARIANT:
+  case WEFT_KEPT_INTEGRAL: {
+    weft_code code = weft_geometry_code(geometry, &piola_map, quantity == WEFT_KEPT_INTEGRAL ? 1 : entries);
+    code.maps.trial = (int)quantity;
+    return code;
+  }
   case WEFT_KEPT_MEASURE: return weft_geometry_code(geometry, &measure, 1);
   case WEFT_KEPT_NORMAL: return weft_geometry_code(geometry, &normal, space);
   default: return weft_geometry_code(geometry, weft_builtin_identity().builtin, entries);
@@ -98,7 +105,7 @@ static weft_status derive_jacobian(weft_operator *op, weft_factors kind, int *nu
   return weft_add_stages(op, op->geometry, &stages, hidden_names[WEFT_KEPT_JACOBIAN], -1, number);
 }
 
-// Gives the number of the hidden field with the inverse Jacobian, the measure or the normal.
+// Gives the number of the hidden field with a map's matrix, the measure or the normal.
 static weft_status provide(weft_operator *op, weft_quantity quantity, int *number) {
   weft_geometry *const geometry = op->geometry;
   *number = weft_operator_find_hidden(op, hidden_names[quantity]);
@@ -187,11 +194,12 @@ weft_status weft_operator_add_input_geometry(weft_operator *op, const char *name
 static weft_status add_physical(weft_operator *op, const char *name, weft_field field, weft_geometry *geometry) {
   WEFT_TRY(check_field(op, name, geometry));
   WEFT_TRY(weft_check_vector_field(name, &field));
-  if (field.mode == WEFT_GRADIENT) {
+  const int piola = weft_basis_piola(field.basis, field.mode);
+  if (piola) {
     WEFT_TRY(weft_geometry_check_space(geometry, name, "field", field.restriction, field.basis));
     WEFT_TRY(adopt(op, name, geometry));
-    WEFT_TRY(provide(op, WEFT_KEPT_INVERSE, &field.inverse));
-    field.space_dimension = geometry->space_dimension;
+    WEFT_TRY(provide(op, (weft_quantity)piola, &field.map));
+    field.physical_rows = weft_map_rows(piola, geometry->space_dimension);
   }
   return weft_operator_add_field(op, name, field);
 }

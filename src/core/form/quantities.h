@@ -4,10 +4,13 @@
 
 #include "core/operator/operator.h"
 
+// The matrices of the Piola maps have those maps' numbers.
 // The cells' numbers come last: an affine cell's Jacobian, or the terms of a tensor cell's map.
 typedef enum {
   WEFT_KEPT_JACOBIAN,
-  WEFT_KEPT_INVERSE,
+  WEFT_KEPT_INVERSE = WEFT_COVARIANT,
+  WEFT_KEPT_CONTRAVARIANT = WEFT_CONTRAVARIANT,
+  WEFT_KEPT_INTEGRAL = WEFT_INTEGRAL,
   WEFT_KEPT_MEASURE,
   WEFT_KEPT_NORMAL,
   WEFT_KEPT_CELLS,

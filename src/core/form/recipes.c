@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-static weft_status check(const weft_recipe *r, int dimension, int space_dimension, int components) {
+weft_status weft_recipe_check(const weft_recipe *r, int dimension, int space_dimension, int components) {
   const int usual = r->coefficient[0], other = r->coefficient[1];
   if (other > 0 && other != usual)
     WEFT_REQUIRE(components == usual || components == other, "%s needs a coefficient of %d or %d components, not %d",
@@ -20,7 +20,7 @@ weft_status weft_recipe_find(const char *name, int dimension, int space_dimensio
                              weft_recipe *recipe) {
   for (weft_recipe_for *const *form = weft_recipes; *form; form++) {
     *recipe = (*form)(dimension, space_dimension, components);
-    if (strcmp(recipe->name, name) == 0) return check(recipe, dimension, space_dimension, components);
+    if (strcmp(recipe->name, name) == 0) return weft_recipe_check(recipe, dimension, space_dimension, components);
   }
   return WEFT_FAIL(WEFT_ERROR_ARGUMENT, "there is no form '%s'", name);
 }

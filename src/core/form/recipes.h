@@ -8,6 +8,7 @@
 extern weft_recipe_for *const weft_recipes[];
 
 // `components` are the coefficient's.
+weft_status weft_recipe_check(const weft_recipe *recipe, int dimension, int space_dimension, int components);
 weft_status weft_recipe_find(const char *name, int dimension, int space_dimension, int components, weft_recipe *recipe);
 
 #endif

@@ -48,7 +48,8 @@ weft_stages weft_jacobian_stages(const weft_geometry *geometry, weft_factors kin
   return (weft_stages){2,
                        {{&jacobian_pencil, WEFT_TAKES_POSITION, (powers * dimension - 1) * space},
                         {&jacobian_point, WEFT_TAKES_POSITION, dimension * space}},
-                       NULL};
+                       NULL,
+                       {0}};
 }
 
 static weft_stages after_jacobian(const weft_form *form, weft_factors kind, const weft_builtin *setup, int width,
@@ -56,29 +57,34 @@ static weft_stages after_jacobian(const weft_form *form, weft_factors kind, cons
   weft_stages stages = weft_jacobian_stages(form->geometry, kind);
   stages.stages[stages.count++] = (weft_stage_function){setup, WEFT_TAKES_SCALES, width};
   stages.apply = apply;
+  stages.maps = form->recipe.maps;
   return stages;
 }
 
 weft_stages weft_usual_stages(const weft_form *form, weft_factors kind) {
   const weft_recipe *const r = &form->recipe;
-  if (kind == WEFT_FACTORS_AFFINE) return (weft_stages){1, {{&affine_point, WEFT_TAKES_SCALES, r->factors}}, r->apply};
+  if (kind == WEFT_FACTORS_AFFINE)
+    return (weft_stages){1, {{&affine_point, WEFT_TAKES_SCALES, r->factors}}, r->apply, {0}};
   return after_jacobian(form, kind, r->setup, r->factors, r->apply);
 }
 
 weft_stages weft_fastest_stages(const weft_form *form, weft_factors kind) {
   const int all = WEFT_TAKES_POSITION | WEFT_TAKES_SCALES;
-  if (form->geometry->basis->dimension < 3 || form->coefficient_components > 1) return weft_usual_stages(form, kind);
+  if (form->geometry->basis->dimension < 3 || form->coefficient_components > 1 || form->recipe.is_pairing)
+    return weft_usual_stages(form, kind);
   const bool is_diffusion = strcmp(form->recipe.name, "diffusion") == 0;
   if (kind == WEFT_FACTORS_RECOMPUTED && strcmp(form->recipe.name, "mass") == 0)
     return (weft_stages){
         2,
         {{&determinant_pencil, WEFT_TAKES_POSITION, WEFT_DETERMINANT_WIDTH}, {&determinant_point, all, 1}},
-        form->recipe.apply};
+        form->recipe.apply,
+        {0}};
   if (kind == WEFT_FACTORS_RECOMPUTED && is_diffusion)
     return (weft_stages){2,
                          {{&frame_pencil, WEFT_TAKES_POSITION, WEFT_FRAME_WIDTH + WEFT_FRAME_LINEAR},
                           {&frame_point, all, WEFT_FRAME_WIDTH}},
-                         &frame_apply};
+                         &frame_apply,
+                         {0}};
   if (kind == WEFT_FACTORS_QUADRATIC && is_diffusion)
     return after_jacobian(form, kind, &adjugate_point, WEFT_ADJUGATE_WIDTH, &adjugate_apply);
   return weft_usual_stages(form, kind);
@@ -101,8 +107,9 @@ weft_status weft_add_stages(weft_operator *op, const weft_geometry *geometry, co
       inputs[count + 1] = coefficient;
     }
     const bool is_last = stage == stages->stages + stages->count - 1;
-    WEFT_TRY(weft_operator_add_step(op, is_last ? name : "(stage)",
-                                    weft_geometry_code(geometry, stage->function, stage->width), inputs, number));
+    weft_code code = weft_geometry_code(geometry, stage->function, stage->width);
+    code.maps = stages->maps;
+    WEFT_TRY(weft_operator_add_step(op, is_last ? name : "(stage)", code, inputs, number));
   }
   return WEFT_OK;
 }

@@ -18,6 +18,7 @@ typedef struct {
   int count;
   weft_stage_function stages[3];
   const weft_builtin *apply; // takes what the last stage gives
+  weft_maps maps;            // of a pairing
 } weft_stages;
 
 weft_data_use weft_use_of(weft_factors kind);

@@ -117,7 +117,7 @@ typedef struct {
   const weft_field_plan *field;
   const weft_port *port;
   bool source;
-  int probed_derivative;
+  int probed_row;
 } table_maker;
 
 // A source repeats the last point, so that a function only ever sees real values. Other padding is zero.
@@ -125,10 +125,13 @@ static double entry_of(const table_maker *maker, int d, int point, int node) {
   const int last = maker->plan->points - 1;
   if (node >= maker->field->nodes || (point > last && !maker->source)) return 0;
   if (point > last) point = last;
-  const double entry = weft_basis_entry(
-      maker->port->basis, d < maker->field->derivatives - maker->field->value ? d : WEFT_NO_DERIVATIVE, point, node);
+  const weft_port *const port = maker->port;
+  const int first_value = maker->field->derivatives - maker->field->value, probed = node + port->probed_shift;
+  const double entry = d < first_value ? weft_basis_entry(port->basis, port->mode, d, point, node)
+                                       : weft_basis_entry(port->basis, WEFT_VALUE, d - first_value, point, node);
   if (maker->source || maker->plan->run != WEFT_RUN_PROBE) return entry;
-  return entry * weft_basis_entry(maker->port->probed_basis, maker->probed_derivative, point, node);
+  if (probed < 0 || probed >= maker->field->nodes) return 0;
+  return entry * weft_basis_entry(port->probed_basis, port->probed_mode, maker->probed_row, point, probed);
 }
 
 // What weft_tile_accumulate takes: from each thread's value `in` to its `rows` values from `out` on.
@@ -145,9 +148,9 @@ static double *fill_column(const table_maker *maker, int d, int in, int out, int
 }
 
 // In the order of weft_source_column and weft_sink_column.
-void weft_dense_fill_table(const weft_plan *plan, int f, const weft_port *port, int probed_derivative, double *table) {
+void weft_dense_fill_table(const weft_plan *plan, int f, const weft_port *port, int probed_row, double *table) {
   const weft_field_plan *const field = &plan->fields[f];
-  const table_maker maker = {plan, field, port, f < plan->sources, probed_derivative};
+  const table_maker maker = {plan, field, port, f < plan->sources, probed_row};
   const int groups = maker.source ? 1 : groups_of(plan, field);
   const int columns = maker.source ? steps_of(plan, field) : plan->block;
   for (int first = 0; first < rounds_of(plan) * plan->block; first += plan->block)

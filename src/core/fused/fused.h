@@ -9,10 +9,10 @@
 
 // Modes beyond weft_mode.
 enum {
-  WEFT_MODE_CELL = WEFT_NORMAL + 1, // all of an element's point data, at every point
-  WEFT_MODE_POSITION,               // reference coordinates, from a tensor basis of two nodes a direction
-  WEFT_MODE_COMPUTED,               // an operator's field that a step computes; never a port
-  WEFT_MODE_ALIAS                   // one that passes on another; never a port
+  WEFT_MODE_CELL = WEFT_DIVERGENCE + 1, // all of an element's point data, at every point
+  WEFT_MODE_POSITION,                   // reference coordinates, from a tensor basis of two nodes a direction
+  WEFT_MODE_COMPUTED,                   // an operator's field that a step computes; never a port
+  WEFT_MODE_ALIAS                       // one that passes on another; never a port
 };
 
 // A source or a sink.
@@ -27,10 +27,12 @@ typedef struct {
   // A sink of a probing run multiplies its tables by those of the probed input, and keeps one of `choices` components.
   const weft_basis *probed_basis;
   int probed_mode, choices;
+  int probed_shift; // from each of its nodes to the probed one
+  bool unoriented;  // it ignores its restriction's signs or matrices
   bool componentwise;
   bool single; // its vector holds floats; point data has its own type
   // These are for weft_arrange_ports to set.
-  bool with_value; // a gradient's port also carries the value, from `value_row` on
+  bool with_value; // a derivative's port also carries the value, from `value_row` on
   int value_row, block;
 } weft_port;
 

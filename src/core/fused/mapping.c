@@ -137,7 +137,7 @@ weft_mapping weft_choose_mapping(const weft_device *device, const weft_pencils *
 
 static bool has_gradient_sink(const weft_plan *plan) {
   for (int f = plan->sources; f < plan->sources + plan->sinks; f++)
-    if (plan->fields[f].gradient) return true;
+    if (plan->fields[f].derivatives > plan->fields[f].value) return true;
   return false;
 }
 

@@ -16,16 +16,12 @@ static int larger(int a, int b) { return a > b ? a : b; }
 
 static const weft_basis *any_basis(const weft_port *port) { return port->basis ? port->basis : port->probed_basis; }
 
-static bool is_tensor_or_none(const weft_basis *basis) { return !basis || basis->pencils.tensor; }
-
 static int kind_of(const weft_port *port, bool source) {
   if (port->mode == WEFT_MODE_CELL) return WEFT_FIELD_CELL;
   if (port->mode == WEFT_MODE_POSITION) return WEFT_FIELD_POSITION;
   if (port->mode == WEFT_WEIGHT) return port->basis->pencils.tensor ? WEFT_FIELD_WEIGHT : WEFT_FIELD_WEIGHTS;
   if (port->data) return WEFT_FIELD_DATA;
-  if (any_basis(port))
-    return is_tensor_or_none(port->basis) && is_tensor_or_none(port->probed_basis) ? WEFT_FIELD_TENSOR
-                                                                                   : WEFT_FIELD_DENSE;
+  if (any_basis(port) || port->probed_shift) return weft_port_is_tensor(port) ? WEFT_FIELD_TENSOR : WEFT_FIELD_DENSE;
   const weft_restriction *const restriction = port->restriction;
   const bool uniform = !restriction->offsets && restriction->node_stride == 0 && restriction->element_stride == 0;
   return source && uniform && !port->componentwise ? WEFT_FIELD_UNIFORM : WEFT_FIELD_NODAL;
@@ -63,29 +59,44 @@ static void plan_axes(const weft_request *request, int f, weft_field_plan *field
   }
 }
 
+// Lists what the field has for the rows of a mode, which are [row of the basis][component] from `first` on.
+static void plan_rows(const weft_port *port, int mode, int first, weft_field_plan *field) {
+  const bool in_blocks = field->kind == WEFT_FIELD_TENSOR && port->basis;
+  for (int row = 0; row < weft_basis_rows(port->basis, mode); row++) {
+    const weft_share share =
+        in_blocks ? weft_block_share(port->basis, port->block, mode, row) : (weft_share){WEFT_NO_DERIVATIVE, 1};
+    if (share.sign == 0) continue;
+    const int d = field->derivatives++;
+    field->rows[d] = first + row * port->components * field->choices;
+    field->along[d] = share.derivative == WEFT_NO_DERIVATIVE ? WEFT_NO_AXIS : share.derivative;
+    field->negated[d] = share.sign < 0;
+    field->value += !weft_is_derivative(mode);
+    if (share.derivative != WEFT_NO_DERIVATIVE) field->derived[share.derivative] = true;
+    for (int b = 0; b < port->block; b++) field->joins[d] |= weft_block_share(port->basis, b, mode, row).sign != 0;
+  }
+}
+
 static weft_field_plan plan_field(const weft_request *request, int f) {
   const weft_port *const port = &request->ports[f];
-  const int axes = port->mode == WEFT_GRADIENT ? port->basis->dimension : 0;
   weft_field_plan field = {.kind = kind_of(port, f < request->sources),
                            .components = port->components,
-                           .value = !axes || port->with_value,
-                           .gradient = axes > 0,
                            .table = -1,
                            .single = port->data ? port->data->single : port->single,
+                           .terms = 1,
                            .lanes = port->data ? port->data->lanes : 0,
                            .componentwise = port->componentwise,
                            .choices = larger(port->choices, 1)};
-  // The rows of a port are [derivative][block][component].
-  const int block_rows = port->components * field.choices,
-            derivative_rows = weft_port_width(port) / larger(axes, 1) * field.choices;
-  field.derivatives = axes + field.value;
-  for (int d = 0; d < field.derivatives; d++)
-    field.rows[d] = port->block * block_rows + (d == axes && axes ? port->value_row : port->row + d * derivative_rows);
+  plan_rows(port, port->mode, port->row, &field);
+  if (port->with_value) plan_rows(port, WEFT_VALUE, port->value_row, &field);
+  field.slot[1] = 1, field.slot[2] = 1 + field.derived[1];
+  field.slot[WEFT_NO_AXIS] = field.derived[0] ? field.slot[2] + field.derived[2] : 0;
   if (port->restriction) {
-    field.nodes = field.element_nodes = port->restriction->nodes;
+    field.terms = larger(port->restriction->terms, 1);
+    field.element_nodes = port->restriction->nodes;
+    field.nodes = field.element_nodes / field.terms;
     field.strided = !port->restriction->offsets;
     field.holes = port->restriction->holes;
-    field.has_signs = port->restriction->signs != NULL;
+    field.has_signs = port->restriction->signs && !port->unoriented;
   }
   if (field.kind == WEFT_FIELD_TENSOR) plan_axes(request, f, &field);
   return field;
@@ -116,9 +127,11 @@ static void place_channels(weft_plan *plan, int first, int count, bool source) {
     field->channel = channels;
     channels += field->derivatives * field->components;
     if (!uses_box(plan, field, source)) continue;
-    const bool derives_in_pencil = !plan->boxed && field->kind == WEFT_FIELD_TENSOR && field->gradient && field->value;
     field->box_channel = box_channels;
-    box_channels += (field->derivatives - derives_in_pencil) * field->components;
+    const int slots = field->kind != WEFT_FIELD_TENSOR ? field->derivatives
+                                                       : 1 + field->derived[1] + field->derived[2] +
+                                                             (field->derived[0] && field->value && plan->boxed);
+    box_channels += slots * field->components;
     make_room_in_box(plan, field);
   }
   plan->channels = larger(plan->channels, channels);
@@ -148,7 +161,7 @@ int weft_count_prefetch_steps(const weft_plan *plan) {
     if (field->kind != WEFT_FIELD_TENSOR || plan->dimension == 1) continue;
     const int64_t x = field->axis[0].nodes, y = field->axis[1].nodes, z = field->axis[2].nodes;
     int64_t lines =
-        plan->dimension == 2 ? x : x * y + (field->axis[1].identity && !field->gradient ? 0 : x * plan->across[1]);
+        plan->dimension == 2 ? x : x * y + (field->axis[1].identity && !field->derived[1] ? 0 : x * plan->across[1]);
     if (field->interpolates_first) lines += (y + field->first_axis[0].nodes) * z;
     prefetch_steps += field->components * lines;
   }
@@ -166,8 +179,10 @@ static weft_status plan_steps(const weft_request *request, weft_plan *plan) {
     if (step->code.dimension > 0) {
       const int known = (int)(sizeof planned->sizes.widths / sizeof *planned->sizes.widths);
       planned->sized = true;
-      planned->sizes = (weft_sizes){
-          .mark = WEFT_SIZES_MARK_, .dimension = step->code.dimension, .space_dimension = step->code.space_dimension};
+      planned->sizes = (weft_sizes){.mark = WEFT_SIZES_MARK_,
+                                    .dimension = step->code.dimension,
+                                    .space_dimension = step->code.space_dimension,
+                                    .maps = step->code.maps};
       for (int a = 0; a < step->inputs && a < known; a++) planned->sizes.widths[a] = step->widths[a];
     }
     for (int a = 0; a < step->inputs; a++) plan->wires[wires++] = step->rows[a];

@@ -1,19 +1,34 @@
 // From the ports that a caller asks for to those that the kernel runs: one for each block of a field, and one for a
-// value and a gradient that come from the same nodes or go to them.
+// value and a derivative that come from the same nodes or go to them.
 #include "base/error.h"
 #include "core/fused/prepared.h"
+#include "core/orientation.h"
 
 #include <string.h>
 
-static int blocks_of(const weft_port *port) { return port->restriction && port->basis ? port->basis->blocks : 1; }
-
-int weft_port_width(const weft_port *port) {
-  return (port->mode == WEFT_GRADIENT ? port->basis->dimension : 1) * blocks_of(port) * port->components;
+static bool have_same_blocks(const weft_basis *a, const weft_basis *b) {
+  for (int block = 0; block < a->blocks && a->blocks == b->blocks; block++)
+    for (int axis = 0; axis < 3; axis++)
+      if (a->block[block].axis[axis].nodes != b->block[block].axis[axis].nodes) return false;
+  return a->blocks == b->blocks;
 }
 
+bool weft_port_is_tensor(const weft_port *port) {
+  const weft_basis *const own = port->basis, *const probed = port->probed_basis;
+  if ((own && !own->pencils.tensor) || (probed && !probed->pencils.tensor) || port->probed_shift) return false;
+  if (own && probed) return have_same_blocks(own, probed);
+  return own ? own->blocks == 1 || !port->choices : probed && probed->blocks == 1;
+}
+
+static int blocks_of(const weft_port *port) {
+  return port->restriction && port->basis && weft_port_is_tensor(port) ? port->basis->blocks : 1;
+}
+
+int weft_port_width(const weft_port *port) { return weft_basis_rows(port->basis, port->mode) * port->components; }
+
 static bool is_value_of(const weft_port *value, const weft_port *gradient) {
-  return value->mode == WEFT_VALUE && gradient->mode == WEFT_GRADIENT && !gradient->with_value && value->restriction &&
-         value->basis == gradient->basis && value->vector == gradient->vector &&
+  return value->mode == WEFT_VALUE && weft_is_derivative(gradient->mode) && !gradient->with_value &&
+         value->restriction && value->basis == gradient->basis && value->vector == gradient->vector &&
          value->components == gradient->components && value->componentwise == gradient->componentwise &&
          weft_restrictions_equal(value->restriction, gradient->restriction);
 }
@@ -47,8 +62,8 @@ weft_status weft_arrange_ports(weft_request *request) {
     const int blocks = blocks_of(&request->ports[f]);
     if (request->sources + request->sinks + blocks - 1 > WEFT_MAX_FIELDS)
       return WEFT_FAIL(WEFT_ERROR_UNSUPPORTED, "the fields have over %d blocks of nodes", WEFT_MAX_FIELDS);
-    if (blocks > 1 && request->run == WEFT_RUN_PROBE && f >= request->sources)
-      return WEFT_FAIL(WEFT_ERROR_UNSUPPORTED, "take the diagonal of a basis with several blocks from COO");
+    weft_port *const port = &request->ports[f];
+    if (port->restriction && !port->unoriented) port->restriction = weft_restriction_for_kernels(port->restriction);
     shift_ports(request, f, blocks - 1);
     for (int b = 1; b < blocks; b++) {
       request->ports[f + b] = request->ports[f];

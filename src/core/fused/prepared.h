@@ -62,6 +62,8 @@ struct weft_fused {
 };
 
 weft_status weft_arrange_ports(weft_request *request);
+// Whether it goes through sweeps. A probing sink does so only if its tables match the probed ones axis by axis.
+bool weft_port_is_tensor(const weft_port *port);
 // Fills in all that does not depend on tables, on the mapping or on how sinks are written.
 weft_status weft_make_plan(const weft_request *request, weft_plan *plan);
 // The table that a tensor port's sweep along an axis applies, in the stage that interpolates first or in the other.

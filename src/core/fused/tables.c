@@ -13,44 +13,53 @@ typedef struct {
   weft_field_plan *field;
   bool source;
   bool probing;
-  int probed_derivative;
+  int probed_row;
 } table_maker;
 
-// The sweeps of a tensor field: one along each axis, and then those that interpolate first.
+// The sweeps of a tensor block: one along each axis, and then those that interpolate first.
 typedef struct {
-  int axis;
+  int block, axis;
   bool first;
 } sweep;
 
-static int count_sweeps(const table_maker *maker) {
-  return maker->plan->dimension + (maker->field->interpolates_first ? 2 : 0);
+enum { MOST_SWEEPS = 5 * WEFT_MAX_BLOCKS };
+
+// The first block of a field has the tables of all.
+static int list_sweeps(const table_maker *maker, sweep *sweeps) {
+  const int dimension = maker->plan->dimension, blocks = maker->port->basis ? maker->port->basis->blocks : 1;
+  int count = 0;
+  for (int b = 0; b < blocks; b++)
+    for (int s = 0; s < dimension + (maker->field[b].interpolates_first ? 2 : 0); s++)
+      sweeps[count++] = (sweep){b, s % dimension, s >= dimension};
+  return count;
 }
 
-static sweep sweep_of(const table_maker *maker, int s) {
-  const int dimension = maker->plan->dimension;
-  return (sweep){s % dimension, s >= dimension};
-}
-
+// Its derivatives are NULL unless the field has some.
 static weft_line_table line_of(const table_maker *maker, sweep s) {
-  return weft_port_line(maker->port, maker->field, s.axis, s.first);
+  weft_line_table line = weft_port_line(&maker->port[s.block], &maker->field[s.block], s.axis, s.first);
+  if (!weft_is_derivative(maker->port->mode)) line.gradients = NULL;
+  return line;
 }
 
 static weft_axis_plan *axis_of(const table_maker *maker, sweep s) {
-  return &(s.first ? maker->field->first_axis : maker->field->axis)[s.axis];
+  weft_field_plan *const field = &maker->field[s.block];
+  return &(s.first ? field->first_axis : field->axis)[s.axis];
 }
 
 // Sweeps with the same functions share their tables. Gives the size of all.
 static int64_t place_line_tables(const table_maker *maker) {
-  const bool gradient = maker->field->gradient;
+  sweep sweeps[MOST_SWEEPS];
+  const int count = list_sweeps(maker, sweeps);
   int size = 0;
-  for (int s = 0; s < count_sweeps(maker); s++) {
-    const weft_line_table line = line_of(maker, sweep_of(maker, s));
-    weft_axis_plan *const axis = axis_of(maker, sweep_of(maker, s));
+  for (int s = 0; s < count; s++) {
+    const weft_line_table line = line_of(maker, sweeps[s]);
+    const bool gradient = line.gradients != NULL;
+    weft_axis_plan *const axis = axis_of(maker, sweeps[s]);
     axis->table = size;
     for (int earlier = 0; earlier < s && !maker->probing; earlier++) {
-      const weft_line_table other = line_of(maker, sweep_of(maker, earlier));
+      const weft_line_table other = line_of(maker, sweeps[earlier]);
       if (other.values == line.values && other.gradients == line.gradients)
-        axis->table = axis_of(maker, sweep_of(maker, earlier))->table;
+        axis->table = axis_of(maker, sweeps[earlier])->table;
     }
     if (axis->table == size) size += line.nodes * line.points * (1 + gradient);
     axis->identity = !maker->probing && weft_line_is_identity(&line);
@@ -59,16 +68,21 @@ static int64_t place_line_tables(const table_maker *maker) {
   return size;
 }
 
+// An axis's factor in what the probed input's block gives to the probed row. The first axis has the sign.
+static double probed_entry(const table_maker *maker, sweep s, int point, int node) {
+  const weft_basis *const probed = maker->port->probed_basis;
+  if (!probed) return point == node;
+  const weft_share share = weft_block_share(probed, s.block, maker->port->probed_mode, maker->probed_row);
+  return (s.axis == 0 ? share.sign : 1) *
+         weft_line_entry(&probed->block[s.block].axis[s.axis], s.axis == share.derivative, point, node);
+}
+
 // An entry of the matrix that a sweep applies: points by nodes for a source, and its transpose for a sink.
 static double line_entry(const table_maker *maker, sweep s, bool derivative, int row, int column) {
   const int point = maker->source ? row : column, node = maker->source ? column : row;
   const weft_line_table line = line_of(maker, s);
-  const weft_basis *const probed = maker->port->probed_basis;
   const double entry = weft_line_entry(&line, derivative, point, node);
-  if (!maker->probing) return entry;
-  return entry * (probed
-                      ? weft_line_entry(&probed->block->axis[s.axis], s.axis == maker->probed_derivative, point, node)
-                      : point == node);
+  return maker->probing ? entry * probed_entry(maker, s, point, node) : entry;
 }
 
 // weft_contract describes both forms.
@@ -88,9 +102,12 @@ static void fill_line_table(const table_maker *maker, sweep s, bool derivative, 
 }
 
 static void fill_tensor(const table_maker *maker, double *table) {
-  for (int s = 0; s < count_sweeps(maker); s++)
-    for (int derivative = 0; derivative <= maker->field->gradient; derivative++)
-      fill_line_table(maker, sweep_of(maker, s), derivative, table);
+  sweep sweeps[MOST_SWEEPS];
+  const int count = list_sweeps(maker, sweeps);
+  for (int s = 0; s < count; s++) {
+    fill_line_table(maker, sweeps[s], false, table);
+    if (line_of(maker, sweeps[s]).gradients) fill_line_table(maker, sweeps[s], true, table);
+  }
 }
 
 static int padded_points(const weft_plan *plan) { return plan->length * plan->across[0] * plan->across[1]; }
@@ -104,7 +121,7 @@ static void fill_table(const table_maker *maker, int64_t size, double *table) {
   const weft_basis *const basis = maker->port->basis;
   if (maker->field->kind == WEFT_FIELD_TENSOR) fill_tensor(maker, table);
   else if (maker->field->kind == WEFT_FIELD_DENSE)
-    weft_dense_fill_table(maker->plan, index_of(maker), maker->port, maker->probed_derivative, table);
+    weft_dense_fill_table(maker->plan, index_of(maker), maker->port, maker->probed_row, table);
   else if (maker->field->kind == WEFT_FIELD_POSITION)
     for (int point = 0; point < size; point++) table[point] = weft_line_entry(basis->block->axis, false, point, 1);
   else
@@ -135,13 +152,14 @@ static table_maker maker_of(const weft_request *request, weft_plan *plan, int f)
 }
 
 static int directions_of(const table_maker *maker) {
-  return maker->probing && maker->port->probed_mode == WEFT_GRADIENT ? maker->port->probed_basis->dimension : 1;
+  return maker->probing ? weft_basis_rows(maker->port->probed_basis, maker->port->probed_mode) : 1;
 }
 
 weft_status weft_make_tables(const weft_request *request, weft_plan *plan, weft_tables *tables) {
   const int fields = plan->sources + plan->sinks;
   for (int f = 0; f < fields; f++) {
     weft_field_plan *const field = &plan->fields[f];
+    if (request->ports[f].block) continue;
     const table_maker maker = maker_of(request, plan, f);
     tables->size[f] = table_size(&maker);
     const bool small =
@@ -153,7 +171,7 @@ weft_status weft_make_tables(const weft_request *request, weft_plan *plan, weft_
   }
   tables->count = tables->constant;
   for (int f = 0; f < fields; f++) {
-    if (plan->fields[f].table >= 0) continue;
+    if (plan->fields[f].table >= 0 || request->ports[f].block) continue;
     const table_maker maker = maker_of(request, plan, f);
     tables->start[f] = tables->count += tables->count % 2;
     tables->count += tables->size[f] * directions_of(&maker);
@@ -161,10 +179,13 @@ weft_status weft_make_tables(const weft_request *request, weft_plan *plan, weft_
   WEFT_TRY(WEFT_NEW(tables->values, tables->count));
   for (int f = 0; f < fields; f++) {
     table_maker maker = maker_of(request, plan, f);
-    for (int direction = 0; direction < directions_of(&maker); direction++) {
-      maker.probed_derivative = maker.port->probed_mode == WEFT_GRADIENT ? direction : WEFT_NO_DERIVATIVE;
-      fill_table(&maker, tables->size[f], tables->values + tables->start[f] + direction * tables->size[f]);
+    if (maker.port->block) {
+      tables->start[f] = tables->start[f - 1], tables->size[f] = tables->size[f - 1];
+      plan->fields[f].table = plan->fields[f - 1].table;
+      continue;
     }
+    for (; maker.probed_row < directions_of(&maker); maker.probed_row++)
+      fill_table(&maker, tables->size[f], tables->values + tables->start[f] + maker.probed_row * tables->size[f]);
   }
   return WEFT_OK;
 }

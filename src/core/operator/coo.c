@@ -2,9 +2,10 @@
 //
 // Each run of the fused kernel gives one column of every element's matrix: all elements read the same unit vector, and
 // each writes its own values. A term's triples are [repeat][column][output restriction][element][component][node]. A
-// componentwise term repeats its matrix for each component.
+// componentwise term repeats its matrix for each component. The values include any orientation.
 #include "base/error.h"
 #include "core/operator/operator.h"
+#include "core/orientation.h"
 
 #include <stdlib.h>
 
@@ -135,6 +136,14 @@ static weft_status make_unit(weft_operator *op, int64_t size) {
   return status;
 }
 
+// A kernel borrows offsets, so the field keeps these.
+static weft_status orient_local(weft_field *field, weft_restriction *plain, weft_restriction **local) {
+  plain->context = field->restriction->context;
+  if (!field->local) WEFT_TRY(weft_restriction_orient_like(plain, field->restriction, &field->local));
+  *local = field->local;
+  return WEFT_OK;
+}
+
 static weft_status kernel_of(assembly *a, weft_fused **fused) {
   weft_memo_key key = {{WEFT_RUN_FORWARD}};
   *fused = weft_operator_find_kernel(a->op, &a->op->assemblies, &key);
@@ -150,6 +159,8 @@ static weft_status kernel_of(assembly *a, weft_fused **fused) {
       local[f] = weft_layout_restriction(WEFT_BY_ELEMENT, request.elements, port.restriction->nodes, port.components);
       if (!sinks) local[f].element_stride = 0;
       port.restriction = &local[f];
+      if (a->ports[f].restriction->signs)
+        WEFT_TRY(orient_local(&a->op->fields[vector->leader[f]], &local[f], &port.restriction));
       port.componentwise = false;
       port.vector = WEFT_VECTOR_FIELDS + vector->leader[f];
       (sinks ? weft_request_add_sink : weft_request_add_source)(&request, port);

@@ -4,6 +4,7 @@
 // that is the operator's own output stage with each table multiplied entry by entry by T_a, applied to column a of D.
 #include "base/error.h"
 #include "core/operator/operator.h"
+#include "core/orientation.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -12,6 +13,7 @@ typedef struct {
   weft_operator *op;
   int in, out; // an active input and an active output
   bool blocks;
+  int shift; // which diagonal of the elements' matrices, for a restriction that mixes nodes
 } field_pair;
 
 // Marks each entry with 1 + the element that named it last, and sets `met` if an element meets its own mark. With
@@ -73,19 +75,32 @@ static weft_status address_blocks(weft_field *field) {
   return status;
 }
 
+// Signs cancel in a diagonal. The restriction becomes NULL if the shift adds nothing.
+static weft_status address_sink(field_pair pair, weft_field *out, weft_port *sink) {
+  sink->unoriented = out->restriction->bands <= 1;
+  sink->probed_shift = pair.shift;
+  if (!sink->unoriented && pair.blocks && out->restriction->components > 1)
+    return WEFT_FAIL(WEFT_ERROR_UNSUPPORTED,
+                     "the restriction of field '%s' mixes nodes; take the block diagonal from COO", out->name);
+  if (!sink->unoriented) return weft_restriction_square(out->restriction, pair.shift, &sink->restriction);
+  if (pair.blocks && !out->blocks) WEFT_TRY(address_blocks(out));
+  if (pair.blocks) sink->restriction = out->blocks;
+  return WEFT_OK;
+}
+
 // The kernel is NULL if the pair adds nothing to the diagonal.
 static weft_status kernel_of(field_pair pair, weft_request *request, const weft_port *ports, weft_fused **fused) {
-  weft_memo_key key = {{WEFT_RUN_PROBE + pair.blocks, pair.in, pair.out}};
+  weft_memo_key key = {{WEFT_RUN_PROBE + pair.blocks, pair.in, pair.out * WEFT_SHIFTS + pair.shift}};
   *fused = weft_operator_find_kernel(pair.op, &pair.op->assemblies, &key);
   if (*fused) return WEFT_OK;
   const weft_field *const in = &pair.op->fields[pair.in];
   weft_field *const out = &pair.op->fields[pair.out];
   const bool equal = weft_restrictions_equal(in->restriction, out->restriction);
-  if (!equal || !pair.op->rough_diagonal) WEFT_TRY(check_pair(in, out, equal));
+  if (pair.shift == 0 && (!equal || !pair.op->rough_diagonal)) WEFT_TRY(check_pair(in, out, equal));
   if (!equal) return WEFT_OK;
-  if (pair.blocks && !out->blocks) WEFT_TRY(address_blocks(out));
   weft_port sink = ports[pair.out];
-  if (pair.blocks) sink.restriction = out->blocks;
+  WEFT_TRY(address_sink(pair, out, &sink));
+  if (!sink.restriction) return WEFT_OK;
   sink.choices = sink.components;
   sink.components = 1;
   sink.componentwise = false;
@@ -129,8 +144,11 @@ static weft_status add_term(weft_operator *term, bool blocks, void *result) {
   for (int in = 0; in < term->field_count; in++) {
     for (int out = 0; out < term->field_count; out++) {
       const weft_field *const a = &term->fields[in], *const b = &term->fields[out];
-      if (weft_is_active(a) && !a->output && weft_is_active(b) && b->output)
-        WEFT_TRY(add_pair((field_pair){term, in, out, blocks}, vectors, result));
+      if (!weft_is_active(a) || a->output || !weft_is_active(b) || !b->output) continue;
+      if (term->uncoupled && a->mode != b->mode) continue;
+      const int reach = b->restriction->bands > 1 ? WEFT_MAX_SHIFT : 0;
+      for (int shift = -reach; shift <= reach; shift++)
+        WEFT_TRY(add_pair((field_pair){term, in, out, blocks, shift}, vectors, result));
     }
   }
   return WEFT_OK;

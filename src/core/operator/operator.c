@@ -11,6 +11,10 @@
 static void forget_kernels(weft_operator *op) {
   weft_memo_clear(&op->applies);
   weft_memo_clear(&op->assemblies);
+  for (weft_field *field = op->fields; field < op->fields + op->field_count; field++) {
+    weft_release(field->local);
+    field->local = NULL;
+  }
 }
 
 static void clear_operator(void *handle) {
@@ -106,7 +110,7 @@ weft_status weft_operator_append(weft_operator *op, const char *name, weft_field
   weft_retain(field.basis);
   weft_retain(field.data);
   weft_retain(field.geometry);
-  field.blocks = NULL;
+  field.blocks = field.local = NULL;
   op->fields[op->field_count++] = field;
   forget_kernels(op);
   return WEFT_OK;

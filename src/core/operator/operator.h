@@ -13,14 +13,15 @@ typedef struct {
   weft_restriction *restriction;
   weft_basis *basis;
   weft_point_data *data;
-  int computed_width;           // for WEFT_MODE_COMPUTED
-  int original;                 // for WEFT_MODE_ALIAS: the field that it passes on
-  int space_dimension, inverse; // for a gradient in physical space, else 0; the second is the field with dr/dx
-  int state;                    // for a derivative's field of x: the field that holds the state at the points
+  int computed_width;     // for WEFT_MODE_COMPUTED
+  int original;           // for WEFT_MODE_ALIAS: the field that it passes on
+  int physical_rows, map; // of each component in physical space, else 0; and the field with the matrix to there
+  int state;              // for a derivative's field of x: the field that holds the state at the points
   bool bound;
   weft_span vector;
   weft_geometry *geometry;  // that owns the vector or the data, if one does
   weft_restriction *blocks; // addresses the block diagonal
+  weft_restriction *local;  // addresses an oriented field's part of the elements' matrices
 } weft_field;
 
 // A built-in function that computes one hidden field from others.
@@ -29,12 +30,12 @@ typedef struct {
   int inputs[4], output;
 } weft_early_step;
 
-enum { WEFT_MAX_EARLY_STEPS = 5, WEFT_MAX_PHYSICAL_FIELDS = WEFT_MAX_STEPS - WEFT_MAX_EARLY_STEPS - 1 };
+enum { WEFT_MAX_EARLY_STEPS = 7, WEFT_MAX_PHYSICAL_FIELDS = WEFT_MAX_STEPS - WEFT_MAX_EARLY_STEPS - 1 };
 
 typedef enum {
   WEFT_ROLE_FUNCTION,
   WEFT_ROLE_DERIVATIVE, // of its function, at a state
-  WEFT_ROLE_TANGENT     // its last field is a matrix from all of x's rows to all of y's
+  WEFT_ROLE_TANGENT     // its last field holds a matrix from all of x's rows to all of y's
 } weft_role;
 
 enum { WEFT_LINEARIZE_AUTO, WEFT_LINEARIZE_STORED, WEFT_LINEARIZE_RECOMPUTED };
@@ -59,6 +60,7 @@ struct weft_operator {
   int field_count;
   weft_field fields[WEFT_MAX_FIELDS];
   bool symmetric, componentwise, single;
+  bool uncoupled;      // an input gives only to the output of its own mode
   bool rough_diagonal; // it may leave out the products of two nodes that an element has on one entry
   int linearization_option;
   weft_memo applies; // apart from the others, which must not push out what a graph has captured

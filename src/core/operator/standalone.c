@@ -111,7 +111,7 @@ weft_status weft_restriction_multiplicity(weft_restriction *restriction, weft_sp
                            .components = restriction->components};
   const weft_memo_key key = {{-1}};
   transfer t = restriction_transfer(restriction, &ones, key);
-  t.converts = true;
+  t.converts = t.from.unoriented = true;
   return run_transfer(t, WEFT_TRANSPOSE, weft_host_span(&one, 1), counts);
 }
 
@@ -126,7 +126,7 @@ weft_status weft_basis_apply(weft_basis *basis, weft_mode mode, int flags, int64
   const bool weight = mode == WEFT_WEIGHT;
   WEFT_REQUIRE(!weight || (components == 1 && !(flags & WEFT_TRANSPOSE)),
                "weights have one component and no transpose");
-  const int derivatives = mode == WEFT_GRADIENT ? basis->dimension : 1;
+  const int derivatives = weft_basis_rows(basis, (int)mode);
   weft_restriction nodes = weft_layout_restriction(layout, elements, basis->nodes, components);
   weft_restriction points = weft_layout_restriction(layout, elements, basis->pencils.points, derivatives * components);
   const transfer t = {.context = basis->context,

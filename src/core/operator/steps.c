@@ -1,5 +1,5 @@
-// The steps run in this order: the early ones, one for each input's physical gradient, the operator's own function, and
-// one for each output's physical gradient.
+// The steps run in this order: the early ones, one for each input in physical space, the operator's own function, and
+// one for each output in physical space.
 #include "core/operator/steps.h"
 
 #include "base/error.h"
@@ -32,7 +32,7 @@ static row_range rows_of_port(const wiring *w, int f) {
 
 // As the operator's own function sees them.
 static row_range rows_of_argument(const wiring *w, int f) {
-  return w->op->fields[f].space_dimension ? w->physical[f] : rows_of_port(w, f);
+  return w->op->fields[f].physical_rows ? w->physical[f] : rows_of_port(w, f);
 }
 
 static weft_step *begin_step(const wiring *w, weft_code code) {
@@ -57,13 +57,13 @@ static void wire_early_step(const wiring *w, const weft_early_step *early) {
 static void wire_physical_steps(const wiring *w, bool output) {
   for (int f = 0; f < w->op->field_count; f++) {
     const weft_field *const field = &w->op->fields[f];
-    if (!field->space_dimension || field->output != output || field->mode != WEFT_GRADIENT) continue;
+    if (!field->physical_rows || field->output != output) continue;
     const row_range from = output ? w->physical[f] : rows_of_port(w, f),
                     to = output ? rows_of_port(w, f) : w->physical[f];
-    weft_step *const step =
-        begin_step(w, weft_builtin_physical(output, field->basis->dimension, field->space_dimension, to.width));
+    weft_step *const step = begin_step(
+        w, weft_builtin_physical(output, weft_basis_rows(field->basis, field->mode), field->physical_rows, to.width));
     connect(step, false, from);
-    connect(step, false, rows_of_port(w, field->inverse));
+    connect(step, false, rows_of_port(w, field->map));
     connect(step, true, to);
   }
 }
@@ -89,13 +89,14 @@ weft_status weft_wire_steps(const weft_operator *op, const weft_port *ports, wef
   wiring w = {op, ports, request, {{0}}};
   int gradients = 0;
   for (int f = 0; f < op->field_count; f++) {
-    if (!op->fields[f].space_dimension) continue;
-    w.physical[f] = (row_range){request->rows, ports[f].components * op->fields[f].space_dimension};
+    if (!op->fields[f].physical_rows) continue;
+    w.physical[f] = (row_range){request->rows, ports[f].components * op->fields[f].physical_rows};
     request->rows += w.physical[f].width;
     gradients++;
   }
   WEFT_REQUIRE(gradients <= WEFT_MAX_PHYSICAL_FIELDS,
-               "the operator has %d gradients in physical space; the limit is %d", gradients, WEFT_MAX_PHYSICAL_FIELDS);
+               "the operator has %d gradients in physical space or fields with Piola maps; the limit is %d", gradients,
+               WEFT_MAX_PHYSICAL_FIELDS);
   for (int s = 0; s < op->early_steps; s++) wire_early_step(&w, &op->early[s]);
   request->early_steps = op->early_steps;
   wire_physical_steps(&w, false);
