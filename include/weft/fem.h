@@ -19,7 +19,7 @@ WEFT_API weft_status weft_dot(weft_context *context, weft_span x, weft_span y, d
  * Where cells meet, it gives their mean. A point that is off the mesh by no more than rounding, or than the error of
  * the geometry, counts as the nearest one on it. `cells` gets the number that hold each point. If it is NULL a point
  * outside is an error; otherwise that point gets NaN. It runs on the host, and each call sorts the cells: pass many
- * points. */
+ * points. An H(curl) or H(div) space gives a component for each coordinate. */
 WEFT_API weft_status weft_space_evaluate(const weft_space *space, weft_span u, int64_t count, const double *points,
                                          double *values, double *gradients, int *cells);
 

@@ -135,11 +135,15 @@ WEFT_API weft_status weft_region_get_cells(const weft_region *region, int block,
 /* ---- Spaces ---- */
 
 typedef enum {
-  WEFT_H1, /* continuous, on WEFT_LOBATTO nodes, from order 1 */
-  WEFT_L2  /* discontinuous, on WEFT_GAUSS nodes, from order 0 */
+  WEFT_H1,         /* continuous, on WEFT_LOBATTO nodes, from order 1 */
+  WEFT_L2,         /* discontinuous, on WEFT_GAUSS nodes, from order 0 */
+  WEFT_HCURL,      /* Nedelec vectors of the first kind, from order 1: tangentially continuous, WEFT_COVARIANT */
+  WEFT_HDIV,       /* Raviart-Thomas vectors, from order 1: normally continuous, WEFT_CONTRAVARIANT */
+  WEFT_L2_INTEGRAL /* WEFT_L2 under the map WEFT_INTEGRAL, which holds the divergences of WEFT_HDIV one order up */
 } weft_continuity;
 
-/* A vector of the space is [component][node], so it has components * nodes entries. */
+/* A vector of the space is [component][node], so it has components * nodes entries. The last three kinds have
+ * one component, and no elements on segments or pyramids. Each of their nodes is one unknown. */
 WEFT_API weft_status weft_space_create(weft_context *context, weft_mesh *mesh, weft_continuity continuity, int order,
                                        int components, weft_space **space);
 WEFT_API weft_status weft_space_get_sizes(const weft_space *space, int *order, int *components, int64_t *nodes);
@@ -150,7 +154,9 @@ WEFT_API weft_status weft_space_get_mesh(const weft_space *space, weft_context *
                                          weft_continuity *continuity);
 /* Creates what operators on one block need, at weft_shape_quadrature(shape, WEFT_GAUSS, points).
  * The geometry serves every space on the mesh and context. An L2 space has blocks of cells only. On the boundary
- * the Jacobian gives the outward normal, as dx/dr_0 x dx/dr_1 in 3D, (dy/dr, -dx/dr) in 2D and dx/dr in 1D. */
+ * the Jacobian gives the outward normal, as dx/dr_0 x dx/dr_1 in 3D, (dy/dr, -dx/dr) in 2D and dx/dr in 1D.
+ * There the basis of WEFT_HCURL gives the tangential part, and that of WEFT_HDIV is a scalar: the outward normal part.
+ */
 WEFT_API weft_status weft_space_create_block(weft_space *space, const weft_region *region, int block, int points,
                                              weft_restriction **restriction, weft_basis **basis,
                                              weft_geometry **geometry);
@@ -158,17 +164,28 @@ WEFT_API weft_status weft_space_create_block(weft_space *space, const weft_regio
  * is the whole mesh. Call it first for the count alone. A node on a face such as x = 1 has that coordinate exactly. */
 WEFT_API weft_status weft_space_get_nodes(const weft_space *space, const weft_region *region, int64_t *count,
                                           int64_t *nodes, double *positions);
+/* The interpolant of f is f(position) . direction at each node. This gives the directions of the nodes that
+ * weft_space_get_nodes lists, as [coordinate][count]. In a space of scalars each is one number, det J or 1. */
+WEFT_API weft_status weft_space_get_directions(const weft_space *space, const weft_region *region, double *directions);
 /* The body of each node, as weft_mesh_get_bodies numbers them. */
 WEFT_API weft_status weft_space_get_bodies(const weft_space *space, int64_t *bodies);
-/* The nodes of an H1 space that lie inside a part, and so on none of its lower parts, are `count` from `first` on.
- * Meshes that weft_mesh_create made with the same vertex numbers list those of a common face or edge in one order. */
+/* The nodes of an H1, H(curl) or H(div) space that lie inside a part, and so on none of its lower parts, are `count`
+ * from `first` on. Meshes that weft_mesh_create made with the same vertex numbers list those of a common face or edge
+ * in one order. */
 WEFT_API weft_status weft_space_get_part(const weft_space *space, weft_cell_part part, int64_t *first, int *count);
 /* The operator that interpolates a vector of `from` at the nodes of `to`; multigrid restricts with its transpose. The
  * spaces have the same context and components, and the mesh of `to` is that of `from` or was refined from it once.
- * From L2 to H1, a node gets the mean of the values that the cells of `from` have there. */
+ * From L2 to H1, a node gets the mean of the values that the cells of `from` have there. Each of the other kinds
+ * goes only to its own. */
 WEFT_API weft_status weft_space_create_transfer(weft_space *from, weft_space *to, weft_operator **op);
-/* Interpolates the gradient of u, a vector of `from`, in the L2 space `to` on the same mesh. Derivative d of component
- * c is its component d * components + c, for each dimension d of space. It runs on the host, being meant for output. */
+/* The exact derivative, for spaces of one mesh and order; that of WEFT_L2_INTEGRAL is one less. It holds no geometry.
+ *   gradient    WEFT_H1 to WEFT_HCURL
+ *   curl        WEFT_HCURL to WEFT_HDIV; in 2D, WEFT_HCURL to WEFT_L2_INTEGRAL, and WEFT_H1 to WEFT_HDIV as (du/dy,
+ * -du/dx) divergence  WEFT_HDIV to WEFT_L2_INTEGRAL */
+WEFT_API weft_status weft_space_create_derivative(weft_space *from, weft_space *to, weft_operator **op);
+/* Interpolates the gradient of u, an H1 or L2 vector of `from`, in the L2 space `to` on the same mesh. Derivative d of
+ * component c is its component d * components + c, for each dimension d of space. It runs on the host, being meant for
+ * output. */
 WEFT_API weft_status weft_space_interpolate_gradient(const weft_space *from, weft_span u, const weft_space *to,
                                                      weft_span gradient);
 
@@ -180,7 +197,8 @@ typedef struct {
   weft_span values;
 } weft_named_field;
 
-/* Writes the mesh and fields on it as VTK's Lagrange cells, of an order that holds them all exactly. A field of two
+/* Writes the mesh and fields on it as VTK's Lagrange cells, of an order that holds them all exactly, except
+ * where a Piola map varies within a cell. A field of two
  * components gets a third of zeros, so that viewers take it for a vector. After a failure an ordinary file is as it
  * was. Symbolic links are followed, and devices, pipes and open descriptors such as /dev/stdout are written directly.
  */

@@ -18,6 +18,7 @@ libweft_la_SOURCES += \
 libweft_la_SOURCES += \
   src/core/shape/factor.c \
   src/core/shape/line.c \
+  src/core/shape/piola.c src/core/shape/piola.h src/core/shape/piola_simplex.c \
   src/core/shape/pyramid.c \
   src/core/shape/rules.c \
   src/core/shape/shape.c src/core/shape/shape.h \

@@ -4,6 +4,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 // clang-format off
 #define V(a) {WEFT_POINT, {a}}
@@ -89,6 +90,15 @@ double weft_corner_function(int shape, int corner, const double x[3]) {
     if (at[d]) value = x[d];
   for (int d = cell->simplex; d < cell->dimension; d++) value *= at[d] ? x[d] : 1 - x[d];
   return value;
+}
+
+unsigned weft_corners_around(int shape, const double *point) {
+  double x[3] = {0};
+  unsigned corners = 0;
+  memcpy(x, point, (size_t)weft_cells[shape].dimension * sizeof *x);
+  for (int c = 0; c < weft_cells[shape].corners; c++)
+    if (weft_corner_function(shape, c, x) > 1e-13) corners |= 1U << c;
+  return corners;
 }
 
 void weft_point_in_frame(const weft_frame *frame, int i, int j, int k, int point[3]) {

@@ -60,6 +60,8 @@ int weft_part_match(const weft_part *part, const int32_t *vertices, const int32_
 void weft_cell_clamp(int shape, double x[3]);
 // The value at x of the function of order 1 that is 1 at one corner.
 double weft_corner_function(int shape, int corner, const double x[3]);
+// The corners of the smallest part of the cell that holds a point, as bits.
+unsigned weft_corners_around(int shape, const double *point);
 
 // Integer axes: (i, j, k) stands for origin + i * axis[0] + j * axis[1] + k * axis[2].
 typedef struct {

@@ -4,15 +4,21 @@
 
 #include <stdlib.h>
 
-weft_status weft_derivatives_create(weft_sampling sampling, weft_derivatives *derivatives) {
-  *derivatives = (weft_derivatives){.dimension = weft_cells[sampling.shape].dimension,
-                                    .width = sampling.width,
-                                    .count = weft_lattice_size(sampling.shape, sampling.to.order, false)};
+weft_status weft_derivatives_create_at(weft_sampling sampling, int count, const double *points,
+                                       weft_derivatives *derivatives) {
+  *derivatives =
+      (weft_derivatives){.dimension = weft_cells[sampling.shape].dimension, .width = sampling.width, .count = count};
   for (int a = 0; a < derivatives->dimension; a++) {
     sampling.derivative = a + 1;
-    WEFT_TRY(weft_sampler_create(sampling, &derivatives->along[a]));
+    weft_sampler *const along = &derivatives->along[a];
+    WEFT_TRY(points ? weft_sampler_create_at(sampling, count, points, along) : weft_sampler_create(sampling, along));
   }
   return WEFT_NEW(derivatives->orientations, derivatives->count + 3); // keeps another thread's off the cache line
+}
+
+weft_status weft_derivatives_create(weft_sampling sampling, weft_derivatives *derivatives) {
+  return weft_derivatives_create_at(sampling, weft_lattice_size(sampling.shape, sampling.to.order, false), NULL,
+                                    derivatives);
 }
 
 void weft_derivatives_clear(weft_derivatives *derivatives) {

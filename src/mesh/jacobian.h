@@ -19,6 +19,9 @@ typedef struct {
 
 // Clear them after a failure too.
 weft_status weft_derivatives_create(weft_sampling sampling, weft_derivatives *derivatives);
+// The same at points[count][dimension].
+weft_status weft_derivatives_create_at(weft_sampling sampling, int count, const double *points,
+                                       weft_derivatives *derivatives);
 void weft_derivatives_clear(weft_derivatives *derivatives);
 void weft_differentiate(weft_derivatives *derivatives, const double *values);
 

@@ -57,7 +57,7 @@ return WEFT_OK;
 static weft_status number_apart(weft_numbering *numbering, int64_t *count) {
   WEFT_TRY(WEFT_NEW(numbering->cell_first, numbering->mesh->cells + 1));
   WEFT_EACH_SHAPE(shape, numbering->mesh){
-      WEFT_EACH_CELL(cell, numbering->mesh, shape){numbering->cell_first[cell] = numbering->lattice[shape].count;
+      WEFT_EACH_CELL(cell, numbering->mesh, shape){numbering->cell_first[cell] = numbering->size[shape];
 }
 }
 *count = sum_counts(numbering);
@@ -69,43 +69,62 @@ static int count_turns(const weft_numbering *numbering, int shape, const weft_pa
   return part->shape == shape || numbering->inside[part->shape] < 2 ? 1 : WEFT_MAX_TURNS;
 }
 
-static weft_status list_parts(weft_numbering *numbering, int shape) {
-  const weft_lattice *const lattice = &numbering->lattice[shape];
-  WEFT_TRY(WEFT_NEW(numbering->lists[shape], (int64_t)WEFT_MAX_TURNS * lattice->count));
+static weft_status list_parts(weft_numbering *numbering, const weft_node_layout *layout, int shape) {
+  WEFT_TRY(WEFT_NEW(numbering->lists[shape], (int64_t)WEFT_MAX_TURNS * layout->size[shape]));
   int *list = numbering->lists[shape];
   for (int p = 0; p < weft_cells[shape].parts; p++) {
     const weft_part *const part = &weft_cells[shape].part[p];
+    const int inside = numbering->inside[part->shape];
     numbering->part_lists[shape][p] = list;
-    numbering->filled[shape] |= (uint32_t)(numbering->inside[part->shape] > 0) << p;
-    for (int turn = 0; turn < count_turns(numbering, shape, part); turn++) {
-      const int count =
-          weft_lattice_list(lattice, weft_part_turn(*part, turn % (2 * weft_cells[part->shape].corners)), true);
-      memcpy(list, lattice->listed, (size_t)count * sizeof *list);
-      list += count;
-    }
+    numbering->filled[shape] |= (uint32_t)(inside > 0) << p;
+    for (int turn = 0; turn < count_turns(numbering, shape, part); turn++, list += inside)
+      layout->list(layout->user, shape, p, turn % (2 * weft_cells[part->shape].corners), list);
   }
   return WEFT_OK;
 }
 
-weft_status weft_numbering_create(const weft_mesh *mesh, int order, weft_sharing sharing, int threads,
-                                  weft_numbering *numbering) {
-  const bool shared = sharing != WEFT_APART;
-  *numbering = (weft_numbering){.mesh = mesh, .twins = sharing == WEFT_JOINED ? mesh->twins : NULL};
-  for (int shape = 0; shape < WEFT_PART_SHAPES && shared; shape++)
-    numbering->inside[shape] = weft_lattice_size(shape, order, true);
+// Without `inside`, the layout's cells share nothing.
+static weft_status number(weft_numbering *numbering, const weft_node_layout *layout, int threads) {
+  const weft_mesh *const mesh = numbering->mesh;
   int64_t count = 0;
   int most = 0;
+  if (layout->inside) memcpy(numbering->inside, layout->inside, sizeof numbering->inside);
   WEFT_EACH_SHAPE(shape, mesh) {
-    WEFT_TRY(weft_lattice_create(shape, order, &numbering->lattice[shape]));
-    if (shared) WEFT_TRY(list_parts(numbering, shape));
-    if (numbering->lattice[shape].count > most) most = numbering->lattice[shape].count;
+    numbering->size[shape] = layout->size[shape];
+    if (layout->inside) WEFT_TRY(list_parts(numbering, layout, shape));
+    if (layout->size[shape] > most) most = layout->size[shape];
   }
-  WEFT_TRY(shared ? weft_number_insides(numbering, threads, &count) : number_apart(numbering, &count));
+  WEFT_TRY(layout->inside ? weft_number_insides(numbering, threads, &count) : number_apart(numbering, &count));
   if (count > INT32_MAX)
     return WEFT_FAIL(WEFT_ERROR_UNSUPPORTED,
-                     "order %d on %d cells gives more than %d nodes, which is all that 32-bit offsets hold", order,
-                     mesh->cells, INT32_MAX);
+                     "order %d on %d cells gives more than %d nodes, which is all that 32-bit offsets hold",
+                     layout->order, mesh->cells, INT32_MAX);
   return WEFT_NEW(numbering->nodes, most);
+}
+
+static void list_lattice(const void *user, int shape, int part, int turn, int *nodes) {
+  const weft_lattice *const lattice = (const weft_lattice *)user + shape;
+  const int count = weft_lattice_list(lattice, weft_part_turn(weft_cells[shape].part[part], turn), true);
+  memcpy(nodes, lattice->listed, (size_t)count * sizeof *nodes);
+}
+
+weft_status weft_numbering_create(const weft_mesh *mesh, int order, weft_sharing sharing, int threads,
+                                  weft_numbering *numbering) {
+  *numbering = (weft_numbering){.mesh = mesh, .twins = sharing == WEFT_JOINED ? mesh->twins : NULL};
+  int inside[WEFT_PART_SHAPES];
+  weft_node_layout layout = {order, {0}, sharing == WEFT_APART ? NULL : inside, list_lattice, numbering->lattice};
+  for (int shape = 0; shape < WEFT_PART_SHAPES; shape++) inside[shape] = weft_lattice_size(shape, order, true);
+  WEFT_EACH_SHAPE(shape, mesh) {
+    WEFT_TRY(weft_lattice_create(shape, order, &numbering->lattice[shape]));
+    layout.size[shape] = numbering->lattice[shape].count;
+  }
+  return number(numbering, &layout, threads);
+}
+
+weft_status weft_numbering_create_from(const weft_mesh *mesh, const weft_node_layout *layout, int threads,
+                                       weft_numbering *numbering) {
+  *numbering = (weft_numbering){.mesh = mesh, .twins = mesh->twins};
+  return number(numbering, layout, threads);
 }
 
 void weft_numbering_clear(weft_numbering *numbering) {
@@ -122,7 +141,7 @@ void weft_numbering_clear(weft_numbering *numbering) {
 void weft_numbering_write(const weft_numbering *numbering, int shape, int32_t cell, uint32_t parts, const int *places,
                           ptrdiff_t stride, int32_t *nodes) {
   if (!numbering->entity_first) {
-    for (int n = 0; n < numbering->lattice[shape].count; n++)
+    for (int n = 0; n < numbering->size[shape]; n++)
       nodes[(places ? places[n] : n) * stride] = numbering->cell_first[cell] + n;
     return;
   }

@@ -16,8 +16,9 @@ typedef struct {
   int32_t *cell_first;   // a cell owns the nodes from its entry up to the next
   int32_t *entity_first; // by joined entity; NULL where cells share no nodes
   int inside[WEFT_PART_SHAPES];
-  weft_lattice lattice[WEFT_CELL_SHAPES];
-  int *lists[WEFT_CELL_SHAPES]; // [part][turn][node]: the lattice's nodes inside each part
+  int size[WEFT_CELL_SHAPES];             // the nodes of a cell
+  weft_lattice lattice[WEFT_CELL_SHAPES]; // of Lagrange elements only
+  int *lists[WEFT_CELL_SHAPES];           // [part][turn][node]: the cell's nodes inside each part
   const int *part_lists[WEFT_CELL_SHAPES][WEFT_MAX_PARTS];
   uint32_t filled[WEFT_CELL_SHAPES]; // the parts that have nodes inside
   int32_t *nodes;                    // room for one cell's
@@ -26,6 +27,20 @@ typedef struct {
 // Clear it after a failure too.
 weft_status weft_numbering_create(const weft_mesh *mesh, int order, weft_sharing sharing, int threads,
                                   weft_numbering *numbering);
+
+// The nodes of another element than Lagrange's.
+typedef struct {
+  int order; // for messages
+  int size[WEFT_CELL_SHAPES];
+  const int *inside; // by the shape of a part
+  // Lists a cell's nodes inside one of its parts, in the order that they have there once the part is so turned.
+  void (*list)(const void *user, int shape, int part, int turn, int *nodes);
+  const void *user;
+} weft_node_layout;
+
+// Numbers them as WEFT_JOINED does.
+weft_status weft_numbering_create_from(const weft_mesh *mesh, const weft_node_layout *layout, int threads,
+                                       weft_numbering *numbering);
 // Numbers other things than nodes, given only the mesh and how many are `inside` each shape. A `count` beyond 32 bits
 // leaves them without numbers.
 weft_status weft_number_insides(weft_numbering *numbering, int threads, int64_t *count);

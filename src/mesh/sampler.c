@@ -19,16 +19,6 @@ static void move_into_child(const weft_frame *child, int dimension, int count, d
   }
 }
 
-// The corners of the smallest part of the cell that holds a point, as bits.
-static unsigned corners_around(int shape, const double *point) {
-  double x[3] = {0};
-  unsigned corners = 0;
-  memcpy(x, point, (size_t)weft_cells[shape].dimension * sizeof *x);
-  for (int c = 0; c < weft_cells[shape].corners; c++)
-    if (weft_corner_function(shape, c, x) > 1e-13) corners |= 1U << c;
-  return corners;
-}
-
 // A value on an edge or a face depends on the nodes there alone, but rounding leaves the others a small weight.
 static weft_status confine_to_parts(weft_sampling sampling, int rows, int columns, const double *points,
                                     double *matrix) {
@@ -38,9 +28,9 @@ static weft_status confine_to_parts(weft_sampling sampling, int rows, int column
   const weft_status status =
       weft_shape_nodes((weft_shape)sampling.shape, sampling.from.order, sampling.from.family, NULL, nodes);
   for (int row = 0; row < rows && status == WEFT_OK; row++, matrix += columns) {
-    const unsigned around = corners_around(sampling.shape, points + row * dimension);
+    const unsigned around = weft_corners_around(sampling.shape, points + row * dimension);
     for (int column = 0; column < columns; column++)
-      if (corners_around(sampling.shape, nodes + column * dimension) & ~around) matrix[column] = 0;
+      if (weft_corners_around(sampling.shape, nodes + column * dimension) & ~around) matrix[column] = 0;
   }
   free(nodes);
   return status;
@@ -54,16 +44,17 @@ static void find_anchors(int rows, int columns, const double *matrix, int *ancho
 
 static int target_shape(weft_sampling sampling) { return sampling.child ? sampling.child->shape : sampling.shape; }
 
-static weft_status tabulate(weft_sampling sampling, int rows, int columns, double *matrix) {
+static weft_status tabulate(weft_sampling sampling, int rows, const double *given, int columns, double *matrix) {
   const weft_shape shape = (weft_shape)sampling.shape;
   const int dimension = weft_cells[shape].dimension;
   const int64_t entries = (int64_t)rows * columns;
   double *points = NULL;
   WEFT_TRY(WEFT_NEW(points, dimension * (rows + (sampling.derivative ? entries : 0))));
   double *const gradients = sampling.derivative ? points + (ptrdiff_t)dimension * rows : NULL;
-  int count = 0;
-  weft_status status =
-      weft_shape_nodes((weft_shape)target_shape(sampling), sampling.to.order, sampling.to.family, &count, points);
+  weft_status status = WEFT_OK;
+  if (given) memcpy(points, given, (size_t)dimension * (size_t)rows * sizeof *points);
+  else
+    status = weft_shape_nodes((weft_shape)target_shape(sampling), sampling.to.order, sampling.to.family, NULL, points);
   if (sampling.child) move_into_child(&sampling.child->frame, dimension, rows, points);
   if (status == WEFT_OK)
     status = weft_shape_tabulate(shape, sampling.from.order, sampling.from.family, rows, points, matrix, gradients);
@@ -72,6 +63,15 @@ static weft_status tabulate(weft_sampling sampling, int rows, int columns, doubl
     status = confine_to_parts(sampling, rows, columns, points, matrix);
   free(points);
   return status;
+}
+
+static weft_status create_direction(weft_sampling part, const double *points, int d, weft_sampler *sampler) {
+  WEFT_TRY(WEFT_NEW(sampler->matrix[d], (int64_t)sampler->rows * sampler->columns));
+  WEFT_TRY(tabulate(part, sampler->rows, points, sampler->columns, sampler->matrix[d]));
+  WEFT_TRY(WEFT_NEW(sampler->anchor[d], sampler->rows));
+  find_anchors(sampler->rows, sampler->columns, sampler->matrix[d], sampler->anchor[d]);
+  sampler->sum[d] = !part.derivative;
+  return WEFT_OK;
 }
 
 weft_status weft_sampler_create(weft_sampling sampling, weft_sampler *sampler) {
@@ -94,13 +94,20 @@ weft_status weft_sampler_create(weft_sampling sampling, weft_sampler *sampler) {
       part.child = sampling.child ? &half : NULL;
       part.derivative = sampling.derivative == d + 1;
     }
-    WEFT_TRY(WEFT_NEW(sampler->matrix[d], (int64_t)sampler->rows * sampler->columns));
-    WEFT_TRY(tabulate(part, sampler->rows, sampler->columns, sampler->matrix[d]));
-    WEFT_TRY(WEFT_NEW(sampler->anchor[d], sampler->rows));
-    find_anchors(sampler->rows, sampler->columns, sampler->matrix[d], sampler->anchor[d]);
-    sampler->sum[d] = !part.derivative;
+    WEFT_TRY(create_direction(part, NULL, d, sampler));
   }
   return WEFT_OK;
+}
+
+weft_status weft_sampler_create_at(weft_sampling sampling, int count, const double *points, weft_sampler *sampler) {
+  *sampler = (weft_sampler){.directions = 1,
+                            .columns = weft_lattice_size(sampling.shape, sampling.from.order, false),
+                            .rows = count,
+                            .width = sampling.width,
+                            .count = count,
+                            .room = (ptrdiff_t)count * sampling.width + ROOM_GAP};
+  WEFT_TRY(WEFT_NEW(sampler->buffer, sampler->room));
+  return create_direction(sampling, points, 0, sampler);
 }
 
 void weft_sampler_clear(weft_sampler *sampler) {

@@ -29,6 +29,8 @@ typedef struct {
 
 // Clear it after a failure too.
 weft_status weft_sampler_create(weft_sampling sampling, weft_sampler *sampler);
+// The same at points[count][dimension], in place of the nodes of `to`.
+weft_status weft_sampler_create_at(weft_sampling sampling, int count, const double *points, weft_sampler *sampler);
 void weft_sampler_clear(weft_sampler *sampler);
 // Takes and gives [node][width]. The result lasts until the sampler's next use. A value that all the nodes of an edge,
 // a face or the cell have in common is kept there exactly.

@@ -5,5 +5,11 @@ libweft_la_SOURCES += \
   src/space/field.c \
   src/space/formats/output.c src/space/formats/output.h \
   src/space/formats/vtu.c \
+  src/space/nodes.c \
+  src/space/piola.c src/space/piola.h \
+  src/space/piola_block.c \
+  src/space/piola_transfer.c src/space/piola_transfer.h \
+  src/space/sides.c \
   src/space/space.c src/space/space.h \
-  src/space/transfer.c
+  src/space/transfer.c \
+  src/space/unknowns.c src/space/unknowns.h

@@ -1,6 +1,7 @@
 // A space's vectors at any points.
 #include "base/error.h"
 #include "space/locate.h"
+#include "space/piola.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -28,26 +29,83 @@ void weft_average_hits(const weft_hits *hits, int64_t count, const int *cells, i
       means[hits->at[i].point * width + c] += at_hits[i * width + c] / cells[hits->at[i].point];
 }
 
-// `room` holds the tables of the hits, which are all of one shape, and one cell's values.
-static weft_status evaluate_run(const weft_space *space, const double *u, int count, const weft_hit *hits, double *room,
+// Lagrange functions at the hits of a run, which are all of one shape.
+typedef struct {
+  int count, dimension;
+  int64_t nodes;
+  double *entries; // values[hit][node], then gradients[dimension][hit][node]
+} tables;
+
+static weft_status tabulate(weft_node_set nodes, int count, const weft_hit *hits, tables *t) {
+  const ptrdiff_t dimension = weft_cells[hits->shape].dimension;
+  *t = (tables){count, (int)dimension, weft_lattice_size(hits->shape, nodes.order, false), NULL};
+  WEFT_TRY(WEFT_NEW(t->entries, count * ((1 + dimension) * t->nodes + dimension)));
+  double *const points = t->entries + count * (1 + dimension) * t->nodes;
+  for (int i = 0; i < count; i++) memcpy(points + i * dimension, hits[i].reference, (size_t)dimension * sizeof *points);
+  return weft_shape_tabulate((weft_shape)hits->shape, nodes.order, nodes.family, count, points, t->entries,
+                             t->entries + count * t->nodes);
+}
+
+// The value, then the reference derivatives, of nodal values that lie `stride` apart. A large constant must not blur
+// them.
+static void sum_at(const tables *t, int hit, const double *nodal, int stride, double sums[4]) {
+  for (int k = 0; k <= t->dimension; k++) {
+    const double *const row = t->entries + (k * t->count + hit) * t->nodes;
+    sums[k] = k ? 0 : nodal[0];
+    for (int64_t n = 1; n < t->nodes; n++) sums[k] += row[n] * (nodal[n * stride] - nodal[0]);
+  }
+}
+
+typedef struct {
+  tables field, geometry;
+  weft_derivatives tangents; // at the geometry's own nodes
+  double *nodal;
+  double (*sums)[4]; // [component]
+} run;
+
+// Replaces the sums by those of the values in space.
+static void map_sums(const weft_space *space, const weft_hit *hit, int index, run *r) {
+  const weft_mesh *const mesh = space->mesh;
+  weft_jacobian jacobian[4] = {{{{0}}}};
+  double reference[4][3] = {{0}}, mapped[3];
+  weft_differentiate(&r->tangents, weft_cell_coordinates(mesh, hit->shape, hit->cell));
+  for (int a = 0; a < mesh->dimension; a++)
+    for (int d = 0; d < mesh->space_dimension; d++) {
+      double sums[4] = {0};
+      sum_at(&r->geometry, index, r->tangents.sampled[a] + d, mesh->space_dimension, sums);
+      for (int k = 0; k < 4; k++) jacobian[k].along[a][d] = sums[k];
+    }
+  for (int c = 0; c < weft_space_reference_width(space); c++)
+    for (int k = 0; k <= mesh->dimension; k++) reference[k][c] = r->sums[c][k];
+  const weft_piola_map map = weft_piola_map_at(space->unknowns.piola, mesh->dimension, mesh->space_dimension, jacobian);
+  for (int k = 0; k <= mesh->dimension; k++) {
+    if (k == 0) weft_piola_value(&map, reference[0], mapped);
+    else weft_piola_slope(&map, reference[0], reference[k], &jacobian[k], mapped);
+    for (int c = 0; c < weft_space_width(space); c++) r->sums[c][k] = mapped[c];
+  }
+}
+
+static weft_status evaluate_run(const weft_space *space, const double *u, int count, const weft_hit *hits, run *r,
                                 double *values, double *gradients) {
-  const int dimension = space->mesh->dimension, width = space->mesh->space_dimension, components = space->components;
-  const int64_t nodes = space->numbering.lattice[hits->shape].count;
-  double *const tables = room + count * dimension, *const nodal = tables + (1 + dimension) * count * nodes;
-  for (int i = 0; i < count; i++) memcpy(room + i * dimension, hits[i].reference, (size_t)dimension * sizeof *room);
-  WEFT_TRY(weft_shape_tabulate((weft_shape)hits->shape, space->nodes.order, space->nodes.family, count, room, tables,
-                               tables + count * nodes));
+  const weft_mesh *const mesh = space->mesh;
+  const int held = weft_space_reference_width(space), width = weft_space_width(space);
+  WEFT_TRY(tabulate(space->nodes, count, hits, &r->field));
+  WEFT_TRY(WEFT_NEW(r->nodal, r->field.nodes * held));
+  WEFT_TRY(WEFT_NEW(r->sums, width));
+  if (space->unknowns.piola) {
+    WEFT_TRY(tabulate(mesh->geometry, count, hits, &r->geometry));
+    WEFT_TRY(weft_derivatives_create(
+        (weft_sampling){hits->shape, mesh->geometry, mesh->geometry, mesh->space_dimension, NULL, 0}, &r->tangents));
+  }
   for (int i = 0; i < count; i++) {
-    weft_space_gather(space, u, hits->shape, hits[i].cell, nodal);
-    for (int c = 0; c < components; c++, gradients += width) {
-      double sums[4] = {nodal[c]}; // the value, then the reference derivatives; a large constant must not blur them
-      for (int k = 0; k <= dimension; k++)
-        for (int64_t n = 1; n < nodes; n++)
-          sums[k] += tables[(k * count + i) * nodes + n] * (nodal[n * components + c] - nodal[c]);
-      *values++ = sums[0];
-      for (int d = 0; d < width; d++) {
-        gradients[d] = 0;
-        for (int a = 0; a < dimension; a++) gradients[d] += sums[1 + a] * hits[i].dual.along[a][d];
+    weft_space_gather(space, u, hits->shape, hits[i].cell, r->nodal);
+    for (int c = 0; c < held; c++) sum_at(&r->field, i, r->nodal + c, held, r->sums[c]);
+    if (space->unknowns.piola) map_sums(space, &hits[i], i, r);
+    for (int c = 0; c < width; c++) {
+      *values++ = r->sums[c][0];
+      for (int d = 0; d < mesh->space_dimension; d++, gradients++) {
+        *gradients = 0;
+        for (int a = 0; a < mesh->dimension; a++) *gradients += r->sums[c][1 + a] * hits[i].dual.along[a][d];
       }
     }
   }
@@ -56,22 +114,22 @@ static weft_status evaluate_run(const weft_space *space, const double *u, int co
 
 weft_status weft_space_evaluate_hits(const weft_space *space, weft_span u, const weft_hits *hits, double *values,
                                      double *gradients) {
-  const int64_t components = space->components;
+  const int64_t width = weft_space_width(space);
   const double *vector = NULL;
   double *copy = NULL;
   weft_status status = weft_space_fetch(space, u, &vector, &copy);
   for (int64_t first = 0, count = 0; first < hits->count && status == WEFT_OK; first += count) {
-    const weft_hit *const run = hits->at + first;
-    const int nodes = space->numbering.lattice[run->shape].count;
-    double *room = NULL;
-    for (count = 1;
-         count < weft_points_at_once(nodes) && first + count < hits->count && run[count].shape == run->shape;)
-      count++;
-    status = WEFT_NEW(room, count * (3 + 4 * nodes) + nodes * components);
-    if (status == WEFT_OK)
-      status = evaluate_run(space, vector, (int)count, run, room, values + first * components,
-                            gradients + first * components * space->mesh->space_dimension);
-    free(room);
+    const weft_hit *const start = hits->at + first;
+    const int most = weft_points_at_once(weft_lattice_size(start->shape, space->nodes.order, false));
+    for (count = 1; count < most && first + count < hits->count && start[count].shape == start->shape;) count++;
+    run r = {.nodal = NULL};
+    status = evaluate_run(space, vector, (int)count, start, &r, values + first * width,
+                          gradients + first * width * space->mesh->space_dimension);
+    free(r.field.entries);
+    free(r.geometry.entries);
+    weft_derivatives_clear(&r.tangents);
+    free(r.nodal);
+    free(r.sums);
   }
   free(copy);
   return status;
@@ -81,7 +139,7 @@ weft_status weft_space_evaluate(const weft_space *space, weft_span u, int64_t co
                                 double *values, double *gradients, int *cells) {
   WEFT_REQUIRE_GIVEN(space);
   WEFT_TRY(weft_space_check_vector(space, u, "u"));
-  const int components = space->components, derivatives = components * space->mesh->space_dimension;
+  const int components = weft_space_width(space), derivatives = components * space->mesh->space_dimension;
   weft_hits hits = {0};
   double *at_hits = NULL;
   int *own_cells = NULL;

@@ -11,8 +11,46 @@ static void clear_space(void *handle) {
   weft_space *const space = handle;
   for (int shape = 0; shape < WEFT_CELL_SHAPES; shape++) weft_release(space->restrictions[shape]);
   weft_numbering_clear(&space->numbering);
+  weft_unknowns_clear(&space->unknowns);
   weft_release(space->mesh);
   weft_release(space->context);
+}
+
+static const struct {
+  const char *name;
+  weft_family family;
+  weft_piola piola;
+} kinds[] = {[WEFT_H1] = {.name = "H1", .family = WEFT_LOBATTO},
+             [WEFT_L2] = {.name = "L2", .family = WEFT_GAUSS},
+             [WEFT_HCURL] = {"H(curl)", WEFT_LOBATTO, WEFT_COVARIANT},
+             [WEFT_HDIV] = {"H(div)", WEFT_LOBATTO, WEFT_CONTRAVARIANT},
+             [WEFT_L2_INTEGRAL] = {"integral L2", WEFT_GAUSS, WEFT_INTEGRAL}};
+
+const char *weft_continuity_name(weft_continuity continuity) { return kinds[continuity].name; }
+
+static weft_status check_piola(const weft_mesh *mesh, weft_continuity continuity, int order, int components) {
+  const char *const name = kinds[continuity].name;
+  WEFT_REQUIRE(components == 1, "an %s space has 1 component, not %d", name, components);
+  WEFT_EACH_SHAPE(shape, mesh) {
+    if (shape == WEFT_SEGMENT || shape == WEFT_PYRAMID)
+      return WEFT_FAIL(WEFT_ERROR_UNSUPPORTED, "an %s space has no element on a %s", name, weft_cells[shape].name);
+    const int limit = (weft_cells[shape].simplex ? WEFT_MAX_PIOLA_DENSE_ORDER : WEFT_MAX_PIOLA_TENSOR_ORDER) -
+                      (continuity == WEFT_L2_INTEGRAL);
+    if (order > limit)
+      return WEFT_FAIL(WEFT_ERROR_UNSUPPORTED, "order %d is above the limit of %d for an %s space on a %s", order,
+                       limit, name, weft_cells[shape].name);
+  }
+  return continuity == WEFT_HDIV ? weft_mesh_check_sides(mesh) : WEFT_OK;
+}
+
+static weft_status number(weft_space *space) {
+  const weft_piola piola = kinds[space->continuity].piola;
+  const int order = space->nodes.order, threads = weft_context_threads(space->context);
+  if (piola)
+    return weft_unknowns_create(space->mesh, piola, order + (piola == WEFT_INTEGRAL), threads, &space->unknowns,
+                                &space->numbering);
+  return weft_numbering_create(space->mesh, order, space->continuity == WEFT_H1 ? WEFT_JOINED : WEFT_APART, threads,
+                               &space->numbering);
 }
 
 weft_status weft_space_create(weft_context *context, weft_mesh *mesh, weft_continuity continuity, int order,
@@ -21,11 +59,13 @@ weft_status weft_space_create(weft_context *context, weft_mesh *mesh, weft_conti
   *space = NULL;
   WEFT_REQUIRE_GIVEN(context);
   WEFT_REQUIRE_GIVEN(mesh);
-  WEFT_REQUIRE(continuity == WEFT_H1 || continuity == WEFT_L2, "%d is no kind of space", (int)continuity);
-  const bool h1 = continuity == WEFT_H1;
-  WEFT_REQUIRE(order >= h1, "the order of an %s space must be at least %d, not %d", h1 ? "H1" : "L2", h1, order);
+  WEFT_REQUIRE((unsigned)continuity <= WEFT_L2_INTEGRAL, "%d is no kind of space", (int)continuity);
+  const weft_node_set nodes = {order, kinds[continuity].family};
+  const int lowest = nodes.family == WEFT_LOBATTO;
+  WEFT_REQUIRE(order >= lowest, "the order of an %s space must be at least %d, not %d", kinds[continuity].name, lowest,
+               order);
   WEFT_TRY(weft_check_components(components));
-  const weft_node_set nodes = {order, h1 ? WEFT_LOBATTO : WEFT_GAUSS};
+  if (kinds[continuity].piola) WEFT_TRY(check_piola(mesh, continuity, order, components));
   WEFT_EACH_SHAPE(shape, mesh) {
     int count = 0; // asked for only to have too high an order refused
     WEFT_TRY(weft_shape_nodes((weft_shape)shape, order, nodes.family, &count, NULL));
@@ -37,8 +77,7 @@ weft_status weft_space_create(weft_context *context, weft_mesh *mesh, weft_conti
   made->continuity = continuity;
   made->nodes = nodes;
   made->components = components;
-  const weft_status status = weft_numbering_create(mesh, order, h1 ? WEFT_JOINED : WEFT_APART,
-                                                   weft_context_threads(context), &made->numbering);
+  const weft_status status = number(made);
   if (status == WEFT_OK) *space = made;
   else weft_release(made);
   return status;
@@ -71,9 +110,11 @@ weft_status weft_space_get_mesh(const weft_space *space, weft_context **context,
   return WEFT_OK;
 }
 
+static bool is_shared(const weft_space *space) { return space->continuity == WEFT_H1 || weft_space_is_vector(space); }
+
 weft_status weft_space_get_part(const weft_space *space, weft_cell_part part, int64_t *first, int *count) {
   WEFT_REQUIRE_GIVEN(space);
-  WEFT_REQUIRE(space->continuity == WEFT_H1, "the nodes of an L2 space are not divided among the parts of its cells");
+  WEFT_REQUIRE(is_shared(space), "the nodes of an L2 space are not divided among the parts of its cells");
   const weft_numbering *const numbering = &space->numbering;
   weft_element element;
   WEFT_TRY(weft_mesh_find_part(space->mesh, part, &element));
@@ -86,8 +127,11 @@ weft_status weft_space_get_part(const weft_space *space, weft_cell_part part, in
 
 weft_status weft_space_check_region(const weft_space *space, const weft_region *region) {
   WEFT_REQUIRE(region->mesh == space->mesh, "the region and the space are on different meshes");
-  WEFT_REQUIRE(space->continuity == WEFT_H1 || region->dimension == space->mesh->dimension,
-               "an L2 space has no nodes on a boundary");
+  const int below = space->mesh->dimension - region->dimension;
+  WEFT_REQUIRE(is_shared(space) || below == 0, "an L2 space has no nodes on a boundary");
+  WEFT_REQUIRE(!weft_space_is_vector(space) ||
+                   (region->dimension > 0 && (space->continuity == WEFT_HCURL || below < 2)),
+               "an %s space has no nodes on %s", kinds[space->continuity].name, region->dimension ? "edges" : "points");
   return WEFT_OK;
 }
 
@@ -109,6 +153,7 @@ weft_restriction weft_space_restriction_sizes(const weft_space *space, int64_t e
 
 static weft_status restrict_to_list(const weft_space *space, int shape, const weft_elements *list,
                                     weft_restriction **restriction) {
+  if (space->unknowns.piola) return weft_space_restrict_to_traces(space, shape, list, restriction);
   const int count = weft_lattice_size(shape, space->nodes.order, false);
   int32_t *offsets = NULL;
   WEFT_TRY(WEFT_NEW(offsets, list->count * count));
@@ -125,26 +170,38 @@ static weft_status restrict_to_list(const weft_space *space, int shape, const we
 }
 
 typedef struct {
-  const weft_numbering *numbering;
+  const weft_space *space;
   int shape;
+  int32_t first;
 } cell_block;
 
-static void write_cell(const void *user, int64_t element, ptrdiff_t stride, int32_t *offsets) {
+static void write_offsets(const void *user, int64_t element, ptrdiff_t stride, int32_t *offsets) {
   const cell_block *const block = user;
-  const int32_t cell = block->numbering->mesh->blocks[block->shape].first + (int32_t)element;
-  weft_numbering_write(block->numbering, block->shape, cell, WEFT_ALL_PARTS, NULL, stride, offsets);
+  weft_numbering_write(&block->space->numbering, block->shape, block->first + (int32_t)element, WEFT_ALL_PARTS, NULL,
+                       stride, offsets);
+}
+
+static void write_bands(const void *user, int64_t element, weft_band *bands) {
+  const cell_block *const block = user;
+  weft_unknowns_write(&block->space->unknowns, &block->space->numbering, WEFT_READING, block->shape,
+                      block->first + (int32_t)element, WEFT_ALL_PARTS, NULL, bands);
 }
 
 weft_status weft_space_restriction(weft_space *space, int shape, weft_restriction **restriction) {
-  const cell_block block = {&space->numbering, shape};
-  weft_restriction known =
-      weft_space_restriction_sizes(space, space->mesh->blocks[shape].count, space->numbering.lattice[shape].count);
-  known.distinct = !space->numbering.twins; // across a seam, a cell may meet itself
-  if (!space->restrictions[shape])
-    WEFT_TRY(weft_restriction_create_from(space->context, &known, (weft_offset_source){write_cell, &block},
-                                          &space->restrictions[shape]));
   *restriction = space->restrictions[shape];
-  return WEFT_OK;
+  if (*restriction) return WEFT_OK;
+  const cell_block block = {space, shape, space->mesh->blocks[shape].first};
+  weft_restriction known =
+      weft_space_restriction_sizes(space, space->mesh->blocks[shape].count, space->numbering.size[shape]);
+  known.distinct = !space->numbering.twins; // across a seam, a cell may meet itself
+  weft_restriction *made = NULL;
+  weft_status status =
+      weft_restriction_create_from(space->context, &known, (weft_offset_source){write_offsets, &block}, &made);
+  if (status == WEFT_OK && weft_space_is_vector(space))
+    status = weft_space_orient(&made, (weft_band_source){write_bands, &block});
+  if (status == WEFT_OK) *restriction = space->restrictions[shape] = made;
+  else weft_release(made);
+  return status;
 }
 
 static weft_status create_basis(weft_context *context, int shape, weft_node_set nodes, weft_rule rule,
@@ -218,7 +275,9 @@ weft_status weft_space_create_block_at(weft_space *space, const weft_region *reg
   const int shape = region->block[block].shape;
   weft_restriction *made_restriction = NULL;
   weft_basis *made_basis = NULL;
-  weft_status status = basis ? create_basis(space->context, shape, space->nodes, rule, &made_basis) : WEFT_OK;
+  weft_status status = WEFT_OK;
+  if (basis && space->unknowns.piola) status = weft_space_create_piola_basis(space, shape, rule, &made_basis);
+  else if (basis) status = create_basis(space->context, shape, space->nodes, rule, &made_basis);
   if (status == WEFT_OK && restriction && region->whole) {
     status = weft_space_restriction(space, shape, &made_restriction);
     weft_retain(made_restriction);

@@ -125,6 +125,40 @@ static void check_file(weft_context *context, weft_mesh *mesh, const char *name,
   weft_release(mesh);
 }
 
+// Writes (x, -y, x), which these spaces hold on cells of order 1, or in a scalar space x.
+static void check_mapped(weft_mesh *mesh, const char *name, weft_continuity continuity) {
+  const path output = scratch_path("u.vtu");
+  weft_space *const space = make_space(plain_context(), mesh, continuity, 4, 1);
+  const int64_t n = count_nodes(space), width = continuity == WEFT_L2_INTEGRAL ? 1 : 3;
+  double *const u = node_positions(space), *const t = allocate(3 * n, sizeof *t), error = 0;
+  int dimension = 0;
+  TAP_MUST(weft_mesh_get_sizes(mesh, &dimension, NULL, NULL, NULL, NULL, NULL));
+  TAP_MUST(weft_space_get_directions(space, NULL, t));
+  for (int64_t i = 0; i < n; i++) u[i] = u[i] * (t[i] + t[2 * n + i]) - u[n + i] * t[n + i];
+  TAP_MUST(weft_mesh_write_vtu(mesh, output.text, 1, &(weft_named_field){"u", space, weft_host_span(u, n)}));
+  const bytes file = load(output.text);
+  unlink(output.text);
+  int64_t points = 0, count = 0;
+  double(*const x)[3] = find_array(file, "Name=\"Points\"", sizeof *x, &points);
+  double *const v = find_array(file, "Name=\"u\"", sizeof *v, &count);
+  for (int64_t i = 0; i < count && count == width * points; i++) {
+    const double *const at = x[i / width], expected[] = {at[0], -at[1], dimension == 3 ? at[0] : 0};
+    error += fabs(v[i] - expected[i % width]);
+  }
+  tap_ok(count == width * points && error < 1e-12 * (double)count, "%s has its values in space", name);
+  void *const arrays[] = {u, t, x, v, file.data};
+  for (int a = 0; a < COUNT(arrays); a++) free(arrays[a]);
+  weft_release(space);
+  weft_release(mesh);
+}
+
+static void test_mapped(void) {
+  check_mapped(read_sample("solid-order1.msh"), "H(curl) on solids", WEFT_HCURL);
+  check_mapped(read_sample("solid-order1.msh"), "H(div) on solids", WEFT_HDIV);
+  check_mapped(read_sample("plane-v41.msh"), "H(div) on polygons", WEFT_HDIV);
+  check_mapped(read_sample("plane-v41.msh"), "L2 with the integral map", WEFT_L2_INTEGRAL);
+}
+
 static void test_shapes(weft_context *context) {
   weft_mesh *mesh = read_sample("solid-order2.msh");
   refine(&mesh);
@@ -248,6 +282,7 @@ int main(int argc, char **argv) {
     return 0;
   }
   tap_each_context(test_shapes);
+  test_mapped();
   test_failures();
   test_kill();
   test_names();

@@ -27,8 +27,7 @@ static void add_multiple(int64_t n, double factor, const double *from, double *t
   for (int64_t i = 0; i < n; i++) to[i] += factor * from[i];
 }
 
-// Gauss-Jordan elimination with row pivoting on rows of 2n entries, which takes [V | I] to [I | inverse of V].
-static void eliminate(int64_t n, double *rows) {
+void weft_eliminate(int64_t n, double *rows) {
   const int64_t width = 2 * n;
   for (int64_t k = 0; k < n; k++) {
     int64_t best = k;
@@ -57,7 +56,7 @@ static weft_status find_coefficients(weft_factor_basis *basis, weft_family famil
     add_multiple(n, 1, basis->modes, rows + 2 * n * i);
     rows[2 * n * i + n + i] = 1;
   }
-  eliminate(n, rows);
+  weft_eliminate(n, rows);
   for (int64_t m = 0; m < n; m++) add_multiple(n, 1, rows + 2 * n * m + n, basis->coefficients + m * n);
   free(rows);
   return WEFT_OK;

@@ -32,6 +32,11 @@ bool weft_shape_is_tensor(weft_shape shape) { return cells[shape].factors == cel
 
 const char *weft_shape_name(weft_shape shape) { return cells[shape].name; }
 
+int weft_shape_factors(weft_shape shape, weft_factor factors[3]) {
+  for (int f = 0; f < cells[shape].factors; f++) factors[f] = cells[shape].factor[f];
+  return cells[shape].factors;
+}
+
 static weft_status check_shape_and_family(weft_shape shape, weft_family family) {
   WEFT_REQUIRE((unsigned)family <= WEFT_UNIFORM, "family %d is not a weft_family", (int)family);
   return weft_check_shape(shape);

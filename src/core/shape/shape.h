@@ -52,9 +52,14 @@ typedef struct {
   bool is_pyramid;
 } weft_factor;
 
+// Gives those of a shape, and returns their number.
+int weft_shape_factors(weft_shape shape, weft_factor factors[3]);
 // The nodes of order `size`, or the rule with `size` points a direction, which is the one that has weights.
 int weft_factor_count(weft_factor factor, bool is_rule, int size);
 void weft_factor_points(weft_factor factor, weft_family family, int size, double *coordinates, double *weights);
+
+// Gauss-Jordan elimination with row pivoting on rows of 2n entries, which takes [V | I] to [I | inverse of V].
+void weft_eliminate(int64_t n, double *rows);
 
 // The Lagrange functions of a factor, ready to evaluate.
 typedef struct {

@@ -5,6 +5,7 @@
 #include "mesh/formats/node_order.h"
 #include "mesh/jacobian.h"
 #include "space/formats/output.h"
+#include "space/piola.h"
 #include "space/space.h"
 
 #include <inttypes.h>
@@ -25,7 +26,7 @@ typedef struct {
 // What is needed while one array of one block is written.
 typedef struct {
   weft_sampler sampler;
-  weft_derivatives centre;
+  weft_derivatives centre, tangents;
   double *gathered, *owned;
   int *order;
   int32_t *connectivity;
@@ -34,6 +35,7 @@ typedef struct {
 static void clear_scratch(scratch *s) {
   weft_sampler_clear(&s->sampler);
   weft_derivatives_clear(&s->centre);
+  weft_derivatives_clear(&s->tangents);
   free(s->gathered);
   free(s->owned);
   free(s->order);
@@ -56,7 +58,9 @@ static written_cell written_as(const writer *w, int shape) {
 }
 
 // A NULL space stands for the points' coordinates.
-static int written_width(const weft_space *space) { return !space || space->components == 2 ? 3 : space->components; }
+static int written_width(const weft_space *space) {
+  return !space || weft_space_width(space) == 2 ? 3 : weft_space_width(space);
+}
 
 static uint64_t point_bytes(const writer *w, const weft_space *space) {
   return sizeof(double) * (uint64_t)w->points.count * (uint64_t)written_width(space);
@@ -131,10 +135,29 @@ static weft_status start_array(writer *w, uint64_t bytes) {
   return weft_output_write(&w->output, &bytes, sizeof bytes);
 }
 
+// Takes a cell's reference values to space. With such a field, every cell has points of its own.
+static void map_values(const weft_space *space, int shape, int32_t cell, const double *values, scratch *s) {
+  const weft_mesh *const mesh = space->mesh;
+  const ptrdiff_t held = weft_space_reference_width(space), written = written_width(space);
+  weft_differentiate(&s->tangents, weft_cell_coordinates(mesh, shape, cell));
+  for (int n = 0; n < s->sampler.count; n++) {
+    const weft_jacobian jacobian = weft_jacobian_at(&s->tangents, n);
+    const weft_piola_map map =
+        weft_piola_map_at(space->unknowns.piola, mesh->dimension, mesh->space_dimension, &jacobian);
+    double value[3];
+    weft_piola_value(&map, values + n * held, value);
+    memcpy(s->owned + n * written, value, (size_t)written * sizeof *value);
+  }
+}
+
 static weft_status write_block_values(writer *w, int shape, const weft_space *space, const double *vector, scratch *s) {
   const weft_mesh *const mesh = w->mesh;
-  const int width = space ? space->components : mesh->space_dimension;
+  const int width = space ? weft_space_reference_width(space) : mesh->space_dimension;
   const int64_t written = written_width(space);
+  const bool is_mapped = space && space->unknowns.piola;
+  if (is_mapped)
+    WEFT_TRY(weft_derivatives_create((weft_sampling){shape, mesh->geometry, w->nodes, mesh->space_dimension, NULL, 0},
+                                     &s->tangents));
   WEFT_TRY(weft_sampler_create((weft_sampling){shape, space ? space->nodes : mesh->geometry, w->nodes, width, NULL, 0},
                                &s->sampler));
   WEFT_TRY(WEFT_NEW(s->gathered, (int64_t)s->sampler.count * width));
@@ -146,7 +169,8 @@ static weft_status write_block_values(writer *w, int shape, const weft_space *sp
     if (space) weft_space_gather(space, vector, shape, cell, s->gathered);
     const double *values = weft_sample(&s->sampler, space ? s->gathered : weft_cell_coordinates(mesh, shape, cell));
     const int32_t *const points = weft_numbering_nodes(&w->points, shape, cell);
-    for (int n = 0; n < s->sampler.count; n++, values += width)
+    if (is_mapped) map_values(space, shape, cell, values, s);
+    for (int n = 0; n < s->sampler.count && !is_mapped; n++, values += width)
       for (int c = 0; c < width && points[n] >= first; c++) s->owned[(points[n] - first) * written + c] = values[c];
     WEFT_TRY(weft_output_write(&w->output, s->owned, sizeof(double) * (size_t)(owned * written)));
   }
@@ -266,7 +290,7 @@ static weft_status write_file(writer *w, const char *path) {
   for (int f = 0; f < w->count; f++) {
     const weft_space *const space = w->fields[f].space;
     if (space->nodes.order > w->nodes.order) w->nodes.order = space->nodes.order;
-    if (space->continuity == WEFT_L2) continuous = false;
+    if (space->continuity != WEFT_H1) continuous = false;
   }
   WEFT_TRY(weft_numbering_create(w->mesh, w->nodes.order, continuous ? WEFT_CUT_OPEN : WEFT_APART, 1, &w->points));
   WEFT_EACH_SHAPE(shape, w->mesh) {
