@@ -66,6 +66,7 @@ include tests/install/Makefile.inc
 include tests/kernel/Makefile.inc
 include tests/operator/Makefile.inc
 include tests/mesh/Makefile.inc
+include tests/faces/Makefile.inc
 include tests/solve/Makefile.inc
 include tests/command/Makefile.inc
 include tests/docs/Makefile.inc

@@ -3,7 +3,7 @@ weftdetaildir = $(weftincludedir)/detail
 
 include_HEADERS = include/weft.h
 weftinclude_HEADERS = include/weft/fem.h include/weft/forall.h include/weft/mesh.h include/weft/solve.h
-weftinclude_HEADERS += include/weft/problem.h
+weftinclude_HEADERS += include/weft/faces.h include/weft/problem.h
 
 # Users' kernels include these, whether they are compiled ahead of time or by the library.
 loop_headers = \

@@ -45,3 +45,6 @@ kernel_sources += \
   kernels/problem/formula.h \
   kernels/problem/sample.h \
   kernels/recipe.h
+
+# The forms on faces, which src/core/form/face_form.c lists.
+kernel_sources += kernels/forms/penalty.h kernels/forms/upwind.h kernels/geometry/side.h

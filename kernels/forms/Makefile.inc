@@ -1,5 +1,6 @@
 # The table of forms. A file's name is its form's.
 form_sources = \
+  kernels/forms/advection.h \
   kernels/forms/convection.h \
   kernels/forms/diffusion.h \
   kernels/forms/divergence.h \

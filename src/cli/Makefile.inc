@@ -20,7 +20,7 @@ weft_SOURCES = \
   src/cli/apply.c \
   src/cli/bench.c src/cli/bench.h src/cli/bench_kernel.c src/cli/bench_mesh.c src/cli/bench_operator.c \
   src/cli/bench_gradient.c src/cli/bench_jacobian.c src/cli/bench_parts.c src/cli/bench_physics.c \
-  src/cli/bench_physics_points.h src/cli/bench_user.c \
+  src/cli/bench_faces.c src/cli/bench_physics_points.h src/cli/bench_user.c \
   src/cli/info.c \
   src/cli/main.c \
   src/cli/precompile.c \

@@ -19,6 +19,8 @@ static const bench_problem problems[] = {
     {"hyperelastic", HYPERELASTIC, 3, WEFT_GAUSS, 0},
     {"hyperelastic-derived", DERIVED_JACOBIAN, 3, WEFT_GAUSS, 0},
     {"flow", FLOW, 5, WEFT_GAUSS, 0},
+    {"ipdg", INTERIOR_PENALTY, 1, WEFT_GAUSS, 0},
+    {"advection", ADVECTION, 1, WEFT_GAUSS, 0},
     {"restriction", RESTRICTION, 1, WEFT_GAUSS, 0},
     {"restriction-transpose", RESTRICTION, 1, WEFT_GAUSS, WEFT_TRANSPOSE},
     {"interp", INTERPOLATION, 1, WEFT_GAUSS, 0},
@@ -107,6 +109,7 @@ static weft_status check_problem(const bench_options *options, const bench_probl
   const bool is_user_gradient = problem->kind == USER_GRADIENT;
   if (options->cg && (is_kernel(problem) || is_user_gradient || problem->kind == GRADIENT || is_physics(problem)))
     clash = "--cg";
+  if (options->cg && problem->kind == ADVECTION) clash = "--cg";
   if (options->tetrahedra && (problem->rule == WEFT_LOBATTO || is_user_gradient)) clash = "--shape tet";
   if (options->mesh &&
       (problem->rule == WEFT_LOBATTO || has_own_factors(problem) || is_physics(problem) || is_kernel(problem)))
@@ -151,11 +154,34 @@ static weft_status find_mesh(const bench_options *options, weft_context *context
                             options->curved || physics, order, mesh);
 }
 
+// The box has about 6 million unknowns on a GPU, and a million on a CPU.
+static weft_status run_faces_problem(const bench_options *options, weft_context *context, weft_mesh *file, int order,
+                                     const bench_problem *problem) {
+  const int side = options->cells ? options->cells : (int)nearbyint(cbrt(is_gpu(context) ? 6e6 : 1e6) / (order + 1));
+  bench_mesh corners = {0}, mesh = {0};
+  weft_mesh *box = NULL;
+  weft_status status = WEFT_OK;
+  if (!file)
+    status = bench_mesh_use_box(options->tetrahedra ? WEFT_TETRAHEDRON : WEFT_HEXAHEDRON, side, options->curved, 1,
+                                &corners);
+  if (!file && !status) status = bench_box_mesh(&corners.box, &box);
+  bench_mesh_clear(&corners);
+  if (!status) status = bench_mesh_of_cells(context, file ? file : box, order, &mesh);
+  if (!status) status = run_problem(options, context, &mesh, problem);
+  bench_mesh_clear(&mesh);
+  weft_release(box);
+  return status;
+}
+
 static weft_status run_order(const bench_options *options, weft_context *context, weft_mesh *file, int order) {
   bench_mesh mesh = {0};
   weft_status status = WEFT_OK;
   for (int i = 0; i < options->problems.count && !status; i++) {
     const bench_problem *const problem = &problems[options->problems.items[i]];
+    if (has_faces(problem)) {
+      status = run_faces_problem(options, context, file, order, problem);
+      continue;
+    }
     status = find_mesh(options, context, file, order, problem, &mesh);
     if (!status) status = run_problem(options, context, &mesh, problem);
   }

@@ -35,6 +35,10 @@ weft_status bench_mesh_use_box(weft_shape shape, int side, bool curved, int orde
 // The side of a box for the bake-off problems, or with `physics` for a problem of that many components.
 int bench_default_side(bool on_gpu, int order, int physics);
 weft_status bench_mesh_from_file(weft_context *context, weft_mesh *file, int order, bench_mesh *mesh);
+// The same with the nodes of the problems that have faces, and vectors that jump there.
+weft_status bench_mesh_of_cells(weft_context *context, weft_mesh *file, int order, bench_mesh *mesh);
+// The box as the library's mesh.
+weft_status bench_box_mesh(const bench_box *box, weft_mesh **mesh);
 void bench_mesh_clear(bench_mesh *mesh);
 
 // A vector's component c is c + 1 times u or v. The physics have waves of their own, of which the state is a small one.
@@ -51,6 +55,8 @@ typedef enum {
   HYPERELASTIC,
   FLOW,
   DERIVED_JACOBIAN,
+  INTERIOR_PENALTY,
+  ADVECTION,
   RESTRICTION,
   INTERPOLATION,
   BASIS_GRADIENT
@@ -75,6 +81,10 @@ typedef struct {
 
 static inline bool is_physics(const bench_problem *problem) {
   return problem->kind >= ELASTICITY && problem->kind <= DERIVED_JACOBIAN;
+}
+
+static inline bool has_faces(const bench_problem *problem) {
+  return problem->kind == INTERIOR_PENALTY || problem->kind == ADVECTION;
 }
 
 // Its own code stores them, whatever --geometry says.
@@ -115,6 +125,8 @@ weft_status bench_gradient_kernels(const bench_case *bench, report_style style);
 weft_status bench_kernel(const bench_case *bench, report_style style);
 // Diffusion as a user would write it, on the geometry of the box.
 weft_status create_user_diffusion(const bench_case *bench, const bench_parts *parts, weft_operator **op);
+// Also gives the term of the cells, which the caller releases after a failure too.
+weft_status create_faces_problem(const bench_case *bench, weft_operator **cells, weft_operator **op);
 weft_status create_physics(const bench_case *bench, const bench_parts *parts, weft_operator **op);
 weft_status create_derived_jacobian(const bench_case *bench, const bench_parts *parts, weft_operator **op);
 weft_status bench_create_empty_operator(weft_context *context, const char *name, const char *source,

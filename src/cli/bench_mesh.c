@@ -3,6 +3,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <weft/faces.h>
 
 static const double pi = 3.14159265358979323846;
 
@@ -157,18 +158,32 @@ static weft_status sample_space(bench_mesh *mesh, const weft_space *space, doubl
   return WEFT_OK;
 }
 
-weft_status bench_mesh_from_file(weft_context *context, weft_mesh *file, int order, bench_mesh *mesh) {
+static weft_status use_file(weft_context *context, weft_mesh *file, int order, bool continuous, bench_mesh *mesh) {
   *mesh = (bench_mesh){.order = order, .file = file};
   TRY(weft_mesh_get_sizes(file, &mesh->dimension, &mesh->space_dimension, NULL, NULL, NULL, NULL));
   TRY(weft_region_create(file, WEFT_CELLS, NULL, &mesh->cells));
   TRY(weft_region_get_sizes(mesh->cells, &mesh->blocks, &mesh->elements));
   weft_space *space = NULL;
   double *positions = NULL;
-  TRY(weft_space_create(context, file, WEFT_H1, order, 1, &space));
+  TRY(continuous ? weft_space_create(context, file, WEFT_H1, order, 1, &space)
+                 : weft_space_create_l2(context, file, order, WEFT_LOBATTO, 1, &space));
   const weft_status status = sample_space(mesh, space, &positions);
   free(positions);
   weft_release(space);
   return status;
+}
+
+weft_status bench_mesh_from_file(weft_context *context, weft_mesh *file, int order, bench_mesh *mesh) {
+  return use_file(context, file, order, true, mesh);
+}
+
+weft_status bench_mesh_of_cells(weft_context *context, weft_mesh *file, int order, bench_mesh *mesh) {
+  TRY(use_file(context, file, order, false, mesh));
+  for (int64_t node = 0; node < mesh->nodes; node++) {
+    const double scale = 1 + (double)(node % 7) / 8;
+    mesh->u[node] *= scale, mesh->v[node] *= scale;
+  }
+  return WEFT_OK;
 }
 
 void bench_mesh_clear(bench_mesh *mesh) {

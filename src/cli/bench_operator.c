@@ -33,6 +33,7 @@ static weft_status create_term(const bench_case *bench, int block, bench_parts *
 static weft_status create_operator(void *data) {
   operator_run *const run = data;
   const int blocks = run->bench->mesh->blocks;
+  if (has_faces(run->bench->problem)) return create_faces_problem(run->bench, run->terms, &run->op);
   for (int block = 0; block < blocks; block++) {
     bench_parts trial = {0}, test = {0};
     const weft_status status = create_term(run->bench, block, &trial, &test, &run->terms[block]);
@@ -91,7 +92,9 @@ static weft_status measure(operator_run *run, report_style style) {
 
   const char *text = "stored";
   report out;
-  if (!has_own_factors(bench->problem)) TRY(weft_operator_get_info(run->terms[0], "factors", &text));
+  const bool is_sum = has_faces(bench->problem) && bench->mesh->blocks > 1;
+  if (is_sum) text = "mixed";
+  else if (!has_own_factors(bench->problem)) TRY(weft_operator_get_info(run->terms[0], "factors", &text));
   TRY(bench_report_begin(bench, style, &out));
   report_text(&out, "geometry", text);
   report_text(&out, "geometry_option", bench->geometry);

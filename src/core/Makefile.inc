@@ -80,3 +80,5 @@ libweft_la_SOURCES += \
   src/core/launch/convert.c \
   src/core/launch/launch.c \
   src/core/launch/source.c src/core/launch/source.h
+
+libweft_la_SOURCES += src/core/form/face_form.c src/core/side.c src/core/side.h

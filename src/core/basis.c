@@ -250,6 +250,7 @@ weft_status weft_basis_get_sizes(const weft_basis *basis, int *dimension, int *n
 }
 
 double weft_basis_weight(const weft_basis *basis, int point) {
+  if (basis->side) return basis->weights[point];
   double product = 1;
   for (int axis = 0; axis < basis->pencils.dimension; axis++, point /= basis->table_points)
     product *= basis->weights[point % basis->table_points];

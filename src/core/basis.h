@@ -37,6 +37,7 @@ struct weft_basis {
   int blocks;                        // each gives one value at a point; 1 for a dense basis
   weft_block block[WEFT_MAX_BLOCKS]; // of a tensor basis
   double *block_tables;              // the memory of what only the blocks have
+  bool side;                         // its points lie on a face, and it lists the weights of all
   weft_memo kernels;
 };
 

@@ -29,6 +29,7 @@ libweft_la_SOURCES += \
   src/mesh/formats/vtk_legacy.c \
   src/mesh/formats/vtk_values.c \
   src/mesh/formats/vtk_xml.c \
+  src/mesh/faces.c src/mesh/faces.h \
   src/mesh/images.c \
   src/mesh/jacobian.c src/mesh/jacobian.h \
   src/mesh/mesh.c src/mesh/mesh.h \

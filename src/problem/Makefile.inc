@@ -2,6 +2,7 @@ libweft_la_SOURCES += \
   src/problem/checks.c src/problem/checks.h \
   src/problem/domain.c src/problem/domain.h \
   src/problem/excerpt.c src/problem/excerpt.h \
+  src/problem/faces.c \
   src/problem/fields.c src/problem/fields.h \
   src/problem/forms.c \
   src/problem/formula.c src/problem/formula.h \

@@ -10,8 +10,7 @@ static const struct {
                              {"n", WEFT_NORMAL},       {"dx", WEFT_MEASURE},      {"v", WEFT_VALUE},
                              {"grad v", WEFT_GRADIENT}};
 
-// Spaces do not count.
-static bool is_named(const char *name, const char *text, const char *end) {
+bool weft_is_named(const char *name, const char *text, const char *end) {
   for (;; name++, text++) {
     name += strspn(name, " ");
     text += strspn(text, " ");
@@ -26,7 +25,7 @@ weft_status weft_parse_fields(const char *text, weft_field_list *list) {
   for (const char *end = text; *end; text = end + 1) {
     int kind = 0;
     end = text + strcspn(text, ",");
-    while (kind < WEFT_FIELD_KINDS && !is_named(kinds[kind].name, text, end)) kind++;
+    while (kind < WEFT_FIELD_KINDS && !weft_is_named(kinds[kind].name, text, end)) kind++;
     text += strspn(text, " ");
     WEFT_REQUIRE(kind < WEFT_FIELD_KINDS,
                  "there is no field '%s': a term reads u, grad u, x, n and dx, and writes v and grad v",

@@ -21,6 +21,8 @@ typedef struct {
   bool has[WEFT_FIELD_KINDS];
 } weft_field_list;
 
+// Whether the text up to `end` is the name. Spaces do not count.
+bool weft_is_named(const char *name, const char *text, const char *end);
 weft_status weft_parse_fields(const char *text, weft_field_list *list);
 // The function's operator on one block.
 weft_status weft_create_own_block(weft_work *work, const weft_domain *domain, int block, weft_function *function,

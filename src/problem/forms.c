@@ -1,4 +1,6 @@
 // Operators on a whole domain: the one-call ones, with formulas for coefficients, and users' functions.
+#include <weft/faces.h>
+
 #include "fields.h"
 #include "material.h"
 
@@ -135,6 +137,10 @@ weft_status weft_domain_create_diffusion(const weft_domain *domain, const weft_f
 
 weft_status weft_domain_create_convection(const weft_domain *domain, const weft_formula *b, weft_operator **op) {
   return create_form(domain, (form){"convection", VECTOR, domain, .coefficient = {.first = b}}, op);
+}
+
+weft_status weft_domain_create_advection(const weft_domain *domain, const weft_formula *b, weft_operator **op) {
+  return create_form(domain, (form){"advection", VECTOR, domain, .coefficient = {.first = b}}, op);
 }
 
 weft_status weft_domain_create_elasticity(const weft_domain *domain, const weft_material *material,

@@ -36,3 +36,5 @@ libweft_la_SOURCES += \
   src/solve/verdict.c src/solve/verdict.h \
   src/solve/weights.c \
   src/solve/work.c src/solve/work.h
+
+libweft_la_SOURCES += src/solve/inverse_mass.c

@@ -1,6 +1,7 @@
 libweft_la_SOURCES += \
   src/space/corners.c \
   src/space/evaluate.c \
+  src/space/faces.c src/space/faces.h \
   src/space/locate.c src/space/locate.h src/space/outline.c \
   src/space/field.c \
   src/space/formats/output.c src/space/formats/output.h \

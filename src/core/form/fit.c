@@ -44,7 +44,7 @@ static weft_status count_cells(weft_geometry *geometry, bool on_host) {
 }
 
 static weft_status prepare(weft_geometry *geometry) {
-  if (geometry->fit_prepared || geometry->from_jacobians) return WEFT_OK;
+  if (geometry->fit_prepared || geometry->from_jacobians || geometry->basis->side) return WEFT_OK;
   if (!geometry->fit.tables) WEFT_TRY(weft_fit_tables_create(geometry->basis, &geometry->fit));
   if (geometry->fit.tables) {
     const int64_t size = geometry->fit.size;

@@ -159,6 +159,7 @@ static weft_status create(const char *name, weft_geometry *geometry, weft_form_s
   WEFT_REQUIRE(op != NULL, "%s: the place for the operator is NULL", name);
   *op = NULL;
   WEFT_REQUIRE(geometry != NULL, "%s: the geometry is NULL", name);
+  WEFT_REQUIRE(!geometry->basis->side, "%s: the geometry is a side's, for weft_operator_create_face_form", name);
   coefficient = or_one(coefficient);
   weft_recipe recipe;
   bool per_point = false;
@@ -195,6 +196,7 @@ static weft_status update(weft_operator *op, weft_span coefficient) {
   if (!allowed) WEFT_TRY(rebuild(op));
   if (form->derived.kind != WEFT_FACTORS_STORED) WEFT_TRY(weft_derived_update(form, coefficient));
   if (!form->setup) return WEFT_OK;
+  if (form->neighbour) WEFT_TRY(weft_operator_bind(form->setup, "neighbour", form->neighbour->values));
   WEFT_TRY(weft_operator_bind(form->setup, "coefficient", coefficient));
   return weft_operator_apply(form->setup, 0, form->geometry->values, (weft_span){0});
 }

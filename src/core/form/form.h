@@ -22,6 +22,7 @@ struct weft_form {
   weft_object object;
   weft_recipe recipe;
   weft_geometry *geometry;
+  weft_geometry *neighbour;    // of a second side, if the set-up reads it
   weft_factors option;         // the geometry's, when the operator was created
   weft_form_space trial, test; // the operator's fields hold them
   weft_code setup_code, apply_code;

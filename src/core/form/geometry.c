@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "core/form/recipes.h"
+#include "core/side.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -206,7 +207,8 @@ static weft_status make_measures(weft_geometry *geometry, weft_operator **op) {
   static const double one = 1;
   weft_recipe mass;
   WEFT_TRY(weft_recipe_find("mass", geometry->basis->dimension, geometry->space_dimension, 1, &mass));
-  const weft_code code = weft_geometry_code(geometry, mass.setup, mass.factors);
+  const weft_code code =
+      weft_geometry_code(geometry, geometry->basis->side ? &weft_builtin_side_mass : mass.setup, mass.factors);
   WEFT_TRY(weft_geometry_begin_setup(geometry, geometry->basis, &code, op));
   WEFT_TRY(weft_geometry_add_coefficient(geometry, geometry->basis, *op, 1, false));
   WEFT_TRY(weft_operator_bind(*op, "coefficient", weft_host_span(&one, 1)));

@@ -59,9 +59,10 @@ static weft_status create_capture(const weft_operator *residual, const weft_fiel
   const weft_code identity = weft_builtin_identity();
   WEFT_TRY(weft_operator_create_from_code(residual->context, &identity, capture));
   (*capture)->single = residual->single;
+  weft_geometry *const own = residual->fields[field->map].geometry; // which a side's map has
   WEFT_TRY(field->physical_rows
                ? weft_operator_add_input_physical(*capture, "x", field->restriction, field->basis,
-                                                  (weft_mode)field->mode, residual->geometry)
+                                                  (weft_mode)field->mode, own ? own : residual->geometry)
                : weft_operator_add_input(*capture, "x", field->restriction, field->basis, (weft_mode)field->mode));
   return weft_operator_add_output_data(*capture, "state", state);
 }

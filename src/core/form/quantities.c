@@ -3,6 +3,7 @@
 
 #include "base/error.h"
 #include "core/form/stages.h"
+#include "core/side.h"
 
 #define WEFT_ROLLED // the compiled copies have their sizes at run time
 #include "kernels/geometry/quantities.h"
@@ -25,8 +26,10 @@ static weft_code code_of(const weft_geometry *geometry, weft_quantity quantity) 
     code.maps.trial = (int)quantity;
     return code;
   }
-  case WEFT_KEPT_MEASURE: return weft_geometry_code(geometry, &measure, 1);
-  case WEFT_KEPT_NORMAL: return weft_geometry_code(geometry, &normal, space);
+  case WEFT_KEPT_MEASURE:
+    return weft_geometry_code(geometry, geometry->basis->side ? &weft_builtin_side_measure : &measure, 1);
+  case WEFT_KEPT_NORMAL:
+    return weft_geometry_code(geometry, geometry->basis->side ? &weft_builtin_side_normal : &normal, space);
   default: return weft_geometry_code(geometry, weft_builtin_identity().builtin, entries);
   }
 }
@@ -129,10 +132,22 @@ static weft_status provide(weft_operator *op, weft_quantity quantity, int *numbe
   return weft_operator_add_step(op, hidden_names[quantity], code_of(geometry, quantity), inputs, number);
 }
 
+// An operator may have several sides, whose quantities are all stored.
+static weft_status provide_from(weft_operator *op, weft_geometry *geometry, weft_quantity quantity, int *number) {
+  if (!geometry->basis->side) return provide(op, quantity, number);
+  weft_field stored = {.geometry = geometry};
+  WEFT_TRY(find_kept(geometry, WEFT_FACTORS_STORED, quantity, op->single, &stored.data));
+  op->factors = weft_factors_name(WEFT_FACTORS_STORED);
+  for (*number = 0; *number < op->field_count; ++*number)
+    if (op->fields[*number].data == stored.data) return WEFT_OK;
+  return weft_operator_add_hidden(op, hidden_names[quantity], stored, number);
+}
+
 // Ties the operator to the geometry's points and elements, whichever way its quantities come.
 static weft_status adopt(weft_operator *op, const char *name, weft_geometry *geometry) {
-  WEFT_REQUIRE(!op->geometry || op->geometry == geometry, "field '%s': the operator has fields from another geometry",
-               name);
+  const bool are_sides = op->geometry && op->geometry_basis->side && geometry->basis->side;
+  WEFT_REQUIRE(!op->geometry || op->geometry == geometry || are_sides,
+               "field '%s': the operator has fields from another geometry", name);
   if (!op->geometry) op->geometry = weft_retain(geometry), op->geometry_basis = geometry->basis;
   return WEFT_OK;
 }
@@ -182,12 +197,13 @@ weft_status weft_operator_add_input_geometry(weft_operator *op, const char *name
   }
   if (mode != WEFT_MEASURE && mode != WEFT_NORMAL)
     return weft_operator_add_input(op, name, NULL, geometry->basis, mode);
-  WEFT_REQUIRE(mode != WEFT_NORMAL || geometry->basis->dimension + 1 == geometry->space_dimension,
+  WEFT_REQUIRE(mode != WEFT_NORMAL || geometry->basis->side ||
+                   geometry->basis->dimension + 1 == geometry->space_dimension,
                "field '%s': cells of dimension %d in a space of dimension %d have no normal", name,
                geometry->basis->dimension, geometry->space_dimension);
   weft_field alias = {.mode = WEFT_MODE_ALIAS};
   WEFT_TRY(adopt(op, name, geometry));
-  WEFT_TRY(provide(op, mode == WEFT_MEASURE ? WEFT_KEPT_MEASURE : WEFT_KEPT_NORMAL, &alias.original));
+  WEFT_TRY(provide_from(op, geometry, mode == WEFT_MEASURE ? WEFT_KEPT_MEASURE : WEFT_KEPT_NORMAL, &alias.original));
   return weft_operator_add_field(op, name, alias);
 }
 
@@ -198,7 +214,7 @@ static weft_status add_physical(weft_operator *op, const char *name, weft_field 
   if (piola) {
     WEFT_TRY(weft_geometry_check_space(geometry, name, "field", field.restriction, field.basis));
     WEFT_TRY(adopt(op, name, geometry));
-    WEFT_TRY(provide(op, (weft_quantity)piola, &field.map));
+    WEFT_TRY(provide_from(op, geometry, (weft_quantity)piola, &field.map));
     field.physical_rows = weft_map_rows(piola, geometry->space_dimension);
   }
   return weft_operator_add_field(op, name, field);

@@ -18,6 +18,7 @@ static const weft_basis *any_basis(const weft_port *port) { return port->basis ?
 
 static int kind_of(const weft_port *port, bool source) {
   if (port->mode == WEFT_MODE_CELL) return WEFT_FIELD_CELL;
+  if (port->mode == WEFT_WEIGHT && port->basis->side) return WEFT_FIELD_WEIGHTS;
   if (port->mode == WEFT_MODE_POSITION) return WEFT_FIELD_POSITION;
   if (port->mode == WEFT_WEIGHT) return port->basis->pencils.tensor ? WEFT_FIELD_WEIGHT : WEFT_FIELD_WEIGHTS;
   if (port->data) return WEFT_FIELD_DATA;
@@ -45,6 +46,7 @@ static bool should_interpolate_first(const weft_request *request, const weft_por
   const weft_line_table *const lines = block_of(port)->axis;
   for (const weft_line_table *line = lines; line < lines + 2; line++)
     if (!line->collocated || weft_line_is_identity(line) || line->points > line->nodes + 2) return false;
+  if (port->basis->side) return false;
   return lines->nodes >= COLLOCATING_NODES && !weft_device_get_properties(request->context->device)->is_gpu;
 }
 

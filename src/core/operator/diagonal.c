@@ -16,19 +16,18 @@ typedef struct {
   int shift; // which diagonal of the elements' matrices, for a restriction that mixes nodes
 } field_pair;
 
-// Marks each entry with 1 + the element that named it last, and sets `met` if an element meets its own mark. With
-// `watch_any` it marks nothing, and any mark counts.
-static void mark_entries(const weft_restriction *r, int32_t *marks, bool watch_any, bool *met) {
-  for (int64_t e = 0; e < r->elements; e++) {
-    for (int n = 0; n < r->nodes; n++) {
-      const int64_t entry = weft_restriction_entry(r, e, n);
-      for (int c = 0; c < r->components && entry >= 0; c++) {
-        int32_t *const mark = &marks[entry + c * r->component_stride];
-        *met |= watch_any ? *mark > 0 : *mark == e + 1;
-        if (!watch_any) *mark = (int32_t)e + 1;
-      }
+// Marks the entries that an element names with 1 + its number, unless it only looks. Gives whether any had that mark.
+static bool mark_entries(const weft_restriction *r, int64_t element, bool only_looks, int32_t *marks) {
+  bool met = false;
+  for (int n = 0; n < r->nodes; n++) {
+    const int64_t entry = weft_restriction_entry(r, element, n);
+    for (int c = 0; c < r->components && entry >= 0; c++) {
+      int32_t *const mark = &marks[entry + c * r->component_stride];
+      met |= *mark == element + 1;
+      if (!only_looks) *mark = (int32_t)element + 1;
     }
   }
+  return met;
 }
 
 // The formula finds only the products of a node with itself, so no two others may fall on one entry.
@@ -37,8 +36,10 @@ static weft_status check_pair(const weft_field *in, const weft_field *out, bool 
   if (equal && in->restriction->distinct) return WEFT_OK;
   WEFT_TRY(WEFT_NEW(marks, in->restriction->length));
   bool repeated = false, met = false;
-  mark_entries(in->restriction, marks, false, &repeated);
-  if (!equal) mark_entries(out->restriction, marks, true, &met);
+  for (int64_t e = 0; e < in->restriction->elements; e++) {
+    repeated |= mark_entries(in->restriction, e, false, marks);
+    met |= !equal && mark_entries(out->restriction, e, true, marks);
+  }
   free(marks);
   if (equal && repeated)
     return WEFT_FAIL(WEFT_ERROR_UNSUPPORTED,
@@ -46,7 +47,7 @@ static weft_status check_pair(const weft_field *in, const weft_field *out, bool 
   if (met)
     return WEFT_FAIL(WEFT_ERROR_UNSUPPORTED,
                      "a diagonal needs the restrictions of fields '%s' and '%s' to be equal, or "
-                     "to share no entry",
+                     "to share no entry in any element; take it from COO",
                      in->name, out->name);
   return WEFT_OK;
 }
