@@ -1,26 +1,20 @@
 // The restrictions and bases of spaces with a Piola map.
 #include "base/error.h"
+#include "core/orientation.h"
 #include "space/space.h"
 
 #include <stdlib.h>
 
-static weft_status orient(weft_restriction **restriction, const weft_band *bands) {
-  weft_restriction *const plain = *restriction;
-  const weft_status status = weft_restriction_create_oriented(plain, 3, bands->of, restriction);
-  weft_release(plain);
-  return status;
-}
-
-weft_status weft_space_orient(weft_restriction **restriction, weft_band_source source) {
-  const int64_t elements = (*restriction)->elements, nodes = (*restriction)->nodes;
+weft_status weft_space_orient(weft_restriction *restriction, weft_band_source source) {
+  const int64_t elements = restriction->elements, nodes = restriction->nodes;
   weft_band *bands = NULL;
   WEFT_TRY(WEFT_NEW(bands, elements * nodes));
-#pragma omp parallel for num_threads(weft_restriction_threads(*restriction))
+#pragma omp parallel for num_threads(weft_restriction_threads(restriction))
   for (int64_t e = 0; e < elements; e++) {
     for (int64_t n = 0; n < nodes; n++) bands[e * nodes + n].of[1] = 1;
     source.write(source.user, e, bands + e * nodes);
   }
-  const weft_status status = orient(restriction, bands);
+  const weft_status status = weft_restriction_orient(restriction, 3, (const int8_t *)bands);
   free(bands);
   return status;
 }
@@ -71,7 +65,7 @@ weft_status weft_space_restrict_to_traces(const weft_space *space, int shape, co
     status = trace_element(space, list->at[e], e * count, &t);
   if (status == WEFT_OK) status = weft_space_restrict_to(space, list->count, count, t.offsets, restriction);
   if (status == WEFT_OK) (*restriction)->distinct = !space->numbering.twins;
-  if (status == WEFT_OK) status = orient(restriction, t.bands);
+  if (status == WEFT_OK) status = weft_restriction_orient(*restriction, 3, (const int8_t *)t.bands);
   for (int s = 0; s < WEFT_CELL_SHAPES; s++)
     for (int p = 0; p < 2 * WEFT_MAX_PARTS; p++) free(t.links[s][p / 2][p % 2]);
   free(t.offsets);

@@ -198,7 +198,7 @@ weft_status weft_space_restriction(weft_space *space, int shape, weft_restrictio
   weft_status status =
       weft_restriction_create_from(space->context, &known, (weft_offset_source){write_offsets, &block}, &made);
   if (status == WEFT_OK && weft_space_is_vector(space))
-    status = weft_space_orient(&made, (weft_band_source){write_bands, &block});
+    status = weft_space_orient(made, (weft_band_source){write_bands, &block});
   if (status == WEFT_OK) *restriction = space->restrictions[shape] = made;
   else weft_release(made);
   return status;

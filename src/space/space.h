@@ -65,9 +65,10 @@ typedef struct {
   const void *user;
 } weft_band_source;
 
-// Replaces a restriction by one with a matrix for each element. Release it after a failure too.
-weft_status weft_space_orient(weft_restriction **restriction, weft_band_source source);
-// The restriction to parts of one shape, or to cells, each with the nodes of its own element.
+// Gives a new restriction a matrix for each element.
+weft_status weft_space_orient(weft_restriction *restriction, weft_band_source source);
+// The restriction to parts of one shape, or to cells, each with the nodes of its own element. Release it after
+// a failure too.
 weft_status weft_space_restrict_to_traces(const weft_space *space, int shape, const weft_elements *list,
                                           weft_restriction **restriction);
 weft_status weft_space_create_piola_basis(const weft_space *space, int shape, weft_rule rule, weft_basis **basis);

@@ -178,7 +178,7 @@ static weft_status find_targets(transfer *t, int shape) {
     status = weft_restriction_create_from(t->to->context, &known, (weft_offset_source){write_targets, &block},
                                           &t->targets[shape]);
   if (status == WEFT_OK && weft_space_is_vector(t->to))
-    status = weft_space_orient(&t->targets[shape], (weft_band_source){write_bands, &block});
+    status = weft_space_orient(t->targets[shape], (weft_band_source){write_bands, &block});
   free(block.map.point);
   return status;
 }

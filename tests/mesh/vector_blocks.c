@@ -244,7 +244,19 @@ static void test_rate(weft_shape shape, weft_continuity kind, int order) {
          shape_names[shape], rate);
 }
 
+// In a plane z = 1, with every cell mirrored.
+static weft_mesh *raised_square(void) {
+  static const int64_t vertices[] = {0, 1, 2, 3};
+  static const double x[] = {0, 0, 1, 0, 1, 1, 1, 0, 1, 2, 1, 1};
+  const weft_cell_list list = {WEFT_QUADRILATERAL, 1, vertices, x};
+  weft_mesh *mesh = NULL;
+  TAP_MUST(weft_mesh_create(&(weft_mesh_arrays){3, 1, WEFT_UNIFORM, 1, &list, 0, NULL, NULL}, &mesh));
+  refine(&mesh);
+  return mesh;
+}
+
 static void test_sweep(void) {
+  test_mesh(plain_context(), raised_square(), "a raised square", 2);
   for (weft_shape shape = WEFT_QUADRILATERAL; shape <= WEFT_PRISM; shape++) {
     for (int order = 1; order <= 4; order++) {
       test_mesh(plain_context(), shuffled_box(shape, 2, CURVED), shape_names[shape], order);

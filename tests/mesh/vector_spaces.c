@@ -355,7 +355,23 @@ static weft_mesh *folded_surface(void) {
   return mesh;
 }
 
+// Three squares in a row, whose ends are joined as they are, or with a twist like a Moebius strip's.
+static weft_mesh *joined_strip(bool twisted) {
+  char text[512];
+  weft_mesh *mesh = NULL;
+  (void)snprintf(
+      text, sizeof text,
+      "MFEM mesh v1.0\ndimension 2 elements 3 1 3 0 1 4 3 1 3 1 2 5 4 1 3 2 %d %d 5 boundary 0 vertices 6 nodes "
+      "FiniteElementSpace FiniteElementCollection: L2_T1_2D_P1 VDim: 2 Ordering: 1 "
+      "0 0 1 0 0 1 1 1  1 0 2 0 1 1 2 1  2 0 3 0 2 1 3 1",
+      twisted ? 3 : 0, twisted ? 0 : 3);
+  TAP_MUST(read_text(text, &mesh));
+  return mesh;
+}
+
 static void test_refused_spaces(void) {
+  refuse_space(joined_strip(true), WEFT_HDIV, 1, 1, WEFT_ERROR_UNSUPPORTED, "seams that do not mirror");
+  test_mesh(plain_context(), joined_strip(false), "a strip without the twist", 2);
   refuse_space(read_sample("pyramids.msh"), WEFT_HCURL, 1, 1, WEFT_ERROR_UNSUPPORTED,
                "H(curl) space has no element on a pyramid");
   refuse_space(read_sample("labelled-text.vtk"), WEFT_HDIV, 1, 1, WEFT_ERROR_UNSUPPORTED,
