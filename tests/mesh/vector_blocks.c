@@ -280,8 +280,15 @@ static void test_sweep(void) {
 
 // Each kernel takes a CPU a second to compile, so these are left to GPUs and to the full tests.
 static void test_compiled(weft_context *context) {
-  test_mesh(context, shuffled_box(WEFT_HEXAHEDRON, 3, CURVED), "hexahedra", 3);
-  test_mesh(context, shuffled_box(WEFT_TETRAHEDRON, 2, CURVED), "tetrahedra", 3);
+  weft_mesh *const hexahedra = shuffled_box(WEFT_HEXAHEDRON, 3, CURVED), *const tetrahedra =
+                                                                             shuffled_box(WEFT_TETRAHEDRON, 2, CURVED);
+  test_mass(context, hexahedra, NULL, WEFT_HDIV, 3);
+  test_mass(context, tetrahedra, NULL, WEFT_HCURL, 3);
+  test_tangential_trace(context, tetrahedra, NULL, 3);
+  if (tap_full()) test_mesh(context, weft_retain(hexahedra), "hexahedra", 3);
+  if (tap_full()) test_mesh(context, weft_retain(tetrahedra), "tetrahedra", 3);
+  weft_release(hexahedra);
+  weft_release(tetrahedra);
 }
 
 int main(void) {

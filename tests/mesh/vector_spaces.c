@@ -295,20 +295,34 @@ static void test_sweep(void) {
   test_mesh(plain_context(), shuffled_box(WEFT_QUADRILATERAL, 2, SURFACE), "a surface of quadrilaterals", 3);
 }
 
-// Each kernel takes a CPU a second to compile, so the whole set is left to GPUs and to the full tests.
+static void test_few_kernels(weft_context *context, weft_shape shape, bool with_transfer) {
+  weft_mesh *const mesh = shuffled_box(shape, 3, CURVED), *fine_mesh = weft_retain(mesh);
+  refine(&fine_mesh);
+  const sequence s = make_sequence(context, mesh, 2), fine = make_sequence(context, fine_mesh, 2);
+  weft_operator *transfer = NULL;
+  TAP_MUST(weft_space_create_transfer(s.spaces[WEFT_HCURL], fine.spaces[WEFT_HCURL], &transfer));
+  for (int k = !with_transfer; k < 2; k++) check_derivative(s.kinds[k], s.spaces, mesh, s.derivatives[k]);
+  if (with_transfer) check_transfer(&s, &fine, WEFT_HCURL, transfer);
+  weft_release(transfer);
+  clear_sequence(&s);
+  clear_sequence(&fine);
+  weft_release(fine_mesh);
+  weft_release(mesh);
+}
+
+// Each kernel takes a second to compile, so most are left to the full tests.
 static void test_compiled(weft_context *context) {
   const char *device = NULL;
   TAP_MUST(weft_context_get_info(context, "device", &device));
-  if (tap_full() || strcmp(device, "cpu") != 0) {
-    for (weft_shape shape = WEFT_QUADRILATERAL; shape <= WEFT_PRISM; shape++)
-      test_mesh(context, shuffled_box(shape, 3, CURVED), shape_names[shape], 3);
-    return;
+  const bool is_gpu = strcmp(device, "cpu") != 0;
+  test_few_kernels(context, WEFT_HEXAHEDRON, is_gpu);
+  if (is_gpu) test_few_kernels(context, WEFT_TETRAHEDRON, true);
+  for (weft_shape shape = WEFT_QUADRILATERAL; shape <= WEFT_PRISM && tap_full(); shape++) {
+    weft_mesh *const mesh = shuffled_box(shape, 3, CURVED);
+    test_transfers(context, mesh, 2, true, 2);
+    test_derivatives(context, mesh, 2);
+    weft_release(mesh);
   }
-  weft_mesh *const mesh = shuffled_box(WEFT_HEXAHEDRON, 3, CURVED);
-  const sequence s = make_sequence(context, mesh, 2);
-  check_derivative(s.kinds[1], s.spaces, mesh, s.derivatives[1]);
-  clear_sequence(&s);
-  weft_release(mesh);
 }
 
 static void check_compiles(weft_operator *op, const char *name, weft_shape shape) {
