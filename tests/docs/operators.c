@@ -49,6 +49,23 @@ static void check_matrix(weft_operator *op, double energy) {
   expect("the energy by the matrix", sum, energy);
 }
 
+// The edges along x all have the circulation 1, and two of them run backwards. That is the field (1/2, 0, 0).
+static void check_maxwell(weft_context *context, weft_geometry *geometry) {
+  const int8_t signs[12] = {1, -1, -1, 1, 1, 1, 1, 1, 1, 1, 1, 1};
+  double field[12] = {1, -1, -1, 1}, result[12], points[6], weights[6], closed[12], slopes[12];
+  const double *const open = ones;
+  int count = 0;
+  weft_restriction *plain = NULL;
+  weft_shape_quadrature(WEFT_SEGMENT, WEFT_GAUSS, 6, &count, points, weights);
+  weft_shape_tabulate(WEFT_SEGMENT, 1, WEFT_LOBATTO, count, points, closed, slopes);
+  weft_restriction_create_strided(context, 1, 12, 1, 1, 12, 12, 12, &plain);
+#include "vectors"
+  weft_operator_apply(maxwell, 0, weft_host_span(field, 12), weft_host_span(result, 12));
+  expect("the energy of a constant field on the doubled cube", dot(12, field, result), 3 * 8.0 / 4);
+  void *const handles[] = {maxwell, nedelec, edges, plain};
+  for (size_t i = 0; i < sizeof handles / sizeof *handles; i++) weft_release(handles[i]);
+}
+
 int main(void) {
   double cube[8][3], doubled[8][3], positions[NODES][3];
   int nodes = 0;
@@ -71,6 +88,7 @@ int main(void) {
   check_matrix(op, 2 * 2.5);
   weft_operator_create_mass(geometry, restriction, basis, NULL, &mass);
   check_slope(context, geometry, restriction, basis);
+  check_maxwell(context, geometry);
   check_cubic(context, restriction, basis, mass);
   void *const handles[] = {mass, op, geometry, basis, corners, restriction, vertices, context};
   for (size_t i = 0; i < sizeof handles / sizeof *handles; i++) weft_release(handles[i]);
