@@ -19,6 +19,8 @@ static const bench_problem problems[] = {
     {"hyperelastic", HYPERELASTIC, 3, WEFT_GAUSS, 0},
     {"hyperelastic-derived", DERIVED_JACOBIAN, 3, WEFT_GAUSS, 0},
     {"flow", FLOW, 5, WEFT_GAUSS, 0},
+    {"curl", MAXWELL, 1, WEFT_GAUSS, 0},
+    {"div", GRAD_DIV, 1, WEFT_GAUSS, 0},
     {"ipdg", INTERIOR_PENALTY, 1, WEFT_GAUSS, 0},
     {"advection", ADVECTION, 1, WEFT_GAUSS, 0},
     {"restriction", RESTRICTION, 1, WEFT_GAUSS, 0},
@@ -114,6 +116,7 @@ static weft_status check_problem(const bench_options *options, const bench_probl
   if (options->mesh &&
       (problem->rule == WEFT_LOBATTO || has_own_factors(problem) || is_physics(problem) || is_kernel(problem)))
     clash = "--mesh";
+  if (options->interleaved && has_vector_elements(problem)) clash = "--interleaved";
   if (options->single && (is_kernel(problem) || is_user_gradient)) clash = "--precision single";
   if (is_user_gradient && options->curved) clash = "--curved";
   if (is_user_gradient && options->interleaved) clash = "--interleaved";
@@ -154,10 +157,13 @@ static weft_status find_mesh(const bench_options *options, weft_context *context
                             options->curved || physics, order, mesh);
 }
 
-// The box has about 6 million unknowns on a GPU, and a million on a CPU.
-static weft_status run_faces_problem(const bench_options *options, weft_context *context, weft_mesh *file, int order,
-                                     const bench_problem *problem) {
-  const int side = options->cells ? options->cells : (int)nearbyint(cbrt(is_gpu(context) ? 6e6 : 1e6) / (order + 1));
+// These problems take the library's own spaces, with about 6 million unknowns on a GPU and a million on a CPU.
+static weft_status run_on_space(const bench_options *options, weft_context *context, weft_mesh *file, int order,
+                                const bench_problem *problem) {
+  const double unknowns = is_gpu(context) ? 6e6 : 1e6;
+  const int side = options->cells
+                       ? options->cells
+                       : (int)nearbyint(has_faces(problem) ? cbrt(unknowns) / (order + 1) : cbrt(unknowns / 3) / order);
   bench_mesh corners = {0}, mesh = {0};
   weft_mesh *box = NULL;
   weft_status status = WEFT_OK;
@@ -166,7 +172,10 @@ static weft_status run_faces_problem(const bench_options *options, weft_context 
                                 &corners);
   if (!file && !status) status = bench_box_mesh(&corners.box, &box);
   bench_mesh_clear(&corners);
-  if (!status) status = bench_mesh_of_cells(context, file ? file : box, order, &mesh);
+  if (!status)
+    status = has_faces(problem) ? bench_mesh_of_cells(context, file ? file : box, order, &mesh)
+                                : bench_mesh_of_vectors(context, file ? file : box, order,
+                                                        problem->kind == MAXWELL ? WEFT_HCURL : WEFT_HDIV, &mesh);
   if (!status) status = run_problem(options, context, &mesh, problem);
   bench_mesh_clear(&mesh);
   weft_release(box);
@@ -178,8 +187,8 @@ static weft_status run_order(const bench_options *options, weft_context *context
   weft_status status = WEFT_OK;
   for (int i = 0; i < options->problems.count && !status; i++) {
     const bench_problem *const problem = &problems[options->problems.items[i]];
-    if (has_faces(problem)) {
-      status = run_faces_problem(options, context, file, order, problem);
+    if (has_faces(problem) || has_vector_elements(problem)) {
+      status = run_on_space(options, context, file, order, problem);
       continue;
     }
     status = find_mesh(options, context, file, order, problem, &mesh);

@@ -25,6 +25,7 @@ typedef struct {
   bench_box box;      // unless there is a file
   weft_mesh *file;    // or NULL
   weft_region *cells; // of the file
+  weft_continuity continuity;
   int blocks;
   int64_t elements;
 } bench_mesh;
@@ -37,6 +38,9 @@ int bench_default_side(bool on_gpu, int order, int physics);
 weft_status bench_mesh_from_file(weft_context *context, weft_mesh *file, int order, bench_mesh *mesh);
 // The same with the nodes of the problems that have faces, and vectors that jump there.
 weft_status bench_mesh_of_cells(weft_context *context, weft_mesh *file, int order, bench_mesh *mesh);
+// The same with the unknowns of H(curl) or H(div), which interpolate two waves.
+weft_status bench_mesh_of_vectors(weft_context *context, weft_mesh *file, int order, weft_continuity continuity,
+                                  bench_mesh *mesh);
 // The box as the library's mesh.
 weft_status bench_box_mesh(const bench_box *box, weft_mesh **mesh);
 void bench_mesh_clear(bench_mesh *mesh);
@@ -55,6 +59,8 @@ typedef enum {
   HYPERELASTIC,
   FLOW,
   DERIVED_JACOBIAN,
+  MAXWELL,
+  GRAD_DIV,
   INTERIOR_PENALTY,
   ADVECTION,
   RESTRICTION,
@@ -81,6 +87,10 @@ typedef struct {
 
 static inline bool is_physics(const bench_problem *problem) {
   return problem->kind >= ELASTICITY && problem->kind <= DERIVED_JACOBIAN;
+}
+
+static inline bool has_vector_elements(const bench_problem *problem) {
+  return problem->kind == MAXWELL || problem->kind == GRAD_DIV;
 }
 
 static inline bool has_faces(const bench_problem *problem) {

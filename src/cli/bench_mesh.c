@@ -143,30 +143,42 @@ double bench_entry(const bench_mesh *mesh, bool physics, bench_vector vector, in
   return vector == BENCH_V ? cos(2 * x - y + z - c) : (vector == BENCH_STATE ? 0.02 : 1) * sin(x + 2 * y + 3 * z + c);
 }
 
+// Component c of the two waves, along a node's direction.
+static void add_waves(bench_mesh *mesh, int64_t node, const double x[3], int c, double direction) {
+  mesh->u[node] += direction * sin(x[0] + 2 * x[1] + 3 * x[2] + c);
+  mesh->v[node] += direction * cos(2 * x[0] - x[1] + x[2] - c);
+}
+
 static weft_status sample_space(bench_mesh *mesh, const weft_space *space, double **positions) {
+  const bool has_directions = mesh->continuity == WEFT_HCURL || mesh->continuity == WEFT_HDIV;
   TRY(weft_space_get_sizes(space, NULL, NULL, &mesh->nodes));
-  TRY(NEW(*positions, mesh->space_dimension * mesh->nodes));
+  const int64_t size = mesh->space_dimension * mesh->nodes;
+  TRY(NEW(*positions, has_directions ? 2 * size : size));
   TRY(NEW(mesh->u, mesh->nodes));
   TRY(NEW(mesh->v, mesh->nodes));
   TRY(weft_space_get_nodes(space, NULL, &mesh->nodes, NULL, *positions));
+  if (has_directions) TRY(weft_space_get_directions(space, NULL, *positions + size));
 #pragma omp parallel for
   for (int64_t node = 0; node < mesh->nodes; node++) {
     double x[3] = {0, 0, 0};
     for (int d = 0; d < mesh->space_dimension; d++) x[d] = (*positions)[d * mesh->nodes + node];
-    set_test_values(mesh, node, x);
+    if (!has_directions) set_test_values(mesh, node, x);
+    for (int c = 0; has_directions && c < mesh->space_dimension; c++)
+      add_waves(mesh, node, x, c, (*positions)[size + c * mesh->nodes + node]);
   }
   return WEFT_OK;
 }
 
-static weft_status use_file(weft_context *context, weft_mesh *file, int order, bool continuous, bench_mesh *mesh) {
-  *mesh = (bench_mesh){.order = order, .file = file};
+static weft_status use_file(weft_context *context, weft_mesh *file, int order, weft_continuity continuity,
+                            bench_mesh *mesh) {
+  *mesh = (bench_mesh){.order = order, .file = file, .continuity = continuity};
   TRY(weft_mesh_get_sizes(file, &mesh->dimension, &mesh->space_dimension, NULL, NULL, NULL, NULL));
   TRY(weft_region_create(file, WEFT_CELLS, NULL, &mesh->cells));
   TRY(weft_region_get_sizes(mesh->cells, &mesh->blocks, &mesh->elements));
   weft_space *space = NULL;
   double *positions = NULL;
-  TRY(continuous ? weft_space_create(context, file, WEFT_H1, order, 1, &space)
-                 : weft_space_create_l2(context, file, order, WEFT_LOBATTO, 1, &space));
+  TRY(continuity == WEFT_L2 ? weft_space_create_l2(context, file, order, WEFT_LOBATTO, 1, &space)
+                            : weft_space_create(context, file, continuity, order, 1, &space));
   const weft_status status = sample_space(mesh, space, &positions);
   free(positions);
   weft_release(space);
@@ -174,11 +186,16 @@ static weft_status use_file(weft_context *context, weft_mesh *file, int order, b
 }
 
 weft_status bench_mesh_from_file(weft_context *context, weft_mesh *file, int order, bench_mesh *mesh) {
-  return use_file(context, file, order, true, mesh);
+  return use_file(context, file, order, WEFT_H1, mesh);
+}
+
+weft_status bench_mesh_of_vectors(weft_context *context, weft_mesh *file, int order, weft_continuity continuity,
+                                  bench_mesh *mesh) {
+  return use_file(context, file, order, continuity, mesh);
 }
 
 weft_status bench_mesh_of_cells(weft_context *context, weft_mesh *file, int order, bench_mesh *mesh) {
-  TRY(use_file(context, file, order, false, mesh));
+  TRY(use_file(context, file, order, WEFT_L2, mesh));
   for (int64_t node = 0; node < mesh->nodes; node++) {
     const double scale = 1 + (double)(node % 7) / 8;
     mesh->u[node] *= scale, mesh->v[node] *= scale;

@@ -22,6 +22,11 @@ static weft_status create_term(const bench_case *bench, int block, bench_parts *
   if (kind == USER_DIFFUSION) return create_user_diffusion(bench, trial, op);
   if (kind == DERIVED_JACOBIAN) return create_derived_jacobian(bench, trial, op);
   if (is_physics(bench->problem)) return create_physics(bench, trial, op);
+  if (has_vector_elements(bench->problem)) {
+    const weft_coefficient ones = {weft_host_span((const double[]){1, 1}, 2), 2};
+    return weft_operator_create_form(trial->geometry, kind == MAXWELL ? "maxwell" : "grad_div", trial->restriction,
+                                     trial->basis, trial->restriction, trial->basis, &ones, op);
+  }
   if (kind == MASS) return weft_operator_create_mass(trial->geometry, trial->restriction, trial->basis, NULL, op);
   if (kind == DIFFUSION)
     return weft_operator_create_diffusion(trial->geometry, trial->restriction, trial->basis, NULL, op);

@@ -7,7 +7,9 @@
 // Simplices take a rule of degree 2p.
 static int points_of(const bench_case *bench, weft_shape shape) {
   const bool simplex = shape == WEFT_TRIANGLE || shape == WEFT_TETRAHEDRON || shape == WEFT_PRISM;
-  return bench->mesh->order + (simplex || is_physics(bench->problem) || bench->problem->rule == WEFT_LOBATTO ? 1 : 2);
+  const bench_problem *const problem = bench->problem;
+  return bench->mesh->order +
+         (simplex || is_physics(problem) || has_vector_elements(problem) || problem->rule == WEFT_LOBATTO ? 1 : 2);
 }
 
 static weft_status create_box_basis(const bench_case *bench, int order, weft_basis **basis) {
@@ -57,7 +59,7 @@ static weft_status create_file_parts(const bench_case *bench, int block, int com
   weft_shape shape = WEFT_HEXAHEDRON;
   weft_space *space = NULL;
   TRY(weft_region_get_block(mesh->cells, block, &shape, NULL));
-  TRY(weft_space_create(bench->context, mesh->file, WEFT_H1, mesh->order, components, &space));
+  TRY(weft_space_create(bench->context, mesh->file, mesh->continuity, mesh->order, components, &space));
   const weft_status status = weft_space_create_block(space, mesh->cells, block, points_of(bench, shape),
                                                      &parts->restriction, &parts->basis, geometry);
   weft_release(space);
