@@ -135,13 +135,6 @@ weft_status weft_space_check_region(const weft_space *space, const weft_region *
   return WEFT_OK;
 }
 
-weft_status weft_space_restrict_to(const weft_space *space, int64_t elements, int nodes, const int32_t *offsets,
-                                   weft_restriction **restriction) {
-  const int64_t stride = space->numbering.count;
-  return weft_restriction_create(space->context, elements, nodes, space->components, stride, stride * space->components,
-                                 offsets, restriction);
-}
-
 weft_restriction weft_space_restriction_sizes(const weft_space *space, int64_t elements, int nodes) {
   const int64_t stride = space->numbering.count;
   return (weft_restriction){.elements = elements,

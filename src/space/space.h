@@ -44,8 +44,12 @@ weft_status weft_space_check_region(const weft_space *space, const weft_region *
 // Lends the restriction to all cells of one shape.
 weft_status weft_space_restriction(weft_space *space, int shape, weft_restriction **restriction);
 // A restriction of the space's vectors, from nodes as [element][node].
-weft_status weft_space_restrict_to(const weft_space *space, int64_t elements, int nodes, const int32_t *offsets,
-                                   weft_restriction **restriction);
+static inline weft_status weft_space_restrict_to(const weft_space *space, int64_t elements, int nodes,
+                                                 const int32_t *offsets, weft_restriction **restriction) {
+  const int64_t stride = space->numbering.count;
+  return weft_restriction_create(space->context, elements, nodes, space->components, stride, stride * space->components,
+                                 offsets, restriction);
+}
 // The sizes of one, for weft_restriction_create_from.
 weft_restriction weft_space_restriction_sizes(const weft_space *space, int64_t elements, int nodes);
 // The restriction whose values, WEFT_BY_COMPONENT, are a vector of `coarse`: of order 1, on the parent mesh.

@@ -33,16 +33,20 @@ static weft_status use_boundary(job *j, weft_mesh *mesh, weft_space *space) {
   return weft_space_get_nodes(space, boundary, NULL, NULL, positions);
 }
 
-// Takes the function 1 from a sample mesh to its refinement.
-static weft_status use_mesh_file(job *j, const char *name) {
+static weft_status read_sample(const char *name, weft_mesh **mesh) {
   const char *const top = getenv("top_srcdir");
   weft_path input;
   weft_path_format(&input, "%s/tests/mesh/data/%s", top ? top : ".", name);
+  return weft_mesh_read(input.text, mesh);
+}
+
+// Takes the function 1 from a sample mesh to its refinement.
+static weft_status use_mesh_file(job *j, const char *name) {
   weft_mesh *mesh = NULL, *refined = NULL;
   weft_space *coarse = NULL, *fine = NULL, *slopes = NULL;
   weft_operator *transfer = NULL;
   int width = 0;
-  MAKE(j, mesh, weft_mesh_read(input.text, &mesh));
+  MAKE(j, mesh, read_sample(name, &mesh));
   WEFT_TRY(weft_mesh_get_sizes(mesh, NULL, &width, NULL, NULL, NULL, NULL));
   WEFT_TRY(weft_mesh_get_worst_jacobian(mesh, NULL, NULL));
   MAKE(j, refined, weft_mesh_refine(mesh, &refined));
@@ -68,6 +72,32 @@ static weft_status use_mesh_file(job *j, const char *name) {
 weft_status use_gmsh_22(job *j) { return use_mesh_file(j, "plane-v22-binary.msh"); }
 weft_status use_gmsh_41(job *j) { return use_mesh_file(j, "solid-order2-incomplete.msh"); }
 weft_status use_mfem(job *j) { return use_mesh_file(j, "plane-order5.mesh"); }
+
+// The curl of y is (1, 0).
+weft_status use_vector_spaces(job *j) {
+  weft_mesh *mesh = NULL;
+  weft_space *h1 = NULL, *div = NULL;
+  weft_region *cells = NULL;
+  weft_basis *basis = NULL;
+  weft_operator *curl = NULL;
+  MAKE(j, mesh, read_sample("plane-v41.msh", &mesh));
+  MAKE(j, cells, weft_region_create(mesh, WEFT_CELLS, NULL, &cells));
+  MAKE(j, h1, weft_space_create(j->context, mesh, WEFT_H1, 1, 1, &h1));
+  MAKE(j, div, weft_space_create(j->context, mesh, WEFT_HDIV, 1, 1, &div));
+  MAKE(j, basis, weft_space_create_block(div, cells, 1, 2, NULL, &basis, NULL));
+  WEFT_TRY(use_boundary(j, mesh, div));
+  MAKE(j, curl, weft_space_create_derivative(h1, div, &curl));
+
+  double x[2 * MOST_NODES], values[MOST_NODES], value[2] = {0};
+  const weft_named_field u = {"u", div, weft_host_span(values, count_nodes(div))};
+  WEFT_TRY(weft_space_get_nodes(h1, NULL, NULL, NULL, x));
+  WEFT_TRY(weft_operator_apply(curl, 0, weft_host_span(x + count_nodes(h1), count_nodes(h1)), u.values));
+  WEFT_TRY(weft_space_get_directions(div, NULL, x));
+  expect(j, sum_of(values, u.values.length), sum_of(x, u.values.length));
+  WEFT_TRY(weft_space_evaluate(div, u.values, 1, (double[]){0.25, 0.25}, value, NULL, NULL));
+  expect(j, value[0], 1);
+  return write_output(j, mesh, &u);
+}
 
 typedef struct {
   weft_space *space;

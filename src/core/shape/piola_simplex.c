@@ -41,7 +41,10 @@ static int place_points(int dimension, int degree, bool is_trace, double *points
   for (const double *x = points; x < points + (ptrdiff_t)count * dimension; x += dimension) {
     double last = 1;
     bool inside = true;
-    for (int d = 0; d < dimension; last -= x[d++]) inside = inside && x[d] > 1e-9;
+    for (int d = 0; d < dimension; d++) {
+      inside = inside && x[d] > 1e-9;
+      last -= x[d];
+    }
     if (inside && last > 1e-9) memmove(points + (ptrdiff_t)dimension * kept++, x, (size_t)dimension * sizeof *x);
   }
   return kept;
