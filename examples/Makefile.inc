@@ -1,5 +1,5 @@
 check_PROGRAMS += examples/mass examples/gradient examples/newton examples/kernel examples/poisson examples/fibres
-check_PROGRAMS += examples/heat examples/stokes examples/hyperelastic
+check_PROGRAMS += examples/heat examples/stokes examples/hyperelastic examples/cavity examples/darcy
 TESTS += tests/kernel/examples.test
 EXTRA_DIST += tests/kernel/examples.test examples/graph.cu examples/meshes/block-quad1.msh examples/meshes/column.mesh
 
@@ -11,6 +11,8 @@ examples_fibres_SOURCES = examples/fibres.c examples/check.h
 examples_heat_SOURCES = examples/heat.c examples/check.h
 examples_stokes_SOURCES = examples/stokes.c examples/check.h
 examples_hyperelastic_SOURCES = examples/hyperelastic.c examples/neo_hookean.h examples/check.h
+examples_cavity_SOURCES = examples/cavity.c examples/check.h
+examples_darcy_SOURCES = examples/darcy.c examples/check.h
 examples_kernel_SOURCES = examples/kernel.c examples/polygons.h examples/check.h
 examples_kernel_CPPFLAGS = $(AM_CPPFLAGS) -DKERNEL_DIRECTORY='"$(abs_top_srcdir)/examples"'
 

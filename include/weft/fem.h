@@ -35,7 +35,7 @@ WEFT_API weft_status weft_formula_get_components(const weft_formula *formula, in
 /* Gives every component at one point, on the host and without regard to groups. */
 WEFT_API weft_status weft_formula_evaluate(const weft_formula *formula, const double position[3], double *values);
 /* Sets u to the formula at the nodes of a region, and leaves its other entries. A NULL region is the whole mesh, which
- * is the only one that a formula with groups takes. */
+ * is the only one that a formula with groups takes. In H(curl) and H(div) the formula is a vector of space. */
 WEFT_API weft_status weft_space_interpolate(const weft_space *space, const weft_region *region,
                                             const weft_formula *formula, weft_span u);
 
@@ -53,7 +53,8 @@ typedef struct {
 WEFT_API weft_status weft_rules_choose(int order, int points, weft_rules *rules);
 
 /* A domain holds what integrals need: the blocks of a space on a region, with Gauss rules. A NULL region is all cells.
- * Formulas are evaluated at the points, on the device, and only cells take formulas with groups. */
+ * Formulas are evaluated at the points, on the device, and only cells take formulas with groups. On faces, a function
+ * of H(curl) is its tangential part, and one of H(div) is the scalar u . n, for the outward normal. */
 WEFT_API weft_status weft_domain_create(weft_space *space, weft_region *region, weft_rules rules, weft_domain **domain);
 /* The same with Gauss-Lobatto rules, which only tensor shapes have. With order + 1 points an H1 mass is diagonal. */
 WEFT_API weft_status weft_domain_create_lobatto(weft_space *space, weft_region *region, int points,
@@ -87,7 +88,8 @@ typedef struct {
 } weft_material;
 
 /* The one-call operators of weft.h, summed over the blocks, of which there must be at least one. Coefficients are
- * scalars, evaluated during the call, and NULL is 1. weft_operator_update takes its values block after block. */
+ * scalars, evaluated during the call, and NULL is 1. weft_operator_update takes its values block after block. In
+ * H(curl) and H(div), a mass may also have a matrix, as diffusion may. */
 WEFT_API weft_status weft_domain_create_mass(const weft_domain *domain, const weft_formula *c, weft_operator **op);
 /* k may also be a matrix, given by its diagonal or row by row. */
 WEFT_API weft_status weft_domain_create_diffusion(const weft_domain *domain, const weft_formula *k, weft_operator **op);
@@ -101,10 +103,15 @@ WEFT_API weft_status weft_domain_create_gradient(const weft_domain *trial, const
                                                  const weft_formula *c, weft_operator **op);
 WEFT_API weft_status weft_domain_create_divergence(const weft_domain *trial, const weft_domain *test,
                                                    const weft_formula *c, weft_operator **op);
+/* Any form of weft_operator_create_form, such as "curl_curl", or "mass" between two spaces. Only a form with two
+ * coefficients, such as "maxwell", takes b. Each may be a matrix wherever the form allows one. */
+WEFT_API weft_status weft_domain_create_form(const weft_domain *trial, const weft_domain *test, const char *name,
+                                             const weft_formula *a, const weft_formula *b, weft_operator **op);
 /* Your own function as an operator. `fields` lists its inputs and outputs, each in order, as in "grad u, dx, grad v":
  *   u, grad u  the operator's input, and its gradient in physical space, which on faces is the tangential one
  *   x, n, dx   the position, the outward unit normal of the boundary, and w |det J|
- *   v, grad v  outputs: the factors of the test function and of its gradient. The function multiplies them by dx. */
+ *   v, grad v  outputs: the factors of the test function and of its gradient. The function multiplies them by dx.
+ * In place of the gradients, H(curl) has curl u and curl v, and H(div) has div u and div v. */
 WEFT_API weft_status weft_domain_create_term(const weft_domain *domain, weft_function *function, const char *fields,
                                              weft_operator **op);
 

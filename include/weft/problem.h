@@ -22,8 +22,8 @@ typedef struct weft_problem weft_problem;
 /* A mesh in a plane z = constant is flattened. The mesh may be NULL if the problem only serves to make pieces. */
 WEFT_API weft_status weft_problem_create(weft_context *context, weft_mesh *mesh, weft_problem **problem);
 /* Takes an option of `weft solve` by its name, in which _ is the same as -. If a key starts with --, messages do too.
- *   the space     physics (poisson, elasticity, or none for your own terms alone), order (default: 1), components,
- *                 points, refine. These cannot change once the space exists.
+ *   the space     physics (poisson, elasticity, maxwell, grad-div, or none for your own terms alone), order (default:
+ *                 1), components, points, refine. These cannot change once the space exists.
  *   on cells      diffusion, convection, reaction, rhs, lambda, mu, young, poisson, exact
  *   on faces      dirichlet, neumann, robin, pressure
  *   the others    plane, solver, preconditioner, coarse, smoother, cycle-precision, tol, atol, max-iterations
@@ -49,7 +49,8 @@ WEFT_API weft_status weft_problem_check(weft_problem *problem);
 /* On a GPU, starts to compile the kernels of a solve side by side, unless the cache has seen one of its kind. Call it
  * once the problem is stated. It only saves time, and leaves the problem's faults for later calls to report. */
 WEFT_API weft_status weft_problem_compile_ahead(weft_problem *problem);
-/* Lends the H1 space, on the refined mesh. Its vectors are what the calls below take as u. */
+/* Lends the space, on the refined mesh: H(curl) for maxwell, H(div) for grad-div, and otherwise H1. Its vectors are
+ * what the calls below take as u. */
 WEFT_API weft_status weft_problem_get_space(weft_problem *problem, weft_space **space);
 /* Puts the Dirichlet values into u, and solves from the guess in its other entries. With a nonlinear term it
  * takes Newton's method, and the other entries first follow any change of those values. */
@@ -61,7 +62,7 @@ WEFT_API weft_status weft_problem_solve(weft_problem *problem, weft_span u);
  * The other keys build the solver, and a solve may change them:
  *   coarse           what solves the coarsest level in use: cholesky, cholmod, aggregation, iterative or none
  *   coarse_dofs      the unknowns of that level
- *   smoother         that of the finest level: jacobi, schwarz, blocks or none
+ *   smoother         that of the finest level: jacobi, schwarz, blocks, hiptmair or none
  *   smoothing_steps  how many it takes before the coarser level, and again after it
  *   cycle_precision  single, double or none */
 WEFT_API weft_status weft_problem_get_info(weft_problem *problem, const char *key, const char **value);
@@ -71,13 +72,14 @@ WEFT_API weft_status weft_problem_get_info(weft_problem *problem, const char *ke
 /* The key is "energy" for u . A u, "l2_error" for the distance from `exact`, or "volume", which ignores u. */
 WEFT_API weft_status weft_problem_measure(weft_problem *problem, const char *key, weft_span u, double *value);
 /* Sums A u - b into reactions[condition][component], for the Dirichlet conditions in the order in which they were set.
- * An unknown counts for the last condition that fixes it. */
+ * An unknown counts for the last condition that fixes it. Only H1 has them. */
 WEFT_API weft_status weft_problem_get_reactions(weft_problem *problem, weft_span u, double *reactions);
 /* weft_space_evaluate at points of `width` coordinates, which may be more than the mesh has. Elasticity also gives
  * stresses[point][6], as xx, yy, zz, xy, yz and xz. With an empty u it only checks that the points are in the mesh. */
 WEFT_API weft_status weft_problem_probe(weft_problem *problem, weft_span u, int64_t count, int width,
                                         const double *points, double *values, double *gradients, double *stresses);
-/* Writes `displacement`, `von_mises` and `stress`, or else `u`, with `flux` if it is a scalar that diffuses. */
+/* Writes `displacement`, `von_mises` and `stress`, or else `u`, with `flux` if it is a scalar that diffuses, `curl` in
+ * H(curl), and `divergence` in H(div). */
 WEFT_API weft_status weft_problem_write_vtu(weft_problem *problem, weft_span u, const char *path);
 
 /* ---- Its parts, for time steps and for other solvers ---- */

@@ -57,6 +57,18 @@ WEFT_KERNEL(weft_sample_weigh, int64_t elements, int64_t points, int components,
   }
 }
 
+// The product of the value and the direction at each node. The result may replace the values' first coordinate.
+WEFT_KERNEL(weft_sample_along, int64_t nodes, int width, const double *directions, const double *values,
+            double *products) {
+  WEFT_RESHAPE(const double, T, directions, nodes, width);
+  WEFT_RESHAPE(const double, V, values, nodes, width);
+  WEFT_FORALL (i, nodes) {
+    double sum = 0;
+    for (int d = 0; d < width; d++) sum += WEFT_AT(T, i, d) * WEFT_AT(V, i, d);
+    products[i] = sum;
+  }
+}
+
 // Turns two moduli into lambda and mu, and counts the points where the material has no positive shear and bulk moduli.
 // In plane stress lambda is that of the plane, which stays finite in an incompressible sheet.
 WEFT_KERNEL(weft_sample_lame, int64_t elements, int64_t points, int young_poisson, int plane_stress, double *values,

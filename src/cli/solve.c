@@ -69,6 +69,7 @@ static weft_status set_up(solve_run *run) {
   TRY(weft_space_get_sizes(run->space, NULL, &result->components, &result->dofs));
   TRY(weft_mesh_get_sizes(mesh, NULL, &result->dimension, NULL, &result->elements, NULL, NULL));
   result->dofs *= result->components;
+  if (run->options->physics >= MAXWELL) result->components = result->dimension;
   if (run->options->probes.count) TRY(blame("probe", check_probes(run, mesh)));
   run->sparing = choose_sparing(run->context, result->dofs);
   TRY(allow_compiling(run->sparing, false));
@@ -110,8 +111,10 @@ static weft_status measure(solve_run *run) {
   int zero_mean = 0;
   double reactions[3 * MAX_LIST];
   TRY(weft_problem_measure(run->problem, "energy", run->u, &result->energy));
-  TRY(weft_problem_get_reactions(run->problem, run->u, reactions));
-  TRY(add_reactions(o, reactions, result));
+  if (o->physics < MAXWELL) {
+    TRY(weft_problem_get_reactions(run->problem, run->u, reactions));
+    TRY(add_reactions(o, reactions, result));
+  }
   TRY(allow_compiling(run->sparing, false));
   TRY(add_measures(o, run->problem, run->u, result));
   TRY(get_problem_number(run->problem, "levels", &result->levels));
@@ -125,7 +128,7 @@ static weft_status measure(solve_run *run) {
   TRY(weft_problem_get_info(run->problem, "cycle_precision", &result->cycle_precision));
   if (!o->probes.count) return WEFT_OK;
   return weft_problem_probe(run->problem, run->u, o->probes.count, 3, result->points, result->values, result->gradients,
-                            o->elasticity ? result->stresses : NULL);
+                            o->physics == ELASTICITY ? result->stresses : NULL);
 }
 
 static weft_status write_output(solve_run *run) {
@@ -163,7 +166,9 @@ static weft_status solve(solve_run *run) {
 
 weft_status run_solve(int count, char **words) {
   solve_options o;
-  TRY(parse_solve_options("Solves -div(k grad u) + b . grad u + c u = f, or linear elasticity, on a mesh from a file.",
+  TRY(parse_solve_options("Solves -div(k grad u) + b . grad u + c u = f, or linear elasticity, on a mesh from a file.\n"
+                          "--physics maxwell is curl(k curl u) + c u = f, and --dirichlet fixes its tangential part.\n"
+                          "--physics grad-div is -grad(k div u) + c u = f, and --dirichlet fixes its normal part.",
                           false, count, words, &o));
   if (o.common.help) return WEFT_OK;
   solve_run run = {.options = &o};

@@ -8,6 +8,7 @@
 
 enum { MULTIGRID, JACOBI, UNPRECONDITIONED };
 extern const char *const preconditioners[];
+enum { SCALAR_PHYSICS, ELASTICITY, MAXWELL, GRAD_DIV };
 
 // The options that take [TAG=]F.
 enum {
@@ -31,7 +32,7 @@ typedef struct {
   common_options common;
   text_list formulas[FORMULA_OPTIONS], probes;
   const char *mesh, *output, *plane, *solver, *coarse, *smoother, *cycle_precision;
-  int elasticity, order, points, refine, max_iterations, preconditioner;
+  int physics, order, points, refine, max_iterations, preconditioner;
   double tolerance, absolute_tolerance;
 } solve_options;
 
@@ -64,7 +65,7 @@ typedef struct {
   const char *device, *path, *solver;
   const char *coarse, *smoother, *cycle_precision;
   int64_t elements, dofs, iterations;
-  int levels, coarse_dofs, smoothing_steps, components, dimension; // of space
+  int levels, coarse_dofs, smoothing_steps, components, dimension; // of u, and of space
   bool zero_mean;
   double volume, energy, l2_error;
   double residual, scaled_residual, true_residual, rounding_error;

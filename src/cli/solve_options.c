@@ -10,7 +10,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-static const char *const physics[] = {"poisson", "elasticity", NULL};
+static const char *const physics[] = {
+    [SCALAR_PHYSICS] = "poisson", [ELASTICITY] = "elasticity", [MAXWELL] = "maxwell", [GRAD_DIV] = "grad-div", NULL};
 static const char *const poisson_alone[] = {"poisson", NULL};
 const char *const preconditioners[] = {
     [MULTIGRID] = "multigrid", [JACOBI] = "jacobi", [UNPRECONDITIONED] = "none", NULL};
@@ -57,7 +58,7 @@ weft_status parse_solve_options(const char *summary, bool distributed, int count
       {"max-iterations", "N", "fail after this many (default: 10000)", .integer = &o->max_iterations,
        .high = INT32_MAX},
       {"output", "FILE.vtu", "write the solution for ParaView; - is standard output", .text = &o->output},
-      {"physics", "NAME", "the equation (default: poisson)", .integer = &o->elasticity,
+      {"physics", "NAME", "the equation (default: poisson)", .integer = &o->physics,
        .choices = distributed ? poisson_alone : physics},
       // Those that a distributed solve lacks come last.
       formula_option(o, LAMBDA, "Lame's first parameter"),
@@ -116,7 +117,7 @@ static weft_status state_formula(weft_problem *problem, const char *key, const c
 }
 
 weft_status state_problem(const solve_options *o, weft_problem *problem) {
-  TRY(weft_problem_set(problem, "--physics", NULL, physics[o->elasticity]));
+  TRY(weft_problem_set(problem, "--physics", NULL, physics[o->physics]));
   TRY(weft_problem_set(problem, "--plane", NULL, o->plane));
   TRY(set_number(problem, "--order", o->order));
   TRY(set_number(problem, "--points", o->points));

@@ -55,6 +55,23 @@ static void report_reactions(report *out, const solve_result *result) {
   report_close(out);
 }
 
+// Each takes gradient[component][coordinate].
+static void report_curl(report *out, int dimension, const double *gradient) {
+  double curl[3];
+  const int first = dimension == 3 ? 0 : 2;
+  for (int c = first; c < 3; c++) {
+    const int i = (c + 1) % 3, j = (c + 2) % 3;
+    curl[c] = gradient[j * dimension + i] - gradient[i * dimension + j];
+  }
+  report_reals(out, "curl", 3 - first, curl + first);
+}
+
+static void report_divergence(report *out, int dimension, const double *gradient) {
+  double divergence = 0;
+  for (int c = 0; c < dimension; c++) divergence += gradient[c * dimension + c];
+  report_reals(out, "divergence", 1, &divergence);
+}
+
 static void report_probes(report *out, const solve_options *o, const solve_result *result) {
   const int derivatives = result->components * result->dimension;
   report_open_list(out, "probes");
@@ -63,7 +80,9 @@ static void report_probes(report *out, const solve_options *o, const solve_resul
     report_reals(out, "point", result->dimension, result->points + 3 * i);
     report_reals(out, "u", result->components, result->values + i * result->components);
     report_reals(out, "gradient", derivatives, result->gradients + i * derivatives);
-    if (o->elasticity) report_reals(out, "stress", 6, result->stresses + 6 * i);
+    if (o->physics == MAXWELL) report_curl(out, result->dimension, result->gradients + i * derivatives);
+    if (o->physics == GRAD_DIV) report_divergence(out, result->dimension, result->gradients + i * derivatives);
+    if (o->physics == ELASTICITY) report_reals(out, "stress", 6, result->stresses + 6 * i);
     report_close(out);
   }
   report_close(out);

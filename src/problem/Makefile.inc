@@ -12,6 +12,7 @@ libweft_la_SOURCES += \
   src/problem/material.c src/problem/material.h \
   src/problem/nonlinear.c src/problem/nonlinear.h \
   src/problem/own_checks.c \
+  src/problem/potentials.c src/problem/potentials.h \
   src/problem/probes.c \
   src/problem/problem.c src/problem/problem.h \
   src/problem/rehearse.c \
@@ -22,4 +23,5 @@ libweft_la_SOURCES += \
   src/problem/solving.c \
   src/problem/statement.c src/problem/statement.h \
   src/problem/supports.c \
-  src/problem/terms.c
+  src/problem/terms.c \
+  src/problem/vector_checks.c

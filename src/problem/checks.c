@@ -8,6 +8,7 @@ weft_status weft_check_mesh(const weft_statement *statement, weft_context *conte
   const int points = weft_option(statement, WEFT_KEY_POINTS);
   int64_t bodies[2], turned = 0;
   double at[3];
+  if (weft_has_vector_elements(statement)) WEFT_TRY(weft_check_vector_mesh(statement, mesh));
   if (weft_is_elastic(statement)) {
     WEFT_REQUIRE(mesh->dimension > 1 && mesh->dimension == mesh->space_dimension,
                  "%sphysics elasticity needs a solid or plane mesh, not a curve or a surface", dashes);
@@ -57,7 +58,7 @@ static void warn_of_scalar(const weft_statement *statement, weft_context *contex
   const bool like_u =
       key == WEFT_KEY_RHS || key == WEFT_KEY_EXACT || key == WEFT_KEY_DIRICHLET || key == WEFT_KEY_NEUMANN;
   const int wanted = key == WEFT_KEY_CONVECTION ? mesh->space_dimension
-                     : like_u                   ? weft_count_components(statement, mesh)
+                     : like_u                   ? weft_count_values(statement, mesh, key)
                                                 : 1;
   if (wanted == 1 || !weft_formula_is_scalar(clause->formula) || weft_formula_is_zero(clause->formula)) return;
   WEFT_WARN(context,
@@ -107,7 +108,8 @@ static weft_status warn_if_replaced(weft_work *work, const weft_statement *state
   int64_t count = 0, left = 0, *nodes = NULL;
   WEFT_TRY(weft_space_get_mesh(space, NULL, &mesh, NULL));
   const int components = weft_count_components(statement, mesh);
-  WEFT_TRY(weft_blame(statement, clause->key, weft_formula_check_components(clause->formula, components)));
+  WEFT_TRY(weft_blame(statement, clause->key,
+                      weft_formula_check_components(clause->formula, weft_count_values(statement, mesh, clause->key))));
   WEFT_TRY(open_group(work, statement, mesh, clause, &region));
   WEFT_TRY(weft_list_region_nodes(work, space, region, &count, &nodes));
   bool acts = false;
@@ -179,6 +181,7 @@ static weft_status check_term_reaches(weft_work *work, weft_mesh *mesh, const we
 
 static weft_status check_clauses(weft_work *work, const weft_statement *statement, weft_mesh *mesh) {
   int on_faces = 0;
+  if (weft_has_vector_elements(statement)) WEFT_TRY(weft_check_vector_clauses(work, statement, mesh));
   WEFT_TRY(check_physics(work, statement, mesh));
   for (int64_t i = 0; i < statement->clauses.count; i++) {
     const weft_clause *const clause = statement->clauses.at[i];

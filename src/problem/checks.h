@@ -11,6 +11,9 @@
 weft_status weft_check_mesh(const weft_statement *statement, weft_context *context, const weft_mesh *mesh);
 // Checks that the keys go together, and that each reaches something on the mesh, which need not be refined.
 weft_status weft_check_clauses(const weft_statement *statement, weft_context *context, weft_mesh *mesh);
+// The parts of these two checks that are about H(curl) and H(div).
+weft_status weft_check_vector_mesh(const weft_statement *statement, const weft_mesh *mesh);
+weft_status weft_check_vector_clauses(weft_work *work, const weft_statement *statement, weft_mesh *mesh);
 // Checks that something holds each body, in elasticity or in a scalar problem.
 weft_status weft_check_supports(const weft_discretisation *on);
 // Whether a scalar problem has nothing that holds its mean.

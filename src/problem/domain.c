@@ -35,11 +35,13 @@ static weft_status build_domain(weft_domain *domain, weft_family family, weft_ru
   WEFT_TRY(weft_space_get_mesh(domain->space, &domain->context, &domain->mesh, NULL));
   WEFT_TRY(weft_space_get_sizes(domain->space, NULL, &domain->components, &nodes));
   domain->length = domain->components * nodes;
+  domain->is_mapped = weft_is_mapped(domain->space);
   domain->moves = domain->mesh->moves;
   WEFT_TRY(WEFT_NEW(domain->followers, 1));
   domain->followers->next = domain->followers->previous = domain->followers;
   if (!domain->region) WEFT_TRY(weft_region_create(domain->mesh, WEFT_CELLS, NULL, &domain->region));
   WEFT_TRY(weft_region_get_sizes(domain->region, &domain->count, NULL));
+  domain->components = weft_domain_has_normal_trace(domain) ? 1 : weft_space_width(domain->space);
   for (int i = 0; i < domain->count; i++) {
     weft_domain_block *block = &domain->blocks[i];
     int element_points = 0;

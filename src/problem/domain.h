@@ -21,7 +21,8 @@ struct weft_domain {
   weft_mesh *mesh;
   weft_space *space;
   weft_region *region;
-  int components, count;
+  int components, count;    // the former of its functions at a point
+  bool is_mapped;           // those depend on the geometry, as in H(curl)
   int64_t length, moves;    // the mesh's, when the geometry was last set
   weft_follower *followers; // a ring of the operators that were made from it, and still exist
   weft_domain_block blocks[WEFT_PART_SHAPES];
@@ -37,6 +38,10 @@ static inline void weft_follower_leave(weft_follower *follower) {
   follower->next->previous = follower->previous;
   follower->previous->next = follower->next;
   follower->next = follower->previous = follower;
+}
+
+static inline bool weft_domain_has_normal_trace(const weft_domain *domain) {
+  return domain->space->continuity == WEFT_HDIV && domain->region->dimension < domain->mesh->dimension;
 }
 
 weft_status weft_domain_check_same_cells(const weft_domain *trial, const weft_domain *test);

@@ -5,12 +5,16 @@
 #include "material.h"
 
 #include "core/form/source.h"
+#include <string.h>
+
+// Of a coefficient. A conductivity is a scalar or a matrix, and a pair is that of a derivative and then that of a mass.
+typedef enum { SCALAR, VECTOR, CONDUCTIVITY, MATERIAL, CURL_PAIR, DIVERGENCE_PAIR, OWN } coefficient_kind;
 
 typedef struct {
   const char *name;
-  enum { SCALAR, VECTOR, CONDUCTIVITY, MATERIAL, OWN } kind; // of the coefficient
+  coefficient_kind kind;
   const weft_domain *test;
-  weft_material coefficient; // any but a material has the first formula alone, or none
+  weft_material coefficient; // any but a material or a pair has the first formula alone, or none
   weft_function *function;
   const weft_field_list *fields;
 } form;
@@ -44,17 +48,24 @@ static weft_status keep_source(const weft_domain *domain, int block, const form 
   return WEFT_OK;
 }
 
-static weft_target choose_target(const form *recipe, int dimension) {
-  if (recipe->kind == CONDUCTIVITY) return weft_conductivity_target(recipe->coefficient.first, dimension);
-  if (recipe->kind == VECTOR) return (weft_target){.components = dimension, .count = dimension};
-  return (weft_target){.components = recipe->kind == MATERIAL ? 2 : 1, .count = 1};
+// If either coefficient of a pair is a matrix, so is each that acts on vectors.
+static weft_target choose_target(const form *recipe, const weft_domain *domain, bool is_second) {
+  const weft_formula *const first = recipe->coefficient.first, *const second = recipe->coefficient.second;
+  const int dimension = domain->mesh->space_dimension;
+  if (recipe->kind == CONDUCTIVITY) return weft_conductivity_target(first, dimension);
+  if (recipe->kind == VECTOR) return (weft_target){.count = dimension};
+  const bool on_vectors = is_second || (recipe->kind == CURL_PAIR && domain->region->dimension == 3);
+  if (recipe->kind < CURL_PAIR || !on_vectors) return (weft_target){.count = 1};
+  return weft_conductivity_target(weft_formula_is_scalar(first) ? second : first, dimension);
 }
 
 static weft_status sample_coefficient(weft_work *work, const weft_domain *domain, int block, const form *recipe,
                                       weft_coefficient *coefficient) {
   const weft_formula *const first = recipe->coefficient.first, *const second = recipe->coefficient.second;
   weft_sites sites = domain->blocks[block].sites;
-  weft_target target = choose_target(recipe, sites.dimension);
+  weft_target target = choose_target(recipe, domain, false), next = {0};
+  if (second) next = choose_target(recipe, domain, true);
+  target.components = next.components = target.count + next.count;
   if (weft_formula_is_constant(first) && (!second || weft_formula_is_constant(second)))
     sites.elements = sites.points = 1;
 
@@ -64,9 +75,11 @@ static weft_status sample_coefficient(weft_work *work, const weft_domain *domain
   *coefficient = (weft_coefficient){weft_device_span(target.values, length), target.components};
   WEFT_TRY(weft_domain_sample(work, domain, block, first, &sites, target));
   if (!second) return WEFT_OK;
-  target.first = 1;
-  WEFT_TRY(weft_domain_sample(work, domain, block, second, &sites, target));
-  return weft_convert_moduli(work, recipe->coefficient.moduli, &sites, target.values);
+  next.values = target.values;
+  next.first = target.count;
+  WEFT_TRY(weft_domain_sample(work, domain, block, second, &sites, next));
+  return recipe->kind == MATERIAL ? weft_convert_moduli(work, recipe->coefficient.moduli, &sites, target.values)
+                                  : WEFT_OK;
 }
 
 static weft_status create_term(weft_work *work, const weft_domain *domain, int index, const form *recipe,
@@ -128,7 +141,9 @@ static weft_status create_form(const weft_domain *domain, form recipe, weft_oper
 }
 
 weft_status weft_domain_create_mass(const weft_domain *domain, const weft_formula *c, weft_operator **op) {
-  return create_form(domain, (form){"mass", SCALAR, domain, .coefficient = {.first = c}}, op);
+  const bool on_vectors = domain && domain->is_mapped && domain->components > 1;
+  return create_form(domain, (form){"mass", on_vectors ? CONDUCTIVITY : SCALAR, domain, .coefficient = {.first = c}},
+                     op);
 }
 
 weft_status weft_domain_create_diffusion(const weft_domain *domain, const weft_formula *k, weft_operator **op) {
@@ -159,6 +174,29 @@ weft_status weft_domain_create_gradient(const weft_domain *trial, const weft_dom
 weft_status weft_domain_create_divergence(const weft_domain *trial, const weft_domain *test, const weft_formula *c,
                                           weft_operator **op) {
   return create_form(trial, (form){"divergence", SCALAR, test, .coefficient = {.first = c}}, op);
+}
+
+// The form itself refuses a matrix that it cannot take.
+static coefficient_kind kind_of(const char *name) {
+  if (!strcmp(name, "convection")) return VECTOR;
+  if (!strcmp(name, "elasticity")) return MATERIAL;
+  if (!strcmp(name, "maxwell")) return CURL_PAIR;
+  return !strcmp(name, "grad_div") ? DIVERGENCE_PAIR : CONDUCTIVITY;
+}
+
+weft_status weft_domain_create_form(const weft_domain *trial, const weft_domain *test, const char *name,
+                                    const weft_formula *a, const weft_formula *b, weft_operator **op) {
+  WEFT_REQUIRE_GIVEN(op);
+  *op = NULL;
+  WEFT_REQUIRE_GIVEN(name);
+  const coefficient_kind kind = kind_of(name);
+  weft_formula *one = NULL;
+  WEFT_REQUIRE(kind >= MATERIAL || !b, "%s: b is only for a form with two coefficients", name);
+  if (kind >= MATERIAL) WEFT_TRY(weft_formula_create("1", &one));
+  const weft_status status =
+      create_form(trial, (form){name, kind, test, .coefficient = {WEFT_LAME, a ? a : one, b ? b : one}}, op);
+  weft_release(one);
+  return status;
 }
 
 weft_status weft_domain_create_listed(const weft_domain *domain, weft_function *function, const weft_field_list *list,

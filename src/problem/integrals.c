@@ -36,6 +36,9 @@ static int64_t point_values(const weft_domain *domain, int block) {
 static weft_status create_evaluation(weft_work *work, const weft_domain *domain, int index, weft_operator **op) {
   const weft_domain_block *block = &domain->blocks[index];
   WEFT_TRY(weft_domain_begin_evaluation(work, block, domain->components, op));
+  if (domain->is_mapped)
+    return weft_operator_add_input_physical(*op, "nodes", block->restriction, block->basis, WEFT_VALUE,
+                                            block->geometry);
   return weft_operator_add_input(*op, "nodes", block->restriction, block->basis, WEFT_VALUE);
 }
 
@@ -45,6 +48,7 @@ static weft_status weigh(weft_work *work, const weft_domain *domain, int block, 
   weft_sites sites = domain->blocks[block].sites;
   const int components = domain->components;
   double *measures = NULL;
+  if (weft_domain_has_normal_trace(domain)) WEFT_TRY(weft_domain_check_outside(work, domain, block));
   WEFT_TRY(evaluate_measures(work, &domain->blocks[block], &measures));
   WEFT_TRY(weft_work_vector(work, point_values(domain, block), values));
   WEFT_TRY(weft_domain_sample(work, domain, block, f, &sites, (weft_target){*values, components, 0, components, 0}));

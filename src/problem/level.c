@@ -8,6 +8,11 @@ int weft_count_components(const weft_statement *statement, const weft_mesh *mesh
   return weft_is_elastic(statement) ? mesh->dimension : 1;
 }
 
+int weft_count_values(const weft_statement *statement, const weft_mesh *mesh, weft_key key) {
+  if (key == WEFT_KEY_NEUMANN && weft_continuity_of(statement) == WEFT_HDIV) return 1;
+  return weft_has_vector_elements(statement) ? mesh->space_dimension : weft_count_components(statement, mesh);
+}
+
 weft_status weft_discretise(const weft_statement *statement, weft_context *context, weft_mesh *mesh, int order,
                             bool coarse, weft_discretisation *on) {
   // On a simplex, stiffness needs one point fewer than mass does.
@@ -20,7 +25,7 @@ weft_status weft_discretise(const weft_statement *statement, weft_context *conte
                               .components = weft_count_components(statement, mesh),
                               .is_coarse = coarse};
   if (!coarse) WEFT_TRY(weft_rules_choose(order, weft_option(statement, WEFT_KEY_POINTS), &on->rules));
-  WEFT_TRY(weft_space_create(context, mesh, WEFT_H1, order, on->components, &on->space));
+  WEFT_TRY(weft_space_create(context, mesh, weft_continuity_of(statement), order, on->components, &on->space));
   WEFT_TRY(weft_space_get_sizes(on->space, NULL, NULL, &on->nodes));
   return weft_domain_create(on->space, NULL, on->rules, &on->cells);
 }
@@ -119,7 +124,7 @@ weft_status weft_add_absorption(const weft_discretisation *on, weft_span b) {
 static weft_status list_fixed(weft_work *work, const weft_discretisation *on, const weft_clause *clause,
                               weft_fixed_set *sets) {
   weft_region *region = NULL;
-  WEFT_TRY(weft_formula_check_components(clause->formula, on->components));
+  WEFT_TRY(weft_formula_check_components(clause->formula, weft_count_values(on->statement, on->mesh, clause->key)));
   WEFT_TRY(weft_clause_region(work, on, clause, &region));
   for (int c = 0; c < on->components && region; c++) {
     if (weft_formula_is_free(clause->formula, c)) continue;

@@ -15,6 +15,7 @@ typedef struct {
   int components;
   int64_t nodes;
   bool is_coarse;
+  bool is_stand_in; // for multigrid: its terms are the built-in ones, with the magnitudes of their coefficients
 } weft_discretisation;
 
 // Multigrid halves the order down to 1, and then goes back through the refinements.
@@ -25,6 +26,8 @@ weft_status weft_discretise(const weft_statement *statement, weft_context *conte
                             bool coarse, weft_discretisation *on);
 void weft_discretisation_clear(weft_discretisation *on);
 int weft_count_components(const weft_statement *statement, const weft_mesh *mesh);
+// The components of a key's formulas, where they are values like those of u.
+int weft_count_values(const weft_statement *statement, const weft_mesh *mesh, weft_key key);
 
 // These make what `work` holds. A group that is empty, as on one piece of a distributed mesh, gives NULL.
 weft_status weft_clause_region(weft_work *work, const weft_discretisation *on, const weft_clause *clause,
@@ -42,7 +45,7 @@ typedef struct {
   weft_operator *tangent;  // the share of the nonlinear terms in that, or NULL
 } weft_terms;
 
-// `work` holds the operators.
+// `work` holds the operators. On the potentials of the problem's space, they are what its terms make of derivatives.
 weft_status weft_create_terms(weft_work *work, const weft_discretisation *on, weft_terms *terms);
 // The same in single precision, for a problem without terms of the user's.
 weft_status weft_create_single_terms(weft_work *work, const weft_discretisation *on, weft_operator **sum);

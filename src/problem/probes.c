@@ -87,12 +87,12 @@ static weft_status find_stresses(weft_work *work, const weft_discretisation *on,
 
 static weft_status evaluate(weft_work *work, const weft_discretisation *on, const probes *p, weft_span u,
                             double *values, double *gradients, double *stresses) {
-  const int derivatives = on->components * on->mesh->space_dimension;
+  const int width = weft_space_width(on->space), derivatives = width * on->mesh->space_dimension;
   double *at_hits = NULL, *slopes = NULL;
-  WEFT_TRY(WEFT_WORK_NEW(work, at_hits, p->hits.count * on->components));
+  WEFT_TRY(WEFT_WORK_NEW(work, at_hits, p->hits.count * width));
   WEFT_TRY(WEFT_WORK_NEW(work, slopes, p->hits.count * derivatives));
   WEFT_TRY(weft_space_evaluate_hits(on->space, u, &p->hits, at_hits, slopes));
-  weft_average_hits(&p->hits, p->count, p->cells, on->components, at_hits, values);
+  weft_average_hits(&p->hits, p->count, p->cells, width, at_hits, values);
   weft_average_hits(&p->hits, p->count, p->cells, derivatives, slopes, gradients);
   return stresses ? find_stresses(work, on, p, slopes, stresses) : WEFT_OK;
 }

@@ -182,7 +182,7 @@ weft_status weft_problem_check(weft_problem *problem) {
   if (problem->supports_checked) return WEFT_OK;
   WEFT_TRY(weft_mesh_get_bodies(problem->mesh, &bodies, NULL));
   if (weft_is_elastic(&problem->statement) ||
-      (bodies > 1 && weft_count_components(&problem->statement, problem->mesh) == 1)) {
+      (bodies > 1 && weft_count_values(&problem->statement, problem->mesh, WEFT_KEY_RHS) == 1)) {
     WEFT_TRY(weft_problem_need_space(problem));
     WEFT_TRY(weft_check_supports(&problem->fine));
   }

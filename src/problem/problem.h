@@ -26,6 +26,7 @@ struct weft_problem {
   struct {
     weft_work work;
     weft_solver *solver;
+    weft_solver *cycling; // has the levels: that solver, or the one of its stand-in
     weft_nonlinear nonlinear;
     weft_cycle_choice cycle;
     bool has_solved;

@@ -74,17 +74,20 @@ weft_status weft_problem_get_reactions(weft_problem *problem, weft_span u, doubl
   WEFT_REQUIRE_GIVEN(problem);
   if (!weft_count_clauses(&problem->statement, WEFT_KEY_DIRICHLET)) return WEFT_OK;
   WEFT_REQUIRE_GIVEN(reactions);
+  WEFT_REQUIRE(!weft_has_vector_elements(&problem->statement), "%sphysics %s has no reactions",
+               problem->statement.dashes, weft_name_choice(&problem->statement, WEFT_KEY_PHYSICS));
   weft_work work = {.context = problem->context};
   return weft_work_end(&work, find_reactions(&work, problem, u, reactions));
 }
 
-// A field of the problem's order, which `work` holds.
+// A field of the problem's order, or of its derivative's, which `work` holds.
 static weft_status create_field(weft_work *work, const weft_problem *problem, weft_continuity continuity,
                                 int components, weft_space **space, weft_span *values) {
   int64_t nodes = 0;
   double *data = NULL;
   WEFT_TRY(weft_space_create(work->context, problem->fine.mesh, continuity,
-                             weft_option(&problem->statement, WEFT_KEY_ORDER), components, space));
+                             weft_option(&problem->statement, WEFT_KEY_ORDER) - (continuity == WEFT_L2_INTEGRAL),
+                             components, space));
   WEFT_TRY(weft_work_hold(work, *space));
   WEFT_TRY(weft_space_get_sizes(*space, NULL, NULL, &nodes));
   WEFT_TRY(weft_work_vector(work, components * nodes, &data));
@@ -126,11 +129,28 @@ static weft_status write_flux(weft_work *work, const weft_problem *problem, weft
   return weft_mesh_write_vtu(on->mesh, path, 2, fields);
 }
 
+static weft_status write_derivative(weft_work *work, const weft_problem *problem, weft_span u, const char *path) {
+  const weft_discretisation *const on = &problem->fine;
+  const bool has_curl = on->space->continuity == WEFT_HCURL;
+  weft_named_field fields[] = {{"u", on->space, u}, {.name = has_curl ? "curl" : "divergence"}};
+  weft_space *next = NULL;
+  weft_operator *derivative = NULL;
+  WEFT_TRY(create_field(work, problem, has_curl && on->mesh->dimension == 3 ? WEFT_HDIV : WEFT_L2_INTEGRAL, 1, &next,
+                        &fields[1].values));
+  WEFT_TRY(weft_space_create_derivative(on->space, next, &derivative));
+  WEFT_TRY(weft_work_hold(work, derivative));
+  WEFT_TRY(weft_operator_apply(derivative, 0, u, fields[1].values));
+  fields[1].space = next;
+  return weft_mesh_write_vtu(on->mesh, path, 2, fields);
+}
+
 weft_status weft_problem_write_vtu(weft_problem *problem, weft_span u, const char *path) {
   WEFT_REQUIRE_GIVEN(problem);
   WEFT_REQUIRE_GIVEN(path);
   WEFT_TRY(weft_problem_need_vector(problem, u));
   weft_work work = {.context = problem->context};
+  if (weft_has_vector_elements(&problem->statement))
+    return weft_work_end(&work, write_derivative(&work, problem, u, path));
   return weft_work_end(&work,
                        (weft_is_elastic(&problem->statement) ? write_stress : write_flux)(&work, problem, u, path));
 }

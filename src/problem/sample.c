@@ -62,6 +62,18 @@ weft_status weft_sample_sites(weft_work *work, const weft_formula *formula, cons
   return WEFT_OK;
 }
 
+// Takes values as [coordinate][node] to the unknowns of those nodes.
+static weft_status take_along_directions(weft_work *work, const weft_space *space, const weft_region *region,
+                                         int64_t count, const double *values, double *unknowns) {
+  const int width = weft_space_width(space);
+  double *directions = NULL;
+  const void *uploaded = NULL;
+  WEFT_TRY(WEFT_WORK_NEW(work, directions, width * count));
+  WEFT_TRY(weft_space_get_directions(space, region, directions));
+  WEFT_TRY(weft_work_upload(work, WEFT_FLOAT64, width * count, directions, &uploaded));
+  return WEFT_LAUNCH(work->context, weft_sample_along, count, width, (const double *)uploaded, values, unknowns);
+}
+
 static weft_status interpolate_piece(weft_work *work, const weft_space *space, const weft_region *region,
                                      const weft_expression *expression, weft_target target) {
   weft_mesh *mesh = NULL;
@@ -81,8 +93,13 @@ static weft_status interpolate_piece(weft_work *work, const weft_space *space, c
   WEFT_TRY(weft_space_get_nodes(space, region, &sites.points, nodes, positions));
   if (positions) WEFT_TRY(weft_work_upload(work, WEFT_FLOAT64, sites.dimension * sites.points, positions, &uploaded));
   sites.positions = uploaded;
-  if (region) WEFT_TRY(weft_work_vector(work, target.components * sites.points, &target.values));
+  if (region || weft_is_mapped(space))
+    WEFT_TRY(weft_work_vector(work, target.components * sites.points, &target.values));
   WEFT_TRY(sample_piece(work, expression, &sites, NULL, 0, target));
+  if (weft_is_mapped(space)) {
+    WEFT_TRY(take_along_directions(work, space, region, sites.points, target.values, region ? target.values : u));
+    target.count = 1;
+  }
   if (!region) return WEFT_OK;
 
   WEFT_TRY(weft_work_upload(work, WEFT_INT64, sites.points, nodes, &places));
@@ -117,7 +134,8 @@ static weft_status interpolate(weft_work *work, const weft_space *space, const w
   WEFT_TRY(weft_space_get_sizes(space, NULL, &components, &nodes));
   WEFT_TRY(weft_sample_begin(work));
   WEFT_TRY(weft_work_borrow(work, u, components * nodes, "u", &values));
-  WEFT_TRY(weft_sample_nodes(work, space, region, formula, (weft_target){values, components, 0, components, 0}));
+  const int width = weft_space_width(space);
+  WEFT_TRY(weft_sample_nodes(work, space, region, formula, (weft_target){values, width, 0, width, 0}));
   return weft_work_return(work, values, u);
 }
 

@@ -4,6 +4,10 @@
 
 #include "formula.h"
 #include "solve/vector.h"
+#include "space/space.h"
+
+// Whether an unknown is anything but the function's value at its node.
+static inline bool weft_is_mapped(const weft_space *space) { return space->unknowns.piola != 0; }
 
 // Points on the device, as [element][coordinate][point]. Formulas that do not use positions or normals need none.
 typedef struct {

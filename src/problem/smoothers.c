@@ -46,7 +46,7 @@ static bool has_stretched_cells(const weft_mesh *fine, int shape) {
 }
 
 static bool has_built_in_cg(const weft_statement *statement, const char *method) {
-  return !strcmp(method, "cg") && !statement->terms.count;
+  return !strcmp(method, "cg") && !statement->terms.count && !weft_has_vector_elements(statement);
 }
 
 weft_cycle_choice weft_widest_cycle(const weft_statement *statement, const weft_mesh *mesh, const char *method) {

@@ -4,13 +4,10 @@
 #include "base/text.h"
 #include "checks.h"
 #include "mesh/mesh.h"
+#include "potentials.h"
 #include "solve/solver.h"
 #include <stdio.h>
 #include <string.h>
-
-static const char *choice_of(const weft_problem *problem, weft_key key) {
-  return weft_keys[key].choices[weft_option(&problem->statement, key)];
-}
 
 // Without diffusion, the coarse levels of a convection term only mislead GMRES.
 static bool is_pure_transport(const weft_statement *statement) {
@@ -22,11 +19,14 @@ static bool is_pure_transport(const weft_statement *statement) {
   return !diffuses && !statement->terms.count && weft_count_clauses(statement, WEFT_KEY_CONVECTION);
 }
 
+static bool has_multigrid(const weft_problem *problem) {
+  return weft_option(&problem->statement, WEFT_KEY_PRECONDITIONER) == WEFT_CHOICE_MULTIGRID;
+}
+
 static int count_levels(const weft_problem *problem) {
   const weft_statement *const statement = &problem->statement;
   int count = 1 + weft_option(statement, WEFT_KEY_REFINE);
-  if (weft_option(statement, WEFT_KEY_PRECONDITIONER) != WEFT_CHOICE_MULTIGRID || is_pure_transport(statement))
-    return 1;
+  if (!has_multigrid(problem) || is_pure_transport(statement)) return 1;
   for (int order = weft_option(statement, WEFT_KEY_ORDER); order > 1; order = weft_coarser_order(order)) count++;
   for (const weft_mesh *mesh = problem->mesh; mesh && mesh->parent; mesh = mesh->parent) count++;
   return count;
@@ -45,10 +45,13 @@ static weft_status add_level(weft_problem *problem, weft_solver *solver, const w
   WEFT_TRY(weft_space_get_sizes(above->space, &order, NULL, NULL));
   WEFT_TRY(weft_discretise(above->statement, above->context, order > 1 ? above->mesh : above->mesh->parent,
                            weft_coarser_order(order), true, below));
+  below->is_stand_in = above->is_stand_in;
   WEFT_TRY(weft_create_terms(work, below, &terms));
   WEFT_TRY(weft_space_create_transfer(below->space, above->space, &prolongation));
   WEFT_TRY(weft_work_hold(work, prolongation));
   WEFT_TRY(weft_solver_add_level(solver, terms.jacobian, prolongation));
+  if (weft_has_vector_elements(above->statement))
+    return weft_add_potentials(solver, below, solver->multigrid->count == count_levels(problem));
   WEFT_TRY(weft_equip_level(solver, problem->solving.cycle, above, prolongation));
   return is_nonlinear(problem) ? weft_nonlinear_add_level(work, above, below, &terms, &problem->solving.nonlinear)
                                : WEFT_OK;
@@ -67,15 +70,18 @@ static weft_status describe_coarsest(const weft_discretisation *on, weft_multigr
   return weft_space_get_nodes(on->space, NULL, &count, NULL, positions);
 }
 
-static weft_status add_levels(weft_problem *problem, weft_solver *solver) {
+static weft_status add_levels(weft_problem *problem, const weft_discretisation *finest, weft_solver *solver) {
   weft_discretisation above = {0}, below = {0};
   weft_status status = WEFT_OK;
+  problem->solving.cycling = solver;
+  if (weft_has_vector_elements(finest->statement))
+    WEFT_TRY(weft_add_potentials(solver, finest, count_levels(problem) == 1 && has_multigrid(problem)));
   for (int level = 1; level < count_levels(problem) && !status; level++) {
-    status = add_level(problem, solver, level == 1 ? &problem->fine : &above, &below);
+    status = add_level(problem, solver, level == 1 ? finest : &above, &below);
     weft_discretisation_clear(&above);
     above = below;
   }
-  if (!status) status = describe_coarsest(above.space ? &above : &problem->fine, solver->multigrid);
+  if (!status) status = describe_coarsest(above.space ? &above : finest, solver->multigrid);
   weft_discretisation_clear(&above);
   return status;
 }
@@ -126,8 +132,9 @@ static weft_status create_solver(weft_problem *problem, weft_operator *op, weft_
   WEFT_TRY(weft_choose_cycle(&problem->statement, problem->fine.mesh, weft_problem_length(problem), method,
                              &problem->solving.cycle));
   WEFT_TRY(weft_solver_set_option(*solver, "method", method));
-  WEFT_TRY(weft_solver_set_option(*solver, "preconditioner", choice_of(problem, WEFT_KEY_PRECONDITIONER)));
-  WEFT_TRY(weft_solver_set_option(*solver, "coarse", choice_of(problem, WEFT_KEY_COARSE)));
+  WEFT_TRY(weft_solver_set_option(*solver, "preconditioner",
+                                  weft_name_choice(&problem->statement, WEFT_KEY_PRECONDITIONER)));
+  WEFT_TRY(weft_solver_set_option(*solver, "coarse", weft_name_choice(&problem->statement, WEFT_KEY_COARSE)));
   WEFT_TRY(weft_solver_set_option(*solver, "components", components));
   WEFT_TRY(weft_solver_set_limits(*solver, options[WEFT_KEY_TOL], (int64_t)options[WEFT_KEY_MAX_ITERATIONS]));
   WEFT_TRY(weft_solver_set_tolerances(*solver, options[WEFT_KEY_ATOL], 0));
@@ -140,6 +147,33 @@ static weft_status create_solver(weft_problem *problem, weft_operator *op, weft_
     WEFT_TRY(weft_work_end(&scratch, check_conserving(&scratch, problem, op)));
   WEFT_TRY(weft_problem_get_weights(problem, &weights));
   return weft_solver_fix_mean(*solver, weights);
+}
+
+// Hiptmair's smoother needs a definite level whose mass it knows. Other problems are preconditioned by the cycle of a
+// stand-in that is one.
+static bool needs_stand_in(const weft_problem *problem, const weft_solver *solver) {
+  return weft_has_vector_elements(&problem->statement) && has_multigrid(problem) &&
+         (solver->method != &weft_cg || problem->statement.terms.count);
+}
+
+static weft_status add_stand_in(weft_problem *problem, weft_solver *solver) {
+  weft_work *const work = &problem->solving.work;
+  weft_discretisation stand_in = problem->fine;
+  weft_terms terms;
+  weft_solver *cycling = NULL;
+  weft_map *cycle = NULL;
+  stand_in.is_stand_in = true;
+  WEFT_TRY(weft_add_potentials(solver, &problem->fine, false));
+  WEFT_TRY(weft_create_terms(work, &stand_in, &terms));
+  WEFT_TRY(weft_solver_create(problem->context, terms.sum, &cycling));
+  WEFT_TRY(weft_work_hold(work, cycling));
+  WEFT_TRY(weft_solver_set_option(cycling, "coarse", weft_name_choice(&problem->statement, WEFT_KEY_COARSE)));
+  WEFT_TRY(weft_solver_fix_like(cycling, 0, solver));
+  WEFT_TRY(add_levels(problem, &stand_in, cycling));
+  WEFT_TRY(weft_map_create_preconditioner(cycling, &cycle));
+  WEFT_TRY(weft_work_hold(work, cycle));
+  WEFT_TRY(weft_map_prepare(cycle, 0));
+  return weft_solver_set_preconditioner(solver, cycle);
 }
 
 static weft_status create_newton(weft_problem *problem, weft_solver *solver) {
@@ -171,7 +205,7 @@ static weft_status precompile_cycle(weft_problem *problem) {
   WEFT_TRY(create_solver(problem, problem->terms.ops.jacobian, &solver));
   problem->solving.cycle.schwarz |= may.schwarz;
   problem->solving.cycle.single |= may.single;
-  WEFT_TRY(add_levels(problem, solver));
+  WEFT_TRY(add_levels(problem, &problem->fine, solver));
   WEFT_TRY(weft_solver_prepare(solver));
   weft_problem_drop_solver(problem);
   return WEFT_OK;
@@ -187,7 +221,8 @@ static weft_status need_solver(weft_problem *problem) {
   if (weft_environment("WEFT_PRECOMPILE")) WEFT_TRY(precompile_cycle(problem));
   WEFT_TRY(create_solver(problem, problem->terms.ops.jacobian, &solver));
   if (is_nonlinear(problem)) WEFT_TRY(create_newton(problem, solver));
-  WEFT_TRY(add_levels(problem, solver));
+  WEFT_TRY(needs_stand_in(problem, solver) ? add_stand_in(problem, solver)
+                                           : add_levels(problem, &problem->fine, solver));
   if (!is_nonlinear(problem)) WEFT_TRY(weft_solver_prepare(solver));
   problem->solving.solver = solver;
   problem->solving.fixed_hash = fixed_hash;
@@ -240,7 +275,7 @@ weft_status weft_problem_get_info(weft_problem *problem, const char *key, const 
     *value = problem->info;
   } else if (!strcmp(key, "coarse") || !strcmp(key, "coarse_dofs")) {
     WEFT_TRY(need_solver(problem));
-    const weft_coarse_report coarse = weft_solver_describe_coarse(problem->solving.solver);
+    const weft_coarse_report coarse = weft_solver_describe_coarse(problem->solving.cycling);
     (void)snprintf(problem->info, sizeof problem->info, "%lld", (long long)coarse.unknowns);
     *value = !strcmp(key, "coarse") ? coarse.name : problem->info;
   } else if (!strcmp(key, "solver")) {
@@ -248,10 +283,10 @@ weft_status weft_problem_get_info(weft_problem *problem, const char *key, const 
     return name_method(problem, value);
   } else if (!strcmp(key, "smoother") || !strcmp(key, "cycle_precision")) {
     WEFT_TRY(need_solver(problem));
-    *value = (!strcmp(key, "smoother") ? weft_name_smoother : weft_name_cycle_precision)(problem->solving.solver);
+    *value = (!strcmp(key, "smoother") ? weft_name_smoother : weft_name_cycle_precision)(problem->solving.cycling);
   } else if (!strcmp(key, "smoothing_steps")) {
     WEFT_TRY(need_solver(problem));
-    (void)snprintf(problem->info, sizeof problem->info, "%d", weft_count_smoothing_steps(problem->solving.solver));
+    (void)snprintf(problem->info, sizeof problem->info, "%d", weft_count_smoothing_steps(problem->solving.cycling));
     *value = problem->info;
   } else {
     bool free_mean = false;

@@ -19,7 +19,8 @@ const weft_key_rule weft_keys[WEFT_KEYS] = {
     [WEFT_KEY_NEUMANN] = {"neumann", .effect = WEFT_FOR_LOAD},
     [WEFT_KEY_PRESSURE] = {"pressure", .effect = WEFT_FOR_LOAD},
     [WEFT_KEY_ROBIN] = {"robin", .effect = WEFT_FOR_OPERATOR},
-    [WEFT_KEY_PHYSICS] = {"physics", WEFT_FOR_SPACE, .choices = {"poisson", "elasticity", "none"}},
+    [WEFT_KEY_PHYSICS] = {"physics", WEFT_FOR_SPACE,
+                          .choices = {"poisson", "elasticity", "maxwell", "grad-div", "none"}},
     [WEFT_KEY_ORDER] = {"order", WEFT_FOR_SPACE, 1, 1, .high = 31},
     [WEFT_KEY_COMPONENTS] = {"components", WEFT_FOR_SPACE, 0, 1, .high = WEFT_FORMULA_COMPONENTS},
     [WEFT_KEY_POINTS] = {"points", WEFT_FOR_SPACE, .high = 40},
@@ -224,7 +225,8 @@ int weft_count_clauses(const weft_statement *statement, weft_key key) {
 
 weft_status weft_statement_formula(weft_work *work, const weft_statement *statement, weft_key key,
                                    weft_formula **formula) {
-  const bool is_one = key == WEFT_KEY_DIFFUSION && weft_option(statement, WEFT_KEY_PHYSICS) == WEFT_PHYSICS_POISSON;
+  const bool is_one = key == WEFT_KEY_DIFFUSION && (weft_option(statement, WEFT_KEY_PHYSICS) == WEFT_PHYSICS_POISSON ||
+                                                    weft_has_vector_elements(statement));
   const char *elsewhere = is_one ? "1" : "0";
   *formula = NULL;
   if (!is_one && !weft_count_clauses(statement, key)) return WEFT_OK;

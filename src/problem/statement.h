@@ -42,7 +42,7 @@ typedef enum {
   WEFT_KEYS
 } weft_key;
 
-enum { WEFT_PHYSICS_POISSON, WEFT_PHYSICS_ELASTICITY, WEFT_PHYSICS_NONE };
+enum { WEFT_PHYSICS_POISSON, WEFT_PHYSICS_ELASTICITY, WEFT_PHYSICS_MAXWELL, WEFT_PHYSICS_GRAD_DIV, WEFT_PHYSICS_NONE };
 enum { WEFT_PLANE_UNSET = -1, WEFT_PLANE_STRAIN, WEFT_PLANE_STRESS };
 enum { WEFT_CHOICE_AUTO, WEFT_CHOICE_CG, WEFT_CHOICE_MINRES, WEFT_CHOICE_GMRES };
 enum { WEFT_CHOICE_MULTIGRID };
@@ -56,7 +56,7 @@ typedef struct {
   const char *name;
   weft_effect effect;
   double initial, low, high;
-  const char *choices[5];
+  const char *choices[6];
 } weft_key_rule;
 
 extern const weft_key_rule weft_keys[WEFT_KEYS];
@@ -104,6 +104,16 @@ weft_status weft_blame_term(int64_t index, weft_status status);
 static inline int weft_option(const weft_statement *statement, weft_key key) { return (int)statement->options[key]; }
 static inline bool weft_is_elastic(const weft_statement *statement) {
   return weft_option(statement, WEFT_KEY_PHYSICS) == WEFT_PHYSICS_ELASTICITY;
+}
+static inline weft_continuity weft_continuity_of(const weft_statement *statement) {
+  const int physics = weft_option(statement, WEFT_KEY_PHYSICS);
+  return physics == WEFT_PHYSICS_MAXWELL ? WEFT_HCURL : physics == WEFT_PHYSICS_GRAD_DIV ? WEFT_HDIV : WEFT_H1;
+}
+static inline bool weft_has_vector_elements(const weft_statement *statement) {
+  return weft_continuity_of(statement) != WEFT_H1;
+}
+static inline const char *weft_name_choice(const weft_statement *statement, weft_key key) {
+  return weft_keys[key].choices[weft_option(statement, key)];
 }
 static inline weft_region_kind weft_kind_of(weft_key key) {
   return key < WEFT_KEY_DIRICHLET ? WEFT_CELLS : WEFT_BOUNDARY;

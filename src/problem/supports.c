@@ -221,7 +221,7 @@ weft_status weft_check_supports(const weft_discretisation *on) {
 static weft_status find_free_mean(weft_work *work, const weft_discretisation *on, bool *is_free) {
   double *absorbed = NULL, sums[2] = {0, 0};
   *is_free = false;
-  if (on->components > 1 || weft_own_terms_may_hold(on->statement)) return WEFT_OK;
+  if (weft_space_width(on->space) > 1 || weft_own_terms_may_hold(on->statement)) return WEFT_OK;
   WEFT_EACH_CLAUSE(clause, on->statement, WEFT_KEY_DIRICHLET) {
     weft_region *region = NULL;
     WEFT_TRY(weft_clause_region(work, on, clause, &region));

@@ -2,6 +2,8 @@
 #include "checks.h"
 
 #include "mesh/mesh.h"
+#include <math.h>
+#include <stdio.h>
 
 typedef struct {
   weft_work *work;
@@ -29,17 +31,65 @@ static weft_status add_cell_term(term_list *list, weft_key key) {
                                     : weft_domain_create_mass(cells, formula, op);
 }
 
+static weft_status wrap(weft_work *work, const char *pattern, weft_formula **formula) {
+  WEFT_TRY(weft_formula_create_around(*formula, pattern, formula));
+  return weft_work_hold(work, *formula);
+}
+
+// A user's term may do what the reaction does, and a stand-in then needs something of about the right size.
+static weft_status find_reaction(const term_list *list, weft_formula **c) {
+  const weft_discretisation *const on = list->on;
+  double lower[3], upper[3], size = 0;
+  char pattern[80] = "abs(@)";
+  WEFT_TRY(weft_statement_formula(list->work, on->statement, WEFT_KEY_REACTION, c));
+  if (!on->is_stand_in) return WEFT_OK;
+  if (!*c) {
+    WEFT_TRY(weft_formula_create("0", c));
+    WEFT_TRY(weft_work_hold(list->work, *c));
+  }
+  WEFT_TRY(weft_mesh_get_bounds(on->mesh, lower, upper));
+  for (int d = 0; d < 3; d++) size = fmax(size, upper[d] - lower[d]);
+  if (weft_own_terms_may_hold(on->statement))
+    (void)snprintf(pattern, sizeof pattern, "if(abs(@) > 0, abs(@), 4 ^ (%d))", -ilogb(size));
+  return wrap(list->work, pattern, c);
+}
+
+// The mass of a potential's derivative. A rotated gradient has that of the gradient.
+static weft_status add_mass(term_list *list, const weft_domain *domain, const weft_formula *c) {
+  const weft_continuity continuity = domain->space->continuity;
+  const char *const name = continuity == WEFT_H1 ? "diffusion" : "curl_curl";
+  weft_operator **const op = &list->terms[list->count++];
+  if (continuity == weft_continuity_of(list->on->statement)) return weft_domain_create_mass(domain, c, op);
+  return weft_domain_create_form(domain, domain, name, c, NULL, op);
+}
+
 static weft_status add_robin_term(term_list *list, const weft_clause *clause) {
   weft_domain *faces = NULL;
+  weft_formula *r = clause->formula;
   WEFT_TRY(weft_clause_domain(list->work, list->on, clause, &faces));
-  if (faces) WEFT_TRY(set_precision(faces, list->single));
-  return faces ? weft_domain_create_mass(faces, clause->formula, &list->terms[list->count++]) : WEFT_OK;
+  if (!faces) return WEFT_OK;
+  WEFT_TRY(set_precision(faces, list->single));
+  if (list->on->is_stand_in) WEFT_TRY(wrap(list->work, "abs(@)", &r));
+  return add_mass(list, faces, r);
+}
+
+// One kernel has both the diffusion and the reaction.
+static weft_status add_vector_term(term_list *list) {
+  const weft_domain *const cells = list->on->cells;
+  const weft_statement *const statement = list->on->statement;
+  const bool has_curl = weft_continuity_of(statement) == WEFT_HCURL;
+  weft_formula *k = NULL, *c = NULL;
+  WEFT_TRY(weft_statement_formula(list->work, statement, WEFT_KEY_DIFFUSION, &k));
+  WEFT_TRY(weft_blame(statement, WEFT_KEY_REACTION, find_reaction(list, &c)));
+  if (cells->space->continuity != weft_continuity_of(statement)) return add_mass(list, cells, c);
+  const char *const name = c ? (has_curl ? "maxwell" : "grad_div") : (has_curl ? "curl_curl" : "div_div");
+  return weft_domain_create_form(cells, cells, name, k, c, &list->terms[list->count++]);
 }
 
 // Adds those whose flag WEFT_NONLINEAR is as given.
 static weft_status add_own_terms(term_list *list, int nonlinear) {
   const weft_statement *const statement = list->on->statement;
-  for (int64_t i = 0; i < statement->terms.count; i++) {
+  for (int64_t i = 0; i < statement->terms.count && !list->on->is_stand_in; i++) {
     const weft_own_term *const term = statement->terms.at[i];
     weft_domain *domain = NULL;
     if ((term->flags & WEFT_NONLINEAR) != nonlinear) continue;
@@ -59,8 +109,10 @@ static weft_status add_linear_terms(term_list *list) {
     WEFT_TRY(weft_statement_material(list->work, statement, &material));
     WEFT_TRY(weft_domain_create_elasticity(list->on->cells, &material, &list->terms[list->count++]));
   }
-  for (weft_key key = WEFT_KEY_DIFFUSION; key <= WEFT_KEY_REACTION; key++)
-    WEFT_TRY(weft_blame(statement, key, add_cell_term(list, key)));
+  if (weft_has_vector_elements(statement)) WEFT_TRY(add_vector_term(list));
+  else
+    for (weft_key key = WEFT_KEY_DIFFUSION; key <= WEFT_KEY_REACTION; key++)
+      WEFT_TRY(weft_blame(statement, key, add_cell_term(list, key)));
   WEFT_EACH_CLAUSE(clause, statement, WEFT_KEY_ROBIN) {
     WEFT_TRY(weft_blame(statement, clause->key, add_robin_term(list, clause)));
   }

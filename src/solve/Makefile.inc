@@ -1,6 +1,7 @@
 libweft_la_SOURCES += \
   src/solve/aggregate.c \
   src/solve/aggregation.c \
+  src/solve/auxiliary.c \
   src/solve/cg.c \
   src/solve/chebyshev.c src/solve/chebyshev.h \
   src/solve/cholesky.c \
@@ -9,6 +10,7 @@ libweft_la_SOURCES += \
   src/solve/entries.c src/solve/entries.h \
   src/solve/gauge.c \
   src/solve/gmres.c \
+  src/solve/hiptmair.c src/solve/hiptmair.h \
   src/solve/inverses.h \
   src/solve/krylov.c src/solve/krylov.h \
   src/solve/level.h \

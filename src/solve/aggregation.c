@@ -28,7 +28,7 @@ static weft_status apply(weft_map *map, int flags, weft_span x, weft_span y) {
   return weft_level_smooth(work, &level, false, smoothing, WEFT_AFTER_CORRECTION);
 }
 
-static weft_status prepare_smoother(weft_work *work, const weft_matrix *a, weft_level *level) {
+weft_status weft_prepare_matrix_level(weft_work *work, const weft_matrix *a, weft_level *level) {
   double **const vectors[] = {&level->b, &level->x, &level->previous, &level->product}, *weights = NULL;
   level->n = a->rows * a->height;
   WEFT_TRY(WEFT_WORK_NEW(work, weights, level->n));
@@ -43,29 +43,29 @@ static weft_status prepare_smoother(weft_work *work, const weft_matrix *a, weft_
   return weft_level_find_spectrum(work, level, LANCZOS_STEPS, false, false);
 }
 
-static weft_status project(weft_work *scratch, weft_work *work, const weft_matrix *r, const weft_matrix *a,
-                           const weft_matrix *p, weft_matrix *coarse) {
+weft_status weft_matrix_project(weft_work *work, const weft_matrix *r, const weft_matrix *a, const weft_matrix *p,
+                                weft_matrix *coarse) {
+  weft_work scratch = {.context = work->context};
   weft_matrix product;
-  WEFT_TRY(weft_matrix_multiply(scratch, a, p, &product));
-  return weft_matrix_multiply(work, r, &product, coarse);
+  const weft_status status = weft_matrix_multiply(&scratch, a, p, &product);
+  return weft_work_end(&scratch, status ? status : weft_matrix_multiply(work, r, &product, coarse));
 }
 
 // `budget` is for the last level.
 static weft_status create_level(weft_work *work, const weft_matrix *a, weft_map *product, weft_modes modes,
                                 double budget, weft_map **inverse) {
   static const weft_map_kind kind = {.name = "aggregation", .apply = apply};
-  weft_work scratch = {.context = work->context};
   weft_matrix p, r, coarse = {0};
   weft_envelope envelope;
   weft_map *map = NULL;
   WEFT_TRY(weft_map_create_held(work, &kind, sizeof(aggregation_map), a->rows * a->height, &map));
   aggregation_map *const own = (aggregation_map *)map;
   own->level.map = product;
-  WEFT_TRY(prepare_smoother(work, a, &own->level));
+  WEFT_TRY(weft_prepare_matrix_level(work, a, &own->level));
   WEFT_TRY(weft_aggregate(work, a, own->level.spectrum.highest, &modes, &p));
   if (!p.columns || 4 * p.columns * p.width > 3 * map->rows) return WEFT_OK;
   WEFT_TRY(weft_matrix_transpose(work, &p, &r));
-  WEFT_TRY(weft_work_end(&scratch, project(&scratch, work, &r, a, &p, &coarse)));
+  WEFT_TRY(weft_matrix_project(work, &r, a, &p, &coarse));
   WEFT_TRY(weft_matrix_create_map(work, &p, &own->prolongation));
   WEFT_TRY(weft_matrix_create_map(work, &r, &own->restriction));
   WEFT_TRY(weft_work_vector(work, own->restriction->rows, &own->coarse_b));

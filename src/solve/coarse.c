@@ -1,6 +1,7 @@
 #include "coarse.h"
 
 #include "base/text.h"
+#include "hiptmair.h"
 #include "inverses.h"
 #include "kernels/algebra/sparse.h"
 #include "kernels/algebra/vector.h"
@@ -159,9 +160,10 @@ static weft_status build(weft_coarse *c, const weft_level *level, int64_t finest
   if (!a.starts[a.rows]) return WEFT_OK;
   if (c->choice != WEFT_COARSE_AGGREGATION) WEFT_TRY(factorise(c, &a, find_budget(c, &a, finest)));
   if (c->inverse) return WEFT_OK;
-  WEFT_TRY(list_modes(c, &a, &modes));
+  if (!level->hiptmair) WEFT_TRY(list_modes(c, &a, &modes));
   WEFT_TRY(weft_matrix_create_map(&c->work, &a, &c->product));
-  WEFT_TRY(weft_create_aggregation(&c->work, &a, c->product, modes, &c->inverse));
+  WEFT_TRY(level->hiptmair ? weft_create_auxiliary(&c->work, &a, c->product, &level->hiptmair->complex, &c->inverse)
+                           : weft_create_aggregation(&c->work, &a, c->product, modes, &c->inverse));
   if (!c->inverse || !finest) return WEFT_OK;
   WEFT_TRY(count_steps(c, level));
   return c->choice == WEFT_COARSE_AUTO && c->steps > 2 * USUAL_STEPS ? reconsider(c, &a, finest) : WEFT_OK;
@@ -200,6 +202,7 @@ static weft_status rehearse(weft_coarse *c, const weft_level *level) {
   const int64_t *const starts = NULL;
   const int32_t *const indices = NULL;
   double *const v = level->x;
+  if (level->hiptmair) WEFT_TRY(weft_rehearse_auxiliary(context, &level->hiptmair->complex));
   WEFT_TRY(WEFT_LAUNCH(context, weft_sparse_apply, 0, 1, 1, 1, starts, indices, v, 0, v, v));
   WEFT_TRY(WEFT_LAUNCH(context, weft_sparse_step, 0, 0, 1.0, v, v, v, v));
   WEFT_TRY(WEFT_LAUNCH(context, weft_envelope_invert, 0, starts, v, v));
@@ -247,7 +250,8 @@ static weft_status end(weft_coarse *c, const weft_level *level, weft_status stat
 weft_status weft_coarse_prepare(weft_coarse *coarse, const weft_level *level, int64_t finest, bool singular) {
   const int most_nodes = 8; // aggregation suits the lowest order
   const weft_matrix_size size = begin(coarse, level, singular);
-  const bool precompiles = looks_for_kernels(coarse->work.context), chooses = coarse->choice == WEFT_COARSE_AUTO;
+  const bool precompiles = looks_for_kernels(coarse->work.context),
+             chooses = coarse->choice == WEFT_COARSE_AUTO && !level->hiptmair;
   bool worthwhile = true;
   if (coarse->choice == WEFT_COARSE_ITERATIVE || !size.components || (chooses && size.nodes > most_nodes))
     return WEFT_OK;

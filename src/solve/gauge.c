@@ -83,8 +83,9 @@ static weft_status gauge_stretch(const weft_solver *solver, weft_stretch part, c
   const double count = fmax(sums[WEFT_SUM_COUNT], 1);
   const double typical =
       fmax(fmax(sums[WEFT_SUM_MAGNITUDE], sums[WEFT_SUM_WEIGHT] * gauge->residual * part.unit) / count, 1e-300);
+  const double mean = solver->multigrid->levels->hiptmair ? 0 : sums[WEFT_SUM_X] / count;
   WEFT_TRY(WEFT_LAUNCH(work->context, weft_gauge_squares, n, solver->weights + first, is_weighted, r + first, x + first,
-                       sums[WEFT_SUM_X] / count, 1 / typical, solver->earlier + first, work->sums));
+                       mean, 1 / typical, solver->earlier + first, work->sums));
   WEFT_TRY(weft_work_read(work, work->sums, WEFT_SQUARES, squares));
   double *const norms[WEFT_SQUARES] = {[WEFT_SQUARE_SCALED] = &gauge->scaled,
                                        [WEFT_SQUARE_WEIGHTED] = &gauge->weighted,

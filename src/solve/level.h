@@ -16,6 +16,7 @@ typedef struct {
 
 typedef struct weft_single_level weft_single_level;
 typedef struct weft_smoother weft_smoother;
+typedef struct weft_hiptmair weft_hiptmair;
 
 typedef struct {
   weft_map *map;
@@ -28,6 +29,7 @@ typedef struct {
   weft_krylov krylov;        // where one smooths or solves
   weft_smoother *offered;    // what a definite cycle takes in place of the weights, or NULL
   weft_smoother *smoother;   // the same, while it does
+  weft_hiptmair *hiptmair;   // what is offered in H(curl) and H(div), where constants are nothing special
   weft_single_level *single; // its copy in single precision, or NULL
 } weft_level;
 

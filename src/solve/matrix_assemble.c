@@ -22,7 +22,7 @@ weft_matrix_size weft_measure_assembly(weft_operator *op, int64_t n) {
   int64_t elements = 0;
   for (int t = 0; op && t < weft_term_count(op); t++) {
     const weft_restriction *const r = restriction_of(weft_term(op, t));
-    if (!r || r->signs || (t && r->components != size.components)) return none;
+    if (!r || (t && r->components != size.components)) return none;
     if (r->components > 1 && r->component_stride * r->components != n) return none;
     size.components = r->components;
     if (r->nodes > size.nodes) size.nodes = r->nodes;

@@ -17,7 +17,7 @@ static bool is_coarsest(const weft_multigrid *multigrid, const weft_level *level
 
 static bool uses_krylov(const weft_multigrid *multigrid, const weft_level *level, bool linear) {
   return multigrid->cycle == WEFT_GENERAL_CYCLE ||
-         (multigrid->cycle == WEFT_DEFINITE_CYCLE && is_coarsest(multigrid, level) && !linear);
+         (multigrid->cycle == WEFT_DEFINITE_CYCLE && is_coarsest(multigrid, level) && !linear && !level->hiptmair);
 }
 
 weft_smoothing weft_multigrid_smoothing(const weft_multigrid *multigrid, bool is_light) {
@@ -193,6 +193,7 @@ static weft_status prepare_iteration(weft_multigrid *multigrid, weft_level *leve
   level->smoother = multigrid->cycle == WEFT_DEFINITE_CYCLE ? level->offered : NULL;
   if (level->smoother) WEFT_TRY(level->smoother->prepare(&multigrid->map.work, level));
   WEFT_TRY(weft_level_prepare_chebyshev(&multigrid->map.work, level));
+  if (coarsest && level->hiptmair && multigrid->coarse.inverse) return WEFT_OK;
   if (!uses_krylov(multigrid, level, false))
     return weft_level_find_spectrum(&multigrid->map.work, level, coarsest ? COARSE_ITERATIONS : LANCZOS_STEPS,
                                     multigrid->cycle == WEFT_INDEFINITE_CYCLE, coarsest && multigrid->singular);

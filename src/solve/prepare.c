@@ -1,4 +1,5 @@
 // A solver's set-up: its weights, its preconditioner, and the scales by which a solve is judged.
+#include "hiptmair.h"
 #include "solver.h"
 
 static bool tries_multigrid(const weft_solver *solver) {
@@ -46,6 +47,8 @@ static weft_status prepare_multigrid(const weft_solver *solver) {
 
 static weft_status find_level_stiffness(weft_solver *solver) {
   const weft_work *work = &solver->base.work;
+  const weft_level *const finest = solver->multigrid->levels;
+  if (finest->hiptmair) return weft_hiptmair_find_stiffness(work, finest, solver->product, &solver->level_stiffness);
   solver->level_stiffness = 0;
   for (int c = 0; c < weft_count_stretches(solver) && !solver->mean_weights; c++) {
     const weft_stretch part = weft_solver_stretch(solver, c);

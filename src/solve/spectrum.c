@@ -1,5 +1,5 @@
 // The estimate of a level's spectrum that Chebyshev steps need.
-#include "level.h"
+#include "hiptmair.h"
 
 #include "kernels/algebra/vector.h"
 
@@ -66,6 +66,7 @@ static weft_status run_lanczos(const weft_work *work, const weft_level *level, i
 weft_status weft_level_find_spectrum(const weft_work *work, weft_level *level, int steps, bool shifts, bool singular) {
   tridiagonal t = {0};
   WEFT_TRY(WEFT_LAUNCH(work->context, weft_vector_even_noise, level->n, level->weights, level->b));
+  if (level->smoother && level->hiptmair) WEFT_TRY(weft_hiptmair_excite(work, level));
   if (singular) WEFT_TRY(weft_work_centre(work, level->n, level->b));
   WEFT_TRY(run_lanczos(work, level, steps < MOST_STEPS ? steps : MOST_STEPS, &t));
   const weft_interval found = {extreme_eigenvalue(&t, -1), extreme_eigenvalue(&t, 1)};

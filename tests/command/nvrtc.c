@@ -79,6 +79,7 @@ static void check_kernels(weft_context *context) {
   COMPILES("weft_sample_lame", 1, 1, 1, 1, v, v);
   COMPILES("weft_sample_normals", 1, 1, 1, 1, v, v);
   COMPILES("weft_sample_stress", 1, 1, 1, v, v, v);
+  COMPILES("weft_sample_along", 1, 1, v, v, v);
   COMPILES("weft_sample_von_mises", 1, v, v);
   COMPILES("weft_sample_reaction", 1, places, v, v, v);
   COMPILES("weft_sample_flux", 1, 1, 1, v, v, v);

@@ -24,6 +24,18 @@ holds() {
   tap_report $? "$1" || tap_note "a = $2, b = $3, but not $4"
 }
 
+# lists NAME KEY EXPECTED... compares the numbers in all the lists that have a key, end to end.
+lists() {
+  name=$1 got=$(grep -o "\"$2\": \[[^]]*" stdout | sed 's/.*\[//; s/,//g' | tr '\n' ' ')
+  shift 2
+  awk -v got="$got" -v expected="$*" 'BEGIN {
+    count = split(expected, e)
+    if (split(got, g) != count) exit 1
+    for (i = 1; i <= count; i++) if (g[i] !~ /^-?[0-9]/ || (g[i] - e[i]) ^ 2 > 1e-16 * (1 + e[i] ^ 2)) exit 1
+  }'
+  tap_report $? "$name" || tap_note "got $got, expected $*"
+}
+
 # refuses CODE WORDS ARGUMENT... passes if weft exits with the code, says the words, and prints no result.
 refuses() {
   code=$1 words=$2
