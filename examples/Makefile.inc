@@ -1,5 +1,6 @@
 check_PROGRAMS += examples/mass examples/gradient examples/newton examples/kernel examples/poisson examples/fibres
-check_PROGRAMS += examples/heat examples/stokes examples/hyperelastic examples/cavity examples/darcy
+check_PROGRAMS += examples/heat examples/stokes examples/hyperelastic examples/cavity examples/darcy examples/rotation
+check_PROGRAMS += examples/heat examples/stokes examples/hyperelastic
 TESTS += tests/kernel/examples.test
 EXTRA_DIST += tests/kernel/examples.test examples/graph.cu examples/meshes/block-quad1.msh examples/meshes/column.mesh
 
@@ -9,6 +10,7 @@ examples_newton_SOURCES = examples/newton.c examples/check.h
 examples_poisson_SOURCES = examples/poisson.c examples/check.h
 examples_fibres_SOURCES = examples/fibres.c examples/check.h
 examples_heat_SOURCES = examples/heat.c examples/check.h
+examples_rotation_SOURCES = examples/rotation.c examples/check.h
 examples_stokes_SOURCES = examples/stokes.c examples/check.h
 examples_hyperelastic_SOURCES = examples/hyperelastic.c examples/neo_hookean.h examples/check.h
 examples_cavity_SOURCES = examples/cavity.c examples/check.h

@@ -16,6 +16,11 @@ typedef struct {
 weft_pencils weft_flat_pencils(int points, int length);
 static inline int weft_pencils_count(const weft_pencils *pencils) { return pencils->across[0] * pencils->across[1]; }
 
+// Whether the points are one layer of a hexahedron, as those of a side are.
+static inline bool weft_is_face(const weft_pencils *pencils) {
+  return pencils->dimension == 3 && pencils->length > 1 && pencils->across[1] == 1;
+}
+
 // A product of one table for each axis. Its nodes follow those of the block before.
 typedef struct {
   weft_line_table axis[3];

@@ -3,6 +3,7 @@
 
 #include <math.h>
 #include <string.h>
+#include <weft/function.h>
 
 static const char *const winds[] = {"1 + x", "1 + y, 0.7 - 2 * x", "1 + y, 0.7 - 2 * x, 0.4"};
 
@@ -57,6 +58,32 @@ static void check_modes(const discretisation *on, method which, const char *coef
   set_precision(on->interior, "double");
   for (int64_t i = 0; i < n; i++) y[i] = floats[n + i];
   tap_near_array(n, y, expected, 3e-6, "%s: single precision", name);
+}
+
+WEFT_WITH_SOURCE(
+    product_source, static int product(void *parameters, int n, const weft_scalar *const *in, weft_scalar *const *out) {
+      (void)parameters;
+      for (int q = 0; q < n; q++) out[0][q] = in[2][q] * in[0][q] * in[1][n + q];
+      return 0;
+    })
+
+// A central difference is exact for a quadratic residual.
+static void check_jacobian(weft_context *context) {
+  const discretisation on = discretise(context, make_grid(&grid_kinds[1], 2, true).mesh, 1, WEFT_GAUSS, 1, 2);
+  double *const state = random_vector(on.length), *const step = random_vector(on.length);
+  weft_function *function = NULL;
+  weft_operator *residual = NULL, *jacobian = NULL;
+  TAP_MUST(weft_function_create(context, "product", product_source, product, &function));
+  TAP_MUST(weft_faces_create_term(on.interior, keep(function), "grad u, grad u+, dx, v+", &residual));
+  TAP_MUST(weft_operator_create_jacobian(keep(residual), &jacobian));
+  TAP_MUST(weft_operator_linearize(keep(jacobian), weft_host_span(state, on.length)));
+  for (int64_t i = 0; i < on.length; i++) state[i] += step[i] / 2;
+  double *const difference = applied(residual, 0, state);
+  for (int64_t i = 0; i < on.length; i++) state[i] -= step[i];
+  const double *const behind = applied(residual, 0, state);
+  for (int64_t i = 0; i < on.length; i++) difference[i] -= behind[i];
+  tap_near_array(on.length, applied(jacobian, 0, step), difference, 1e-13, "a Jacobian takes both sides' gradients");
+  drop_all();
 }
 
 // Two linear segments, [0, 1] and [1, 3], each listed from their common end.
@@ -197,6 +224,9 @@ static void check_all(weft_context *context) {
     check_modes(&on, ADVECTION, winds[kind->dimension - 1], kind->name);
     drop_all();
   }
+  const char *jit = NULL;
+  TAP_MUST(weft_context_get_info(context, "jit", &jit));
+  if (strcmp(jit, "off") != 0 && wants_kind(context, &(grid_kind){.name = "jacobian"}, true)) check_jacobian(context);
   if (!wants_kind(context, &(grid_kind){.name = "others"}, false)) return;
   check_own_arrays(context);
   check_groups(context);

@@ -118,8 +118,19 @@ static void check_properties(const discretisation *on, const char *name) {
   check_inverse_mass(on, "2 + sin(3 * x + y)", name);
 }
 
-// With one or two cells in a period, a cell meets itself, or one neighbour twice. A smooth periodic function must not
-// jump at the seams, and they must be there to make a rough one do so.
+static void check_count(const discretisation *on, weft_mesh *mesh, const char *name) {
+  static const int faces_of[] = {2, 4, 6, 3, 4, 5, 5};
+  int64_t interior = 0, boundary = 0, sides = 0, cells = 0;
+  TAP_MUST(weft_faces_get_sizes(on->interior, NULL, &interior));
+  TAP_MUST(weft_faces_get_sizes(on->boundary, NULL, &boundary));
+  for (int shape = 0; shape < COUNT(faces_of); shape++) {
+    TAP_MUST(weft_mesh_get_cells(mesh, (weft_shape)shape, NULL, &cells, NULL, NULL));
+    sides += faces_of[shape] * cells;
+  }
+  tap_ok(2 * interior + boundary == sides, "%s: each face of each cell is a side", name);
+}
+
+// With one or two cells in a period, a cell meets itself, or one neighbour twice.
 static void check_seams(weft_context *context, const char *file) {
   weft_mesh *mesh = read_sample(file);
   for (int refined = 0; refined <= 1; refined++) {
@@ -129,6 +140,7 @@ static void check_seams(weft_context *context, const char *file) {
     weft_operator *transfer = NULL;
     const int64_t nodes = count_nodes(continuous);
     double *const u = zeros(&on);
+    check_count(&on, mesh, file);
     check_conservation(&on, file);
     check_symmetry(&on, file);
     TAP_MUST(weft_space_create_transfer(continuous, on.space, &transfer));

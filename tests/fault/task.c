@@ -2,11 +2,17 @@
 
 #include <math.h>
 
-const task tasks[TASKS] = {{"the core's objects", use_core_objects}, {"one-call operators", use_forms},
-                           {"a user's kernel", use_own_kernel},      {"from Gmsh 2.2 to VTU", use_gmsh_22},
-                           {"from Gmsh 4.1 to VTU", use_gmsh_41},    {"from MFEM to VTU", use_mfem},
-                           {"vector spaces", use_vector_spaces},     {"a multigrid solve", use_multigrid},
-                           {"elasticity", use_elasticity},           {"a problem", use_problem}};
+const task tasks[TASKS] = {{"the core's objects", use_core_objects},
+                           {"one-call operators", use_forms},
+                           {"a user's kernel", use_own_kernel},
+                           {"from Gmsh 2.2 to VTU", use_gmsh_22},
+                           {"from Gmsh 4.1 to VTU", use_gmsh_41},
+                           {"from MFEM to VTU", use_mfem},
+                           {"vector spaces", use_vector_spaces},
+                           {"a multigrid solve", use_multigrid},
+                           {"elasticity", use_elasticity},
+                           {"a problem", use_problem},
+                           {"faces", use_faces}};
 
 void prepare_tasks(void) {
   write_scratch("step.h", "#define STEP 0.5\n", 0600);

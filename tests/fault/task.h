@@ -22,7 +22,7 @@ typedef struct {
   weft_status (*run)(job *j);
 } task;
 
-enum { TASKS = 10 };
+enum { TASKS = 11 };
 extern const task tasks[TASKS];
 
 // Writes the files that tasks read.
@@ -51,6 +51,7 @@ weft_status use_gmsh_22(job *j);
 weft_status use_gmsh_41(job *j);
 weft_status use_mfem(job *j);
 weft_status use_vector_spaces(job *j);
+weft_status use_faces(job *j);
 weft_status use_multigrid(job *j);
 weft_status use_elasticity(job *j);
 weft_status use_problem(job *j);

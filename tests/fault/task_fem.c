@@ -3,6 +3,7 @@
 
 #include <stdlib.h>
 #include <unistd.h>
+#include <weft/faces.h>
 
 enum { MOST_NODES = 400 };
 
@@ -223,4 +224,35 @@ weft_status use_problem(job *j) {
   expect(j, stress[0], 3);
   expect(j, reactions[1], 0);
   return WEFT_OK;
+}
+
+// The function 1 is the inverse mass of its load, and has no jumps.
+weft_status use_faces(job *j) {
+  const weft_rules rules = {2, 2, 2};
+  weft_mesh *mesh = NULL;
+  weft_space *space = NULL;
+  weft_region *walls = NULL;
+  weft_domain *cells = NULL;
+  weft_faces *inside = NULL, *outside = NULL;
+  weft_formula *one = NULL;
+  weft_operator *jumps = NULL, *M = NULL;
+  weft_map *inverse = NULL;
+  MAKE(j, mesh, read_sample("plane-v22.msh", &mesh));
+  MAKE(j, space, weft_space_create_l2(j->context, mesh, 1, WEFT_LOBATTO, 1, &space));
+  MAKE(j, walls, weft_region_create(mesh, WEFT_BOUNDARY, NULL, &walls));
+  MAKE(j, cells, weft_domain_create(space, NULL, rules, &cells));
+  MAKE(j, inside, weft_faces_create(space, NULL, rules, &inside));
+  MAKE(j, outside, weft_faces_create(space, walls, rules, &outside));
+  MAKE(j, one, weft_formula_create("1", &one));
+  MAKE(j, jumps, weft_faces_create_convection(inside, one, &jumps));
+  MAKE(j, M, weft_domain_create_mass(cells, NULL, &M));
+  MAKE(j, inverse, weft_map_create_inverse_mass(M, &inverse));
+  double ones[MOST_NODES] = {0}, values[MOST_NODES] = {0};
+  const weft_span u = weft_host_span(ones, count_nodes(space)), b = weft_host_span(values, u.length);
+  WEFT_TRY(weft_domain_add_load(cells, one, b));
+  WEFT_TRY(weft_map_apply(inverse, 0, b, u));
+  expect(j, sum_of(ones, u.length), (double)u.length);
+  WEFT_TRY(weft_operator_apply(jumps, 0, u, b));
+  expect(j, sum_of(values, u.length), 0);
+  return weft_faces_add_dirichlet(outside, NULL, 4, one, b);
 }

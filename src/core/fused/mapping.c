@@ -10,7 +10,7 @@ enum { SOLO_SCRATCH = 128, SMALL_SOLO_SCRATCH = 40, SMALL_SOLO_REGISTERS = 168 }
 // Multiprocessors. A kernel looks ahead by the blocks that so many run at once: it serves a whole architecture, and
 // takes more registers if the distance is not a constant.
 enum { LARGE_GPU = 128 };
-enum { BOXED_REGISTERS = 128, BOXED_THREADS = 256, MULTILINEAR_TERMS = 21, VECTOR_GRADIENT = 9 };
+enum { BOXED_REGISTERS = 128, BOXED_THREADS = 256, MULTILINEAR_TERMS = 21, VECTOR_GRADIENT = 9, FEW_FACE_ROWS = 24 };
 // A copy keeps this many loads in flight in each thread.
 enum { COPY_ROUNDS = 4 };
 
@@ -40,7 +40,9 @@ static bool has_curved_cells(const weft_plan *plan) {
 
 // What a thread holds at once: a pencil's values, and the rows at one point. Each takes two registers.
 static int registers_for(const weft_plan *plan, bool streams) {
-  if (plan->boxed) return BOXED_REGISTERS;
+  if (plan->boxed)
+    return plan->dimension == 3 && plan->across[1] == 1 && plan->rows <= FEW_FACE_ROWS ? BOXED_REGISTERS / 2
+                                                                                       : BOXED_REGISTERS;
   const int values = plan->channels * plan->length;
   if (has_curved_cells(plan)) return plan->channels > 3 ? 255 : values <= 30 ? 128 : 168;
   // The compiler holds only part of a short pencil at a time.
@@ -85,6 +87,7 @@ static weft_mapping choose_for_gpu(const weft_device *device, const weft_pencils
   int lanes = data ? data->lanes : cell ? cell->lanes : 0;
   if (plan->streamed) return weft_dense_mapping(plan);
   int tasks = plan->box[1] * plan->box[2] * plan->groups;
+  if (weft_is_face(pencils) && !plan->boxed) tasks *= plan->length; // a thread for each line across the face
   if (lanes == 0 && plan->length == 1 && !pencils->tensor) {
     // An odd number of lanes keeps a copy's threads on different banks.
     tasks = (tasks + COPY_ROUNDS - 1) / COPY_ROUNDS;

@@ -46,7 +46,7 @@ static bool should_interpolate_first(const weft_request *request, const weft_por
   const weft_line_table *const lines = block_of(port)->axis;
   for (const weft_line_table *line = lines; line < lines + 2; line++)
     if (!line->collocated || weft_line_is_identity(line) || line->points > line->nodes + 2) return false;
-  if (port->basis->side) return false;
+  if (weft_is_face(&request->pencils)) return false;
   return lines->nodes >= COLLOCATING_NODES && !weft_device_get_properties(request->context->device)->is_gpu;
 }
 
@@ -110,14 +110,16 @@ static bool uses_box(const weft_plan *plan, const weft_field_plan *field, bool s
 }
 
 static void make_room_in_box(weft_plan *plan, const weft_field_plan *field) {
+  const bool is_face = plan->dimension > 1 && plan->length > 1 && plan->across[plan->dimension - 2] == 1;
   const int width =
       field->kind != WEFT_FIELD_TENSOR ? plan->length : larger(field->axis[0].nodes, plan->boxed ? plan->length : 0);
   // An odd stride between pencils avoids bank conflicts on a GPU.
   plan->box[0] = larger(plan->box[0], plan->across[0] > 1 ? width | 1 : width);
   plan->line = larger(plan->line, width);
   for (int axis = 1; axis < plan->dimension; axis++) {
-    plan->box[axis] = larger(plan->box[axis], field->axis[axis].nodes);
-    plan->line = larger(plan->line, plan->box[axis]);
+    // A face's layers of nodes go straight from the vector to its one layer of points.
+    if (!is_face || axis < plan->dimension - 1) plan->box[axis] = larger(plan->box[axis], field->axis[axis].nodes);
+    plan->line = larger(plan->line, larger(plan->box[axis], field->axis[axis].nodes));
   }
 }
 
@@ -207,7 +209,11 @@ static void choose_groups(const weft_request *request, weft_plan *plan) {
   const int tuned = weft_tuned(WEFT_TUNED_GROUPS), registers = plan->channels * plan->length * (plan->single ? 1 : 2);
   const bool is_gpu = weft_device_get_properties(request->context->device)->is_gpu;
   const int most_registers = plan->length > 8 ? MAX_LONG_PENCIL_REGISTERS : MAX_PENCIL_REGISTERS;
-  plan->boxed = plan->dimension > 1 && components > 0 && (tuned ? tuned > 1 : is_gpu && registers > most_registers);
+  // A face has few pencils, and so leaves most of its team idle unless each point gets a thread.
+  const bool is_busy_face = weft_is_face(&request->pencils) && plan->channels > 2 && plan->length > 3;
+  plan->boxed = plan->dimension > 1 && components > 0 &&
+                (tuned ? tuned > 1 : is_gpu && (registers > most_registers || is_busy_face));
+  if (is_busy_face) components = plan->length;
   if (!plan->boxed) return;
   const int most = larger(1, MAX_BOXED_TEAM / (plan->across[0] * plan->across[1]));
   plan->groups = tuned ? tuned : components < most ? components : most;
