@@ -51,7 +51,7 @@ int weft_preferred_lanes(const weft_device *device, const weft_pencils *pencils,
   if (weft_is_face(pencils)) return pencils->points < 2 * WEFT_WARP ? 2 * WEFT_WARP / pencils->points : 1;
   const int team = weft_pencils_count(pencils);
   const bool streamed = use == WEFT_STREAMED, is_solid = pencils->dimension == 3 && pencils->length > 2;
-  if (is_solid && components >= VECTOR_FACTORS) return filling_lanes(team, WEFT_WARP);
+  if (is_solid && (components >= VECTOR_FACTORS || use == WEFT_WIDE)) return filling_lanes(team, WEFT_WARP);
   if (is_solid && use == WEFT_CURVED) return filling_lanes(team, WEFT_WARP / 3);
   if (weft_suits_one_thread(pencils, components) &&
       (pencils->dimension < 3 || !streamed || pencils->length < (components > 1 ? 3 : 4)))

@@ -82,10 +82,11 @@ WEFT_INLINE weft_indices weft_extend_indices(weft_indices first, weft_indices se
   return first;
 }
 
+/* Compilers convert all lanes at once only by way of 32 bits. */
 WEFT_INLINE weft_real weft_load_signs(const int8_t *place) {
-  weft_real signs;
+  int32_t signs __attribute__((vector_size(4 * WEFT_LANES)));
   WEFT_EACH_LANE_(lane) signs[lane] = place[lane];
-  return signs;
+  return __builtin_convertvector(signs, weft_real);
 }
 
 WEFT_INLINE weft_real weft_gather(weft_entries x, weft_indices offsets, bool holes) {

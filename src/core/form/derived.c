@@ -58,8 +58,7 @@ weft_status weft_derived_allocate(const weft_form *form, weft_derived *derived) 
   weft_context *const context = form->geometry->context;
   const int64_t elements = form->geometry->restriction->elements;
   const bool affine = derived->kind == WEFT_FACTORS_AFFINE;
-  const int lanes = weft_preferred_lanes(context->device, &form->points->pencils, form->recipe.factors,
-                                         weft_use_of(derived->kind), form->single);
+  const int lanes = weft_form_lanes(form, derived->kind);
   WEFT_TRY(weft_geometry_allocate_cells(form->geometry, derived->kind, form->recipe.factors, lanes, form->single,
                                         &derived->cells));
   WEFT_TRY(form->per_point

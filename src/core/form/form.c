@@ -4,6 +4,7 @@
 #include "base/error.h"
 #include "core/form/pairing.h"
 #include "core/form/recipes.h"
+#include "core/form/stages.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -53,7 +54,8 @@ static weft_status make_stored(weft_form *form, bool current) {
   weft_point_data *factors = NULL;
   weft_operator *setup = NULL;
   WEFT_TRY(weft_point_data_allocate(geometry->context, &form->points->pencils, geometry->restriction->elements,
-                                    form->recipe.factors, 0, form->single, &factors));
+                                    form->recipe.factors, weft_form_lanes(form, WEFT_FACTORS_STORED), form->single,
+                                    &factors));
   weft_status status = weft_geometry_begin_setup(geometry, geometry->basis, &form->setup_code, &setup);
   if (status == WEFT_OK)
     status =

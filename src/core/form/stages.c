@@ -26,6 +26,14 @@ weft_data_use weft_use_of(weft_factors kind) {
   return kind == WEFT_FACTORS_STORED ? WEFT_STREAMED : kind == WEFT_FACTORS_QUADRATIC ? WEFT_CURVED : WEFT_RECOMPUTED;
 }
 
+int weft_form_lanes(const weft_form *form, weft_factors kind) {
+  const weft_pencils *const pencils = &form->points->pencils;
+  const bool wide = form->points->blocks > 1 && pencils->dimension == 3 && pencils->length > 2 &&
+                    form->recipe.trial.mode != WEFT_VALUE;
+  return weft_preferred_lanes(form->geometry->context->device, pencils, form->recipe.factors,
+                              wide ? WEFT_WIDE : weft_use_of(kind), form->single);
+}
+
 // Deriving factors trades arithmetic for memory traffic.
 bool weft_deriving_pays(const weft_geometry *geometry, weft_factors kind, int saved, int repeats, bool light) {
   const weft_pencils *const pencils = &geometry->basis->pencils;

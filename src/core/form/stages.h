@@ -22,6 +22,8 @@ typedef struct {
 } weft_stages;
 
 weft_data_use weft_use_of(weft_factors kind);
+// The batch of a form's point data.
+int weft_form_lanes(const weft_form *form, weft_factors kind);
 // The rule for "auto": whether deriving beats reading so many values at each point, when each component `repeats` the
 // work. The stages are `light` if a scalar coefficient allows the shorter ones.
 bool weft_deriving_pays(const weft_geometry *geometry, weft_factors kind, int saved, int repeats, bool light);

@@ -45,6 +45,11 @@ static int registers_for(const weft_plan *plan, bool streams) {
                                                                                        : BOXED_REGISTERS;
   const int values = plan->channels * plan->length;
   if (has_curved_cells(plan)) return plan->channels > 3 ? 255 : values <= 30 ? 128 : 168;
+  // Blocks that join take fewer registers than they have channels.
+  if (plan->has_joins && plan->dimension == 3 && plan->channels > 3) {
+    if (!streams) return values <= 48 ? 128 : 168;
+    return values + plan->rows <= 57 ? 128 : values + plan->rows <= 90 ? 168 : 255;
+  }
   // The compiler holds only part of a short pencil at a time.
   if (plan->channels >= VECTOR_GRADIENT) return values <= (plan->length > 4 ? 45 : 80) ? 168 : 255;
   // A copy only waits for memory, so it wants every thread that fits. A ragged last round needs more registers.

@@ -242,7 +242,10 @@ weft_status weft_make_plan(const weft_request *request, weft_plan *plan) {
                       .steps = request->steps,
                       .early_steps = request->early_steps,
                       .groups = 1};
-  for (int f = 0; f < request->sources + request->sinks; f++) plan->fields[f] = plan_field(request, f);
+  for (int f = 0; f < request->sources + request->sinks; f++) {
+    const weft_field_plan field = plan->fields[f] = plan_field(request, f);
+    for (int d = 0; d < field.derivatives; d++) plan->has_joins |= field.joins[d] || field.negated[d];
+  }
   WEFT_TRY(plan_steps(request, plan));
   weft_dense_plan(request, plan);
   // Tiles have the shape of the FP64 matrix instruction, which is faster than any in float.

@@ -114,7 +114,6 @@ static void note_features(weft_plan *plan) {
     plan->has_nodal |= field->kind == WEFT_FIELD_NODAL;
     plan->has_signs |= field->has_signs;
     plan->has_terms |= field->terms > 1;
-    for (int d = 0; d < field->derivatives; d++) plan->has_joins |= field->joins[d] || field->negated[d];
     plan->has_single |= field->single;
     plan->has_strided |= field->strided;
     plan->interpolates_first |= field->interpolates_first;
