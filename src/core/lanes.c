@@ -48,7 +48,7 @@ int weft_preferred_lanes(const weft_device *device, const weft_pencils *pencils,
   if (weft_tuned(WEFT_TUNED_LANES)) return weft_tuned(WEFT_TUNED_LANES);
   if (!pencils->tensor) return pencils->points <= SOLO_VALUES ? 2 * WEFT_WARP : WEFT_WARP;
   // The fewer faces a warp has, the fewer sectors its atomic sums touch.
-  if (weft_is_face(pencils)) return pencils->points < 2 * WEFT_WARP ? 2 * WEFT_WARP / pencils->points : 1;
+  if (weft_is_face(pencils)) return pencils->points < WEFT_WARP ? 2 * WEFT_WARP / pencils->points : 2;
   const int team = weft_pencils_count(pencils);
   const bool streamed = use == WEFT_STREAMED, is_solid = pencils->dimension == 3 && pencils->length > 2;
   if (is_solid && (components >= VECTOR_FACTORS || use == WEFT_WIDE)) return filling_lanes(team, WEFT_WARP);
