@@ -1,6 +1,7 @@
 #include "material.h"
 
 #include "kernels/problem/sample.h"
+#include "space/faces.h"
 
 static int is_plane_stress(weft_moduli moduli) {
   return moduli == WEFT_LAME_PLANE_STRESS || moduli == WEFT_YOUNG_POISSON_PLANE_STRESS;
@@ -68,7 +69,7 @@ static weft_status differentiate(weft_work *work, const weft_space *space, int c
   field->sites = (weft_sites){.elements = 1, .points = nodes, .dimension = dimension};
   WEFT_TRY(weft_sample_begin(work));
   WEFT_TRY(weft_work_borrow(work, result, to_components * nodes, role, &field->result));
-  WEFT_TRY(weft_space_create(work->context, mesh, WEFT_L2, order, components * dimension, &gradient_space));
+  WEFT_TRY(weft_space_create_l2(work->context, mesh, order, to->nodes.family, components * dimension, &gradient_space));
   WEFT_TRY(weft_work_hold(work, gradient_space));
   WEFT_TRY(weft_work_vector(work, entries, &field->gradient));
   return weft_space_interpolate_gradient(space, u, gradient_space, weft_device_span(field->gradient, entries));
