@@ -3,6 +3,7 @@
 #include "reference_vector.h"
 
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 #include <weft/function.h>
 
@@ -16,7 +17,7 @@ WEFT_WITH_SOURCE(
     })
 
 // Traits beyond those of the reference.
-enum { USERS = SINGLE << 1, DETERMINISTIC = SINGLE << 2, SLOW = SINGLE << 3 };
+enum { USERS = SINGLE << 1, DETERMINISTIC = SINGLE << 2, SLOW = SINGLE << 3, BOXED = SINGLE << 4, PARTS = SINGLE << 5 };
 
 typedef struct {
   const char *form;
@@ -147,10 +148,22 @@ static void check_jacobian(weft_operator *residual, const ref_system *expected, 
   check_operator(jacobian, expected, APPLY, text("%s, Jacobian", name));
 }
 
+// Two ranges, after the coefficient has doubled.
+static void check_parts(weft_operator *op, ref_form *cells, const ref_system *expected, const char *name) {
+  const weft_span x = weft_host_span(expected->x, expected->columns), y = zeros(expected->rows);
+  cells->coefficient = sum_of(cells->coefficient_length, cells->coefficient, cells->coefficient);
+  const weft_coefficient doubled = coefficient_of(cells);
+  TAP_MUST(weft_operator_update(op, &doubled));
+  TAP_MUST(weft_operator_apply_range(op, 0, 0, 5, x, y));
+  check_span(weft_operator_apply_range(op, WEFT_ADD, 5, cells->elements - 5, x, y), y,
+             sum_of(expected->rows, expected->ax, expected->ax), text("%s: updated, in two ranges", name));
+}
+
 static void check_case(weft_context *context, int number, vector_case c) {
   if (!is_wanted(context, c.traits) || ((c.traits & SLOW) && !tap_full())) return;
   const char *const name = text("case %d, %s%s", number, c.form, ref_describe_traits(c.traits & (USERS - 1)));
   TAP_MUST(weft_context_set_option(context, "deterministic", c.traits & DETERMINISTIC ? "1" : "0"));
+  if (c.traits & BOXED) setenv("WEFT_MAPPING", "0,0,0,2", 1);
   ref_form cells = make_cells(c.shape, c.geometry_order, c.points, c.traits);
   const ref_elements trial = ref_elements_create(c.trial, &cells),
                      other = c.test.order ? ref_elements_create(c.test, &cells) : trial;
@@ -166,6 +179,8 @@ static void check_case(weft_context *context, int number, vector_case c) {
   if (c.traits & (STORED | RECOMPUTED | QUADRATIC))
     check_info(op, "factors", c.traits & STORED ? "stored" : c.shape > WEFT_HEXAHEDRON ? "affine" : "recomputed", name);
   if ((c.traits & USERS) && !is_fallback(context) && tap_full()) check_jacobian(op, &expected, name);
+  if (c.traits & PARTS) check_parts(op, &cells, &expected, name);
+  if (c.traits & BOXED) unsetenv("WEFT_MAPPING");
   end_case();
 }
 
@@ -176,25 +191,25 @@ static void check_forms(weft_context *context) {
   const vector_case cases[] = {
       {"maxwell", hex, 1, 3, {NEDELEC, 2, 1}, same, all, MIRRORED | RECOMPUTED | COMPILED},
       {"maxwell", hex, 2, 2, {NEDELEC, 1, 1}, same, all, MIRRORED | MATRIX | PER_POINT | HOLES | DETERMINISTIC},
-      {"maxwell", hex, 2, 5, {NEDELEC, 3, 1}, same, large, QUADRATIC | SINGLE},
+      {"maxwell", hex, 2, 5, {NEDELEC, 3, 1}, same, large, QUADRATIC | SINGLE | BOXED},
       {"maxwell", hex, 1, 9, {NEDELEC, 8, 1}, same, large, STORED},
       {"maxwell", hex, 1, 12, {NEDELEC, 10, 1}, same, APPLY, STORED | SLOW},
-      {"maxwell", hex, 1, 2, {NEDELEC, 2, 3}, same, all, AFFINE | MIRRORED},
+      {"maxwell", hex, 1, 2, {NEDELEC, 2, 3}, same, all, AFFINE | MIRRORED | PARTS},
       {"maxwell", quad, 2, 4, {NEDELEC, 3, 1}, same, all, MIRRORED | MATRIX},
       {"maxwell", quad, 2, 3, {NEDELEC, 2, 1}, same, all, SURFACE | MIRRORED | PER_POINT},
       {"maxwell", tet, 2, 3, {NEDELEC, -20, 3}, same, all, HOLES | COMPILED},
       {"maxwell", tet, 1, 2, {NEDELEC, -6, 1}, same, all, AFFINE | RECOMPUTED},
       {"maxwell", tet, 1, 3, {NEDELEC, -13, 3}, same, all, AFFINE | PER_POINT | DETERMINISTIC | SINGLE},
-      {"grad_div", hex, 1, 3, {THOMAS, 2, 1}, same, all, MIRRORED | STORED | DETERMINISTIC},
+      {"grad_div", hex, 1, 3, {THOMAS, 2, 1}, same, all, MIRRORED | STORED | DETERMINISTIC | PARTS},
       {"grad_div", hex, 1, 7, {THOMAS, 6, 1}, same, large, MIRRORED | RECOMPUTED | PER_POINT},
       {"grad_div", hex, 1, 14, {THOMAS, 9, 0}, same, APPLY, STORED | SLOW},
-      {"grad_div", quad, 1, 4, {THOMAS, 2, 1}, same, all, MIRRORED | MATRIX | RECOMPUTED},
+      {"grad_div", quad, 1, 4, {THOMAS, 2, 1}, same, all, MIRRORED | MATRIX | RECOMPUTED | BOXED},
       {"grad_div", WEFT_SEGMENT, 2, 4, {THOMAS, 3, 1}, same, all, MIRRORED},
       {"grad_div", WEFT_PRISM, 2, 2, {THOMAS, -9, 1}, same, all, MATRIX | JACOBIANS},
       {"curl_curl", hex, 2, 3, {NEDELEC, 2, 1}, same, all, MIRRORED | MATRIX},
       {"curl_curl", quad, 1, 3, {NEDELEC, 3, 0}, same, all, AFFINE | PER_POINT},
       {"curl_curl", WEFT_TRIANGLE, 2, 3, {NEDELEC, -8, 1}, {NEDELEC, -3, 1}, oblong, 0},
-      {"div_div", hex, 2, 3, {THOMAS, 2, 1}, same, all, MIRRORED},
+      {"div_div", hex, 2, 3, {THOMAS, 2, 1}, same, all, MIRRORED | BOXED},
       {"div_div", quad, 2, 2, {THOMAS, 2, 1}, same, all, SURFACE},
       {"mass", hex, 1, 3, {NEDELEC, 2, 1}, same, all, MIRRORED | RECOMPUTED},
       {"mass", hex, 1, 2, {THOMAS, 2, 1}, same, all, AFFINE | MIRRORED | MATRIX},

@@ -38,18 +38,22 @@ static bool has_curved_cells(const weft_plan *plan) {
   return cell && cell->components > MULTILINEAR_TERMS;
 }
 
+// A curl or a divergence, whose blocks join, takes fewer registers than it has channels.
+static int registers_for_joins(const weft_plan *plan, bool streams) {
+  const int values = plan->channels * plan->length;
+  if (has_curved_cells(plan)) return values + 3 * plan->channels <= 48 ? 128 : values <= 63 ? 168 : 255;
+  if (streams) return values + plan->rows <= 57 ? 128 : values + plan->rows <= 90 ? 168 : 255;
+  return values <= 48 ? 128 : 168;
+}
+
 // What a thread holds at once: a pencil's values, and the rows at one point. Each takes two registers.
 static int registers_for(const weft_plan *plan, bool streams) {
   if (plan->boxed)
     return plan->dimension == 3 && plan->across[1] == 1 && plan->rows <= FEW_FACE_ROWS ? BOXED_REGISTERS / 2
                                                                                        : BOXED_REGISTERS;
   const int values = plan->channels * plan->length;
+  if (plan->has_joins && plan->dimension == 3 && plan->channels > 3) return registers_for_joins(plan, streams);
   if (has_curved_cells(plan)) return plan->channels > 3 ? 255 : values <= 30 ? 128 : 168;
-  // Blocks that join take fewer registers than they have channels.
-  if (plan->has_joins && plan->dimension == 3 && plan->channels > 3) {
-    if (!streams) return values <= 48 ? 128 : 168;
-    return values + plan->rows <= 57 ? 128 : values + plan->rows <= 90 ? 168 : 255;
-  }
   // The compiler holds only part of a short pencil at a time.
   if (plan->channels >= VECTOR_GRADIENT) return values <= (plan->length > 4 ? 45 : 80) ? 168 : 255;
   // A copy only waits for memory, so it wants every thread that fits. A ragged last round needs more registers.
