@@ -44,12 +44,12 @@ static weft_mesh *rebuild(const weft_mesh *mesh) {
 }
 
 static void add_to_sum(int64_t count, const double *whole_numbers, uint64_t *sum) {
-  for (int64_t i = 0; i < count; i++) *sum = *sum * 6364136223846793005U + (uint64_t)whole_numbers[i];
+  for (int64_t i = 0; i < count; i++) *sum = *sum * 6364136223846793005U + (uint64_t)(int64_t)whole_numbers[i];
 }
 
 // A checksum of all cells' nodes, in their order, and of what the transpose makes of those.
-static uint64_t sum_offsets(weft_mesh *mesh, int order) {
-  weft_space *const space = make_space(plain_context(), mesh, WEFT_H1, order, 1);
+static uint64_t sum_offsets(weft_mesh *mesh, weft_continuity continuity, int order) {
+  weft_space *const space = make_space(plain_context(), mesh, continuity, order, 1);
   const int64_t count = count_nodes(space);
   double *const numbers = allocate(count, sizeof *numbers), *const totals = allocate(count, sizeof *totals);
   for (int64_t n = 0; n < count; n++) numbers[n] = (double)n;
@@ -82,16 +82,17 @@ static uint64_t sum_offsets(weft_mesh *mesh, int order) {
 
 static void test_derived_entities(const char *name) {
   weft_mesh *mesh = make_mesh(name, 1000, 1), *rebuilt = rebuild(mesh);
-  tap_ok(sum_offsets(mesh, 4) == sum_offsets(rebuilt, 4), "%s: refinement joins cells as their vertices do", name);
+  tap_ok(sum_offsets(mesh, WEFT_H1, 4) == sum_offsets(rebuilt, WEFT_H1, 4),
+         "%s: refinement joins cells as their vertices do", name);
   weft_release(rebuilt);
   weft_release(mesh);
 }
 
-static void test_numbering(const char *name) {
+static void test_numbering(const char *name, weft_continuity continuity) {
   uint64_t sums[2];
   for (int run = 0; run < 2; run++) {
     weft_mesh *const mesh = make_mesh(name, MANY_CELLS, run ? TEAM : 1);
-    sums[run] = sum_offsets(mesh, 2);
+    sums[run] = sum_offsets(mesh, continuity, 2);
     weft_release(mesh);
   }
   tap_ok(sums[0] == sums[1], "%s: a team numbers the nodes as one thread does", name);
@@ -116,7 +117,7 @@ static void test_reading(void) {
     weft_mesh *mesh = NULL;
     omp_set_num_threads(run ? TEAM : 1);
     TAP_MUST(read_text("MFEM INLINE mesh v1.0\ntype=tet;nx=70;ny=70;nz=2;sx=3;sy=1;sz=2", &mesh));
-    sums[run] = sum_offsets(mesh, 1);
+    sums[run] = sum_offsets(mesh, WEFT_H1, 1);
     if (run) check_box(mesh);
     weft_release(mesh);
   }
@@ -148,7 +149,9 @@ int main(void) {
   static const char *const large[] = {"pyramids.msh", "periodic-one.msh", "periodic-tetrahedra.msh",
                                       "periodic-strip.mesh"};
   for (int i = 0; i < COUNT(plain); i++) test_derived_entities(plain[i]);
-  for (int i = 0; i < COUNT(large); i++) test_numbering(large[i]), test_transfer(large[i]);
+  for (int i = 0; i < COUNT(large); i++) test_numbering(large[i], WEFT_H1), test_transfer(large[i]);
+  test_numbering("periodic-strip.mesh", WEFT_HCURL);
+  if (tap_full()) test_numbering("periodic-tetrahedra.msh", WEFT_HCURL);
   test_reading();
   return tap_done();
 }

@@ -351,6 +351,30 @@ static void test_compiles(weft_context *context) {
   }
 }
 
+// Two meshes of one tetrahedron each list the unknowns of their common face alike.
+static void test_common_face(weft_continuity kind) {
+  static const int64_t vertices[2][4] = {{7, 3, 5, 1}, {9, 5, 7, 3}};
+  static const double x[2][12] = {{0, 0, 0, 1, 0, 0, 0, 1, 0, 0, 0, 1}, {0, 0, -1, 0, 1, 0, 0, 0, 0, 1, 0, 0}};
+  weft_span u[2];
+  int64_t first[2] = {0};
+  int count = 0;
+  for (int piece = 0; piece < 2; piece++) {
+    const weft_cell_list list = {WEFT_TETRAHEDRON, 1, vertices[piece], x[piece]};
+    weft_mesh *mesh = NULL;
+    TAP_MUST(weft_mesh_create(&(weft_mesh_arrays){3, 1, WEFT_UNIFORM, 1, &list, 0, NULL, NULL}, &mesh));
+    weft_space *const space = make_space(plain_context(), mesh, kind, 3, 1);
+    TAP_MUST(weft_space_get_part(space, (weft_cell_part){0, piece ? 0xE : 0x7}, &first[piece], &count));
+    u[piece] = interpolant(space, polynomial, 5);
+    weft_release(space);
+    weft_release(mesh);
+  }
+  tap_ok(count == 6 &&
+             relative_difference(count, (double *)u[0].data + first[0], (double *)u[1].data + first[1]) < 1e-14,
+         "pieces of a mesh agree on a face of %s", space_names[kind]);
+  free(u[0].data);
+  free(u[1].data);
+}
+
 static void refuse_space(weft_mesh *mesh, weft_continuity kind, int order, int components, weft_status status,
                          const char *words) {
   weft_space *space = NULL;
@@ -431,6 +455,8 @@ int main(void) {
   test_sweep();
   tap_each_context(test_compiled);
   tap_on_context("nvrtc", test_compiles);
+  test_common_face(WEFT_HCURL);
+  test_common_face(WEFT_HDIV);
   test_refused_spaces();
   test_refused_calls();
   return tap_done();
