@@ -9,7 +9,7 @@
 #include <stdlib.h>
 
 // A GPU's offsets pass through a buffer of about this many, since fresh memory costs more than copying does.
-enum { STAGED_OFFSETS = 1 << 22 };
+enum { STAGED_OFFSETS = 1 << 22, PINNED_STAGES = 4 };
 
 // Keeps the first `kept` - `tail` nodes of each element, and its last `tail`.
 typedef struct {
@@ -39,12 +39,15 @@ static weft_status rebatch_in_stages(weft_device *device, rebatching r, int64_t 
   const int64_t size = (int64_t)r.kept * r.lanes, most = STAGED_OFFSETS / size + 1;
   int32_t *staged = NULL;
   weft_status status = WEFT_NEW(staged, (batches < most ? batches : most) * size);
+  const bool pins = status == WEFT_OK && batches > PINNED_STAGES * most;
+  if (pins) weft_device_pin(device, staged, (size_t)(most * size) * sizeof *staged);
   for (int64_t first = 0; first < batches && status == WEFT_OK; first += most) {
     const int64_t count = batches - first < most ? batches - first : most;
     rebatch(device, r, first, count, staged);
     status = weft_device_copy(device, batched + first * size, WEFT_MEMORY_DEVICE, staged, WEFT_MEMORY_HOST,
                               (size_t)(count * size) * sizeof *staged);
   }
+  if (pins) weft_device_pin(device, staged, 0);
   free(staged);
   return status;
 }

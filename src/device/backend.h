@@ -55,6 +55,7 @@ typedef struct {
   weft_status (*copy)(weft_device *device, void *to, weft_memory to_memory, const void *from, weft_memory from_memory,
                       size_t bytes);
   weft_status (*fill)(weft_device *device, void *pointer, size_t count, const void *word, size_t word_bytes);
+  void (*pin)(weft_device *device, void *host, size_t bytes); // or NULL
   weft_status (*synchronize)(weft_device *device);
   bool (*can_reach)(weft_device *device, const void *pointer);
   weft_status (*launch)(weft_device *device, weft_compiled *compiled, const weft_grid *grid, const void *arguments);

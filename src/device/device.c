@@ -105,6 +105,10 @@ weft_status weft_device_copy(weft_device *device, void *to, weft_memory to_memor
   return device->backend->copy(device, to, to_memory, from, from_memory, bytes);
 }
 
+void weft_device_pin(weft_device *device, void *host, size_t bytes) {
+  if (device->backend->pin) device->backend->pin(device, host, bytes);
+}
+
 weft_status weft_device_fill(weft_device *device, void *pointer, weft_memory memory, size_t count, const void *word,
                              size_t word_bytes) {
   if (count == 0) return WEFT_OK;

@@ -55,6 +55,8 @@ void weft_device_free(weft_device *device, void *pointer);
 // In stream order. Host memory is free for reuse, or holds the result, when the call returns.
 weft_status weft_device_copy(weft_device *device, void *to, weft_memory to_memory, const void *from,
                              weft_memory from_memory, size_t bytes);
+// Makes a GPU copy this host memory several times as fast, until a call with 0 bytes. It costs about one slow copy.
+void weft_device_pin(weft_device *device, void *host, size_t bytes);
 weft_status weft_device_zero(weft_device *device, void *pointer, size_t bytes);
 // Repeats `word`, of 1, 4 or 8 bytes, `count` times.
 weft_status weft_device_fill(weft_device *device, void *pointer, weft_memory memory, size_t count, const void *word,

@@ -34,7 +34,6 @@ static weft_status search(weft_krylov *cg) {
 // The preconditioner comes first, so that none is run for a step that is never taken. It costs far more than a look.
 static weft_status step_flexibly(weft_krylov *cg) {
   const double steep_fall = 1e-12, rr_before = cg->seen[WEFT_KRYLOV_RR];
-  WEFT_TRY(weft_work_need(&cg->work, cg->n, cg->vectors));
   double *const z = cg->vectors[0];
   const bool restarts = !cg->steps; // p and q then hold nothing
   WEFT_TRY(weft_krylov_precondition(cg, cg->is.residual, z));

@@ -21,6 +21,7 @@ static weft_status allocate(weft_krylov *krylov) {
   krylov->is.method->count(&krylov->is, &scalars, &vectors);
   WEFT_TRY(weft_work_begin(&krylov->work));
   if (vectors) WEFT_TRY(WEFT_WORK_NEW(&krylov->work, krylov->vectors, vectors));
+  if (vectors) WEFT_TRY(weft_work_need(&krylov->work, krylov->n, krylov->vectors));
   WEFT_TRY(weft_work_vector(&krylov->work, scalars, &krylov->scalars));
   WEFT_TRY(weft_fill(krylov->work.context, weft_device_span(krylov->scalars, scalars), 0));
   return rehearse(*krylov);

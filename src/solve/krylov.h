@@ -40,7 +40,7 @@ typedef struct {
   weft_work work;
   int64_t n, steps; // queued since the start, or since the method dropped its directions
   double *scalars;
-  double **vectors; // the method's own, which it allocates when it needs them
+  double **vectors; // the method's own. It allocates those after the first when it needs them
 } weft_krylov;
 
 struct weft_method {

@@ -24,7 +24,8 @@ typedef struct {
 } weft_schwarz;
 
 WEFT_WITH_SOURCE(
-    divide_source, int weft_divide_modes(void *parameters, int n, const double *const *in, double *const *out) {
+    divide_source,
+    int weft_divide_modes(void *parameters, int n, const weft_scalar *const *in, weft_scalar *const *out) {
       (void)parameters;
       for (int j = 0; j < n; j++) out[0][j] = in[0][j] * in[1][j];
       return 0;

@@ -37,14 +37,14 @@ static weft_status remove_mean(const weft_solver *solver, double *x) {
   return weft_work_combine(&solver->base.work, solver->n, (weft_combination){.a = 1, .x = x, .shift = -mean}, x);
 }
 
-// Sets the residual to b - A x, and to 0 at fixed unknowns. `energy` may be NULL.
+// Sets the residual to b - A x, and to 0 at fixed unknowns. `energy` may be NULL, and so may an x of zeros.
 static weft_status find_residual(const solve_run *run, const double *x, double *norm, double *energy) {
   const weft_solver *solver = run->solver;
   double *const r = solver->residual;
   const weft_combination difference = {
-      .a = 1, .x = run->b, .b = -1, .y = r, .weights = solver->has_fixed ? solver->weights : NULL};
-  WEFT_TRY(weft_map_run(solver->map, 0, x, r));
-  if (energy) WEFT_TRY(weft_work_dot(&solver->base.work, run->n, x, r, energy));
+      .a = 1, .x = run->b, .b = -1, .y = x ? r : NULL, .weights = solver->has_fixed ? solver->weights : NULL};
+  if (x) WEFT_TRY(weft_map_run(solver->map, 0, x, r));
+  if (x && energy) WEFT_TRY(weft_work_dot(&solver->base.work, run->n, x, r, energy));
   WEFT_TRY(weft_work_combine(&solver->base.work, run->n, difference, r));
   if (solver->mean_weights) WEFT_TRY(balance(run));
   if (solver->blocks) return weft_solver_norm(solver, r, true, norm);
@@ -53,9 +53,9 @@ static weft_status find_residual(const solve_run *run, const double *x, double *
   return WEFT_OK;
 }
 
-static weft_status gauge_truth(const solve_run *run, weft_gauge *gauge) {
+static weft_status gauge_truth(const solve_run *run, bool is_zero, weft_gauge *gauge) {
   double residual = 0, energy = 0;
-  WEFT_TRY(find_residual(run, run->x, &residual, &energy));
+  WEFT_TRY(find_residual(run, is_zero ? NULL : run->x, &residual, &energy));
   WEFT_TRY(weft_solver_gauge(run->solver, run->x, run->solver->residual, residual, false, gauge));
   gauge->energy = run->solver->method == &weft_cg ? energy : fabs(energy);
   return WEFT_OK;
@@ -85,7 +85,7 @@ static weft_status begin(solve_run *run) {
   if (solver->mean_weights) WEFT_TRY(check_balance(run));
   WEFT_TRY(weft_solver_find_scales(solver, run->x, run->b, &scales, &warm));
   if (warm && solver->has_fixed) WEFT_TRY(find_cold_residual(run, &scales.cold_residual));
-  WEFT_TRY(gauge_truth(run, &guess));
+  WEFT_TRY(gauge_truth(run, !warm && scales.guess_terms == 0 && scales.fixed_size == 0, &guess));
   if (!warm) scales.cold_residual = guess.residual;
   run->verdict = weft_verdict_begin(solver->tolerances, scales, guess);
   return check_range(run, guess.residual);
@@ -134,7 +134,7 @@ static weft_status run_passes(solve_run *run) {
     weft_gauge truth;
     bool ended = false;
     WEFT_TRY(run_pass(run, &ended));
-    WEFT_TRY(gauge_truth(run, &truth));
+    WEFT_TRY(gauge_truth(run, false, &truth));
     if (!ended) {
       if (!verdict->passes) weft_verdict_note_truth(verdict, truth);
       stands = weft_verdict_survives_cut_off(verdict, run->solver->iterations);

@@ -111,6 +111,11 @@ static weft_status copy(weft_device *device, void *to, weft_memory to_memory, co
   return synchronize(device);
 }
 
+// A failure costs only speed.
+static void pin(weft_device *device, void *host, size_t bytes) {
+  (void)IN_CONTEXT(device, bytes ? driver->cuMemHostRegister(host, bytes, 0) : driver->cuMemHostUnregister(host));
+}
+
 // The driver sets words of 32 bits at most. Strided sets write the two halves of the first entries, and copies, which
 // run at the memory's speed, then double what is done.
 static CUresult fill_halves(CUdeviceptr start, size_t count, const uint32_t halves[2], CUstream stream) {
@@ -246,6 +251,7 @@ const weft_backend weft_gpu_backend = {.open = open_gpu,
                                        .unload = unload,
                                        .copy = copy,
                                        .fill = fill,
+                                       .pin = pin,
                                        .synchronize = synchronize,
                                        .can_reach = can_reach,
                                        .launch = launch,
