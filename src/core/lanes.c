@@ -50,13 +50,15 @@ int weft_preferred_lanes(const weft_device *device, const weft_pencils *pencils,
   // The fewer faces a warp has, the fewer sectors its atomic sums touch.
   if (weft_is_face(pencils)) return pencils->points < WEFT_WARP ? 2 * WEFT_WARP / pencils->points : 2;
   const int team = weft_pencils_count(pencils);
-  const bool streamed = use == WEFT_STREAMED, is_solid = pencils->dimension == 3 && pencils->length > 2;
+  const bool streamed = use == WEFT_STREAMED || use == WEFT_UNFOLDED;
+  const bool is_solid = pencils->dimension == 3 && pencils->length > 2;
   if (is_solid && (components >= VECTOR_FACTORS || use == WEFT_WIDE)) return filling_lanes(team, WEFT_WARP);
   if (is_solid && use == WEFT_CURVED) return filling_lanes(team, WEFT_WARP / 3);
   if (weft_suits_one_thread(pencils, components) &&
       (pencils->dimension < 3 || !streamed || pencils->length < (components > 1 ? 3 : 4)))
     return WEFT_WARP;
   if (!streamed) return computing_lanes(team, components);
+  if (use == WEFT_UNFOLDED && is_solid) return weft_streaming_lanes(team, 2 * WEFT_WARP);
   return weft_streaming_lanes(team, properties->resident_threads /
                                         (components > 1 ? WIDE_STREAMING_BLOCKS : STREAMING_BLOCKS));
 }

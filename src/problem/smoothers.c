@@ -84,15 +84,20 @@ static weft_status add_single(weft_work *scratch, weft_work *work, weft_level *l
   return weft_single_create(work, level, op, prolongation);
 }
 
-weft_status weft_equip_level(weft_solver *solver, weft_cycle_choice choice, const weft_discretisation *on,
-                             weft_operator *prolongation) {
+// Unlike the unknowns, this has the same ratios on a small mesh as on a large one, and so both get the same kernels.
+static double weigh(const weft_discretisation *on) {
+  return on->mesh->cells * pow(on->space->nodes.order, on->mesh->dimension);
+}
+
+weft_status weft_equip_level(weft_solver *solver, weft_cycle_choice choice, const weft_discretisation *fine,
+                             const weft_discretisation *on, weft_operator *prolongation) {
   weft_multigrid *const multigrid = solver->multigrid;
   weft_level *const level = &multigrid->levels[multigrid->count - 2];
   weft_work *const work = &multigrid->map.work, scratch = {.context = on->context};
   const int order = on->space->nodes.order;
   // A cache that one refinement has filled must serve all, and at order 1 its only coarse level is the coarsest.
   const bool is_cached = !on->is_coarse || weft_option(on->statement, WEFT_KEY_ORDER) > 1;
-  const bool single = choice.single && is_cached && level->n >= solver->n / SINGLE_SHARE;
+  const bool single = choice.single && is_cached && weigh(on) >= weigh(fine) / SINGLE_SHARE;
   if (choice.schwarz && order >= WEFT_LEAST_SCHWARZ_ORDER)
     WEFT_TRY(
         weft_schwarz_create(work, on->cells->blocks->restriction, on->mesh->dimension, order, single, &level->offered));

@@ -15,8 +15,8 @@ weft_cycle_choice weft_widest_cycle(const weft_statement *statement, const weft_
 weft_status weft_choose_cycle(const weft_statement *statement, const weft_mesh *mesh, int64_t n, const char *method,
                               weft_cycle_choice *choice);
 // Equips the last level but one of the solver, which is `on`. The prolongation comes from the last.
-weft_status weft_equip_level(weft_solver *solver, weft_cycle_choice choice, const weft_discretisation *on,
-                             weft_operator *prolongation);
+weft_status weft_equip_level(weft_solver *solver, weft_cycle_choice choice, const weft_discretisation *fine,
+                             const weft_discretisation *on, weft_operator *prolongation);
 // What the solver's finest level now uses. Both are "none" without a cycle.
 const char *weft_name_smoother(const weft_solver *solver);
 const char *weft_name_cycle_precision(const weft_solver *solver);

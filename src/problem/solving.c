@@ -52,7 +52,7 @@ static weft_status add_level(weft_problem *problem, weft_solver *solver, const w
   WEFT_TRY(weft_solver_add_level(solver, terms.jacobian, prolongation));
   if (weft_has_vector_elements(above->statement))
     return weft_add_potentials(solver, below, solver->multigrid->count == count_levels(problem));
-  WEFT_TRY(weft_equip_level(solver, problem->solving.cycle, above, prolongation));
+  WEFT_TRY(weft_equip_level(solver, problem->solving.cycle, &problem->fine, above, prolongation));
   return is_nonlinear(problem) ? weft_nonlinear_add_level(work, above, below, &terms, &problem->solving.nonlinear)
                                : WEFT_OK;
 }

@@ -2,6 +2,8 @@
 // point data the inverse eigenvalues. The boxes are fitted to what the map does, and so follow its coefficients too.
 #include "schwarz.h"
 
+#include "core/lanes.h"
+#include "core/point_data.h"
 #include "core/restriction.h"
 #include "kernels/algebra/schwarz.h"
 #include "line_modes.h"
@@ -82,8 +84,10 @@ static weft_status tabulate(weft_work *work, weft_work *scratch, weft_schwarz *s
 static weft_status create_boxes(weft_work *work, const weft_schwarz *schwarz, bool single, weft_point_data **inverses,
                                 weft_operator **op) {
   weft_function *divide = NULL;
-  WEFT_TRY(
-      (single ? weft_point_data_create_single : weft_point_data_create)(schwarz->modes, schwarz->count, 1, inverses));
+  const weft_pencils *const pencils = &schwarz->modes->pencils;
+  const int lanes =
+      weft_preferred_lanes(work->context->device, pencils, 1, single ? WEFT_UNFOLDED : WEFT_STREAMED, single);
+  WEFT_TRY(weft_point_data_allocate(work->context, pencils, schwarz->count, 1, lanes, single, inverses));
   WEFT_TRY(weft_work_hold(work, *inverses));
   WEFT_TRY(weft_function_create(work->context, "weft_divide_modes", divide_source, weft_divide_modes, &divide));
   WEFT_TRY(weft_work_hold(work, divide));
@@ -210,7 +214,7 @@ weft_status weft_schwarz_create(weft_work *work, weft_restriction *cells, int di
   weft_work scratch = {.context = work->context};
   weft_schwarz *made = NULL;
   WEFT_TRY(WEFT_WORK_NEW(work, made, 1));
-  *made = (weft_schwarz){.smoother = {"schwarz", {6, 0.01}, prepare, prepare_single, invert_boxes},
+  *made = (weft_schwarz){.smoother = {"schwarz", {8, 0.003}, prepare, prepare_single, invert_boxes},
                          .components = cells->components,
                          .dimension = dimension,
                          .side = order + 1,

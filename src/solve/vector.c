@@ -4,13 +4,16 @@
 #include "kernels/algebra/sparse.h"
 #include "kernels/algebra/vector.h"
 
-#define INCLUDE(name) "#include \"kernels/algebra/" name ".h\"\n"
+#define TEXT(name) "#include \"kernels/algebra/" #name ".h\"\n"
 
+// Each file is a text of its own, since a kernel is compiled with all of its text.
 weft_status weft_add_algebra(weft_context *context) {
-  return weft_add_gpu_kernels(context, "algebra",
-                              INCLUDE("cg") INCLUDE("chebyshev") INCLUDE("entries") INCLUDE("gauge") INCLUDE("gmres")
-                                  INCLUDE("krylov") INCLUDE("minres") INCLUDE("point_blocks") INCLUDE("schwarz")
-                                      INCLUDE("single") INCLUDE("sparse") INCLUDE("vector") INCLUDE("weights"));
+  static const char *const texts[] = {TEXT(cg),     TEXT(chebyshev), TEXT(entries),      TEXT(gauge),   TEXT(gmres),
+                                      TEXT(krylov), TEXT(minres),    TEXT(point_blocks), TEXT(schwarz), TEXT(single),
+                                      TEXT(sparse), TEXT(vector),    TEXT(weights)};
+  for (size_t i = 0; i < sizeof texts / sizeof *texts; i++)
+    WEFT_TRY(weft_add_gpu_kernels(context, "algebra", texts[i]));
+  return WEFT_OK;
 }
 
 weft_status weft_work_begin(weft_work *work) {

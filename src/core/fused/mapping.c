@@ -106,7 +106,8 @@ static weft_mapping choose_for_gpu(const weft_device *device, const weft_pencils
     lanes = weft_streaming_lanes(tasks, 2 * WEFT_WARP) - (tasks == 1);
   if (lanes == 0) lanes = weft_preferred_lanes(device, pencils, plan->channels, WEFT_STREAMED, plan->single);
   const int team = tunable ? weft_tuned(WEFT_TUNED_TEAM) : 0;
-  const bool solo = !plan->boxed && !has_curved_cells(plan) && lanes % WEFT_WARP == 0 &&
+  // A probe runs only a few times, and compiles in half the time with a team.
+  const bool solo = plan->run != WEFT_RUN_PROBE && !plan->boxed && !has_curved_cells(plan) && lanes % WEFT_WARP == 0 &&
                     plan->scratch <= SOLO_SCRATCH && !find_kind(plan, WEFT_FIELD_DENSE);
   if (lanes > 0 && (team ? team == 1 : solo))
     return (weft_mapping){
