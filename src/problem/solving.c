@@ -23,11 +23,17 @@ static bool has_multigrid(const weft_problem *problem) {
   return weft_option(&problem->statement, WEFT_KEY_PRECONDITIONER) == WEFT_CHOICE_MULTIGRID;
 }
 
+// Below the Schwarz smoother, a level of order 2 saves hardly an iteration, and its kernels are the slowest to compile.
+static int coarser_order(const weft_problem *problem, int order) {
+  const int usual = weft_coarser_order(order);
+  return problem->solving.cycle.schwarz && usual == 2 ? 1 : usual;
+}
+
 static int count_levels(const weft_problem *problem) {
   const weft_statement *const statement = &problem->statement;
   int count = 1 + weft_option(statement, WEFT_KEY_REFINE);
   if (!has_multigrid(problem) || is_pure_transport(statement)) return 1;
-  for (int order = weft_option(statement, WEFT_KEY_ORDER); order > 1; order = weft_coarser_order(order)) count++;
+  for (int order = weft_option(statement, WEFT_KEY_ORDER); order > 1; order = coarser_order(problem, order)) count++;
   for (const weft_mesh *mesh = problem->mesh; mesh && mesh->parent; mesh = mesh->parent) count++;
   return count;
 }
@@ -44,7 +50,7 @@ static weft_status add_level(weft_problem *problem, weft_solver *solver, const w
   int order = 0;
   WEFT_TRY(weft_space_get_sizes(above->space, &order, NULL, NULL));
   WEFT_TRY(weft_discretise(above->statement, above->context, order > 1 ? above->mesh : above->mesh->parent,
-                           weft_coarser_order(order), true, below));
+                           coarser_order(problem, order), true, below));
   below->is_stand_in = above->is_stand_in;
   WEFT_TRY(weft_create_terms(work, below, &terms));
   WEFT_TRY(weft_space_create_transfer(below->space, above->space, &prolongation));
@@ -195,20 +201,25 @@ static uint64_t hash_fixed(const weft_problem *problem) {
   return sum;
 }
 
-// A coarse mesh must fill the cache for any other, so such a job also sets up the cycle that a large one may take.
-static weft_status precompile_cycle(weft_problem *problem) {
+static weft_status precompile_cycle(weft_problem *problem, weft_cycle_choice more) {
   weft_solver *solver = NULL;
-  const char *method = NULL;
-  WEFT_TRY(name_method(problem, &method));
-  const weft_cycle_choice may = weft_widest_cycle(&problem->statement, problem->fine.mesh, method);
-  if (count_levels(problem) == 1 || !(may.schwarz || may.single)) return WEFT_OK;
   WEFT_TRY(create_solver(problem, problem->terms.ops.jacobian, &solver));
-  problem->solving.cycle.schwarz |= may.schwarz;
-  problem->solving.cycle.single |= may.single;
+  problem->solving.cycle.schwarz |= more.schwarz;
+  problem->solving.cycle.single |= more.single;
   WEFT_TRY(add_levels(problem, &problem->fine, solver));
   WEFT_TRY(weft_solver_prepare(solver));
   weft_problem_drop_solver(problem);
   return WEFT_OK;
+}
+
+// A coarse mesh must fill the cache for any other, so such a job also sets up the cycles that a large one may take.
+static weft_status precompile_cycles(weft_problem *problem) {
+  const char *method = NULL;
+  WEFT_TRY(name_method(problem, &method));
+  const weft_cycle_choice may = weft_widest_cycle(&problem->statement, problem->fine.mesh, method);
+  if (count_levels(problem) == 1) return WEFT_OK;
+  if (may.single) WEFT_TRY(precompile_cycle(problem, (weft_cycle_choice){.single = true}));
+  return may.schwarz ? precompile_cycle(problem, may) : WEFT_OK;
 }
 
 static weft_status need_solver(weft_problem *problem) {
@@ -218,7 +229,7 @@ static weft_status need_solver(weft_problem *problem) {
   const uint64_t fixed_hash = hash_fixed(problem);
   if (problem->solving.solver && problem->solving.fixed_hash == fixed_hash) return WEFT_OK;
   weft_problem_drop_solver(problem);
-  if (weft_environment("WEFT_PRECOMPILE")) WEFT_TRY(precompile_cycle(problem));
+  if (weft_environment("WEFT_PRECOMPILE")) WEFT_TRY(precompile_cycles(problem));
   WEFT_TRY(create_solver(problem, problem->terms.ops.jacobian, &solver));
   if (is_nonlinear(problem)) WEFT_TRY(create_newton(problem, solver));
   WEFT_TRY(needs_stand_in(problem, solver) ? add_stand_in(problem, solver)
