@@ -8,6 +8,7 @@ void weft_problem_drop_solver(weft_problem *problem) {
   weft_nonlinear_clear(&problem->solving.nonlinear);
   weft_work_end(&problem->solving.work, WEFT_OK);
   problem->solving.solver = NULL;
+  problem->solving.cycle = (weft_cycle_choice){0};
   problem->solving.has_solved = false;
 }
 

@@ -42,7 +42,7 @@ typedef struct {
 // this.
 struct weft_smoother {
   const char *name;
-  weft_smoothing smoothing; // what suits it, if not the usual
+  weft_smoothing smoothing, light; // what suits it if not the usual, and what may do while a solve converges fast
   // Once the level has its weights. It may use up the level's vectors.
   weft_status (*prepare)(weft_work *work, const weft_level *level);
   weft_status (*prepare_single)(weft_work *work, const weft_level *level); // after that; NULL if it needs nothing

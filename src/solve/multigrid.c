@@ -23,7 +23,8 @@ static bool uses_krylov(const weft_multigrid *multigrid, const weft_level *level
 weft_smoothing weft_multigrid_smoothing(const weft_multigrid *multigrid, bool is_light) {
   const weft_smoothing light = {2, 0.2}, usual = {WEFT_SMOOTHING_STEPS, WEFT_SMOOTHED_FROM};
   const weft_smoother *const smoother = multigrid->levels->smoother;
-  return smoother && smoother->smoothing.steps ? smoother->smoothing : is_light ? light : usual;
+  if (!smoother || !smoother->smoothing.steps) return is_light ? light : usual;
+  return is_light && smoother->light.steps ? smoother->light : smoother->smoothing;
 }
 
 // A solve that fails still leaves its best x, and the outer iteration judges the result.

@@ -46,7 +46,7 @@ static weft_status prepare_single(weft_work *work, const weft_level *level) {
 weft_status weft_point_blocks_create(weft_work *work, int components, weft_smoother **smoother) {
   point_blocks *made = NULL;
   WEFT_TRY(WEFT_WORK_NEW(work, made, 1));
-  *made = (point_blocks){{"blocks", {0}, prepare, prepare_single, multiply}, .size = components};
+  *made = (point_blocks){{"blocks", {0}, {0}, prepare, prepare_single, multiply}, .size = components};
   *smoother = &made->smoother;
   return WEFT_OK;
 }

@@ -214,7 +214,7 @@ weft_status weft_schwarz_create(weft_work *work, weft_restriction *cells, int di
   weft_work scratch = {.context = work->context};
   weft_schwarz *made = NULL;
   WEFT_TRY(WEFT_WORK_NEW(work, made, 1));
-  *made = (weft_schwarz){.smoother = {"schwarz", {8, 0.003}, prepare, prepare_single, invert_boxes},
+  *made = (weft_schwarz){.smoother = {"schwarz", {8, 0.003}, {6, 0.01}, prepare, prepare_single, invert_boxes},
                          .components = cells->components,
                          .dimension = dimension,
                          .side = order + 1,

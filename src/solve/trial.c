@@ -2,13 +2,13 @@
 // well. Where cells lock, as in a thin plate or in rubber, no coarser level helps, and a small problem is factorised.
 #include "solver.h"
 
-// In a smaller solve, smoothing is too small a share of the time.
+// In a smaller solve, smoothing on the diagonal is too small a share of the time.
 bool weft_solver_starts_light(const weft_solver *solver) {
   const int64_t least_unknowns = 1000000;
   const weft_multigrid *const multigrid = solver->multigrid;
+  const weft_smoother *const smoother = multigrid->levels->smoother;
   return solver->method == &weft_cg && solver->krylov.is.preconditioner == &multigrid->map && multigrid->count > 1 &&
-         solver->n >= least_unknowns &&
-         weft_multigrid_smoothing(multigrid, true).steps < weft_multigrid_smoothing(multigrid, false).steps;
+         (smoother && smoother->smoothing.steps ? smoother->light.steps > 0 : solver->n >= least_unknowns);
 }
 
 // The first iteration tells more of the load than of the cycle, and the second still something.
