@@ -38,11 +38,15 @@ WEFT_KERNEL(weft_cg_products, int64_t n, const double *z, const double *r, const
   }
 }
 
-// The flexible form's direction, p = z + beta p.
-WEFT_KERNEL(weft_cg_turn, int64_t n, int restart, const double *scalars, const double *z, const double *old,
-            double *p) {
+// The flexible form's x += owed p and p = z + beta p, in one pass. At a restart `old` is z in place of p.
+WEFT_KERNEL(weft_cg_turn, int64_t n, int restart, double owed, const double *scalars, const double *z,
+            const double *old, double *p, double *x) {
   const double beta = restart ? 0 : -scalars[WEFT_CG_QZ] / scalars[WEFT_CG_PQ];
-  WEFT_FORALL (i, n) p[i] = z[i] + beta * old[i];
+  WEFT_FORALL (i, n) {
+    const double direction = old[i], preconditioned = z[i];
+    if (owed != 0) x[i] += owed * direction;
+    p[i] = preconditioned + beta * direction;
+  }
 }
 
 // Turns the sums into the next step.

@@ -39,14 +39,16 @@ static weft_status step_flexibly(weft_krylov *cg) {
   WEFT_TRY(weft_krylov_precondition(cg, cg->is.residual, z));
   WEFT_TRY(
       WEFT_LAUNCH(cg->work.context, weft_cg_products, cg->n, z, cg->is.residual, restarts ? z : cg->is.q, cg->scalars));
-  WEFT_TRY(WEFT_LAUNCH(cg->work.context, weft_cg_turn, cg->n, (int)restarts, cg->scalars, z, restarts ? z : cg->is.p,
-                       cg->is.p));
+  WEFT_TRY(WEFT_LAUNCH(cg->work.context, weft_cg_turn, cg->n, (int)restarts, cg->owed, cg->scalars, z,
+                       restarts ? z : cg->is.p, cg->is.p, cg->is.x));
   WEFT_TRY(search(cg));
   WEFT_TRY(weft_krylov_look(cg));
   // What a nearly exact step leaves is rounding, and not orthogonal to p. Going on from p would diverge.
   if (cg->seen[WEFT_KRYLOV_RR] < steep_fall * rr_before) cg->steps = 0;
   const weft_combination moved = {.a = 1, .x = cg->is.x, .b = cg->seen[WEFT_CG_ALPHA], .y = cg->is.p};
-  return moved.b == 0 ? WEFT_OK : weft_work_combine(&cg->work, cg->n, moved, cg->is.x);
+  const bool goes_on = cg->steps && weft_krylov_outcome(cg) == WEFT_RUNNING;
+  cg->owed = goes_on ? moved.b : 0;
+  return goes_on || moved.b == 0 ? WEFT_OK : weft_work_combine(&cg->work, cg->n, moved, cg->is.x);
 }
 
 // Iterations queued past the outcome still apply the operator, so a batch stays a small share of the solve, and ends

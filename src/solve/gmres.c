@@ -118,6 +118,7 @@ static weft_status iterate(weft_krylov *gmres) {
 const weft_method weft_gmres = {.key = "gmres",
                                 .name = "GMRES",
                                 .breakdown = "the operator or the preconditioner is singular",
+                                .grows = true,
                                 .count = count,
                                 .measure = measure,
                                 .iterate = iterate,

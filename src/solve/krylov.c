@@ -21,7 +21,8 @@ static weft_status allocate(weft_krylov *krylov) {
   krylov->is.method->count(&krylov->is, &scalars, &vectors);
   WEFT_TRY(weft_work_begin(&krylov->work));
   if (vectors) WEFT_TRY(WEFT_WORK_NEW(&krylov->work, krylov->vectors, vectors));
-  if (vectors) WEFT_TRY(weft_work_need(&krylov->work, krylov->n, krylov->vectors));
+  for (int i = 0; i < vectors && !krylov->is.method->grows; i++)
+    WEFT_TRY(weft_work_need(&krylov->work, krylov->n, &krylov->vectors[i]));
   WEFT_TRY(weft_work_vector(&krylov->work, scalars, &krylov->scalars));
   WEFT_TRY(weft_fill(krylov->work.context, weft_device_span(krylov->scalars, scalars), 0));
   return rehearse(*krylov);
@@ -63,6 +64,7 @@ static weft_status aim(weft_krylov *krylov, int first, double tolerance, double 
 
 weft_status weft_krylov_start(weft_krylov *krylov, bool again, double tolerance, double target) {
   krylov->steps = 0;
+  krylov->owed = 0;
   WEFT_TRY(krylov->is.method->measure(krylov));
   WEFT_TRY(measure_blocks(krylov));
   return aim(krylov, !again, tolerance, target);

@@ -39,13 +39,15 @@ typedef struct {
 
   weft_work work;
   int64_t n, steps; // queued since the start, or since the method dropped its directions
+  double owed;      // the multiple of p that x still lacks
   double *scalars;
-  double **vectors; // the method's own. It allocates those after the first when it needs them
+  double **vectors; // the method's own
 } weft_krylov;
 
 struct weft_method {
   const char *key, *name;
   const char *breakdown; // its cause
+  bool grows;            // it allocates its vectors itself, when it needs them
   // How many scalars and vectors it may need. The former are at least WEFT_SEEN_SCALARS.
   void (*count)(const weft_krylov_setting *is, int64_t *scalars, int *vectors);
   weft_status (*measure)(weft_krylov *krylov); // takes the first residual's squares

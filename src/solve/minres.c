@@ -24,7 +24,6 @@ static weft_status precondition(const weft_krylov *minres, const double *v, doub
 static weft_status begin(weft_krylov *minres) {
   for (int i = 0; i < VECTORS; i++) {
     const weft_combination first = {.a = 1, .x = i == LANCZOS ? minres->is.residual : NULL};
-    WEFT_TRY(weft_work_need(&minres->work, minres->n, &minres->vectors[i]));
     WEFT_TRY(weft_work_combine(&minres->work, minres->n, first, minres->vectors[i]));
   }
   WEFT_TRY(precondition(minres, minres->is.residual, minres->is.p));
