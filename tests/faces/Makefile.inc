@@ -1,7 +1,7 @@
 faces_tests = tests/faces/calls tests/faces/methods tests/faces/spaces tests/faces/values
 check_PROGRAMS += $(faces_tests)
-TESTS += $(faces_tests) tests/faces/example.test
-EXTRA_DIST += tests/faces/example.test
+TESTS += $(faces_tests) tests/faces/bench.test tests/faces/example.test
+EXTRA_DIST += tests/faces/bench.test tests/faces/example.test
 
 faces_support = tests/faces/grid.c tests/faces/grid.h $(mesh_support)
 tests_faces_calls_SOURCES = tests/faces/calls.c $(faces_support)

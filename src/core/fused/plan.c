@@ -219,6 +219,18 @@ static void choose_groups(const weft_request *request, weft_plan *plan) {
   plan->groups = tuned ? tuned : components < most ? components : most;
 }
 
+// A face whose fields each copy a single layer of nodes needs no sweep across it. A GPU keeps that sweep, in which
+// neighbouring threads read neighbouring nodes.
+static bool is_flat(const weft_request *request, const weft_plan *plan) {
+  if (!weft_is_face(&request->pencils) || request->run == WEFT_RUN_PROBE) return false;
+  for (int f = 0; f < plan->sources + plan->sinks; f++) {
+    const weft_field_plan *const field = &plan->fields[f];
+    if (field->kind != WEFT_FIELD_TENSOR) continue;
+    if (field->derived[2] || !weft_line_is_identity(&block_of(&request->ports[f])->axis[2])) return false;
+  }
+  return !weft_device_get_properties(request->context->device)->is_gpu;
+}
+
 weft_status weft_make_plan(const weft_request *request, weft_plan *plan) {
   const weft_pencils *const pencils = &request->pencils;
   if (request->rows > MAX_PENCIL_VALUES)
@@ -246,6 +258,7 @@ weft_status weft_make_plan(const weft_request *request, weft_plan *plan) {
     const weft_field_plan field = plan->fields[f] = plan_field(request, f);
     for (int d = 0; d < field.derivatives; d++) plan->has_joins |= field.joins[d] || field.negated[d];
   }
+  plan->dimension -= is_flat(request, plan);
   WEFT_TRY(plan_steps(request, plan));
   weft_dense_plan(request, plan);
   // Tiles have the shape of the FP64 matrix instruction, which is faster than any in float.
