@@ -12,6 +12,8 @@ warnings="-Wall -Wextra -Werror"
 # shellcheck disable=SC2034
 sanitizers="-fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all -Dalways_inline=unused"
 jobs=${WEFT_CI_JOBS:-$(nproc)}
+# libtool runs for each file of a dozen builds, and takes twice as long in bash.
+export CONFIG_SHELL=/bin/sh
 
 sources() { git -C "$root" ls-files -- "$@"; }
 
@@ -43,11 +45,14 @@ need_conda() {
     echo "${*:2}" >"$1/weft-packages"
 }
 
-# configure_build OPTION... configures $build afresh. Warnings are errors, unless the options set the flags.
+# configure_build OPTION... configures $build afresh. Warnings are errors, unless the options set the flags. Steps
+# that leave the compiler and its flags alone share the library's objects.
 configure_build() {
+  need ccache
+  export CCACHE_DIR=$root/build-ci-objects
   [[ -x configure ]] || ./bootstrap || return
   rm -rf "$build" && mkdir "$build" &&
-    (cd "$build" && ../configure --quiet CFLAGS="-O1 -g $warnings" CXXFLAGS="-O1 -g $warnings" "$@")
+    (cd "$build" && ../configure --quiet CC="ccache gcc" CFLAGS="-O1 $warnings" CXXFLAGS="-O1 $warnings" "$@")
 }
 
 # make_build ARGUMENT... runs make in $build.
