@@ -180,8 +180,9 @@ WEFT_API weft_status weft_space_get_part(const weft_space *space, weft_cell_part
 WEFT_API weft_status weft_space_create_transfer(weft_space *from, weft_space *to, weft_operator **op);
 /* The exact derivative, for spaces of one mesh and order; that of WEFT_L2_INTEGRAL is one less. It holds no geometry.
  *   gradient    WEFT_H1 to WEFT_HCURL
- *   curl        WEFT_HCURL to WEFT_HDIV; in 2D, WEFT_HCURL to WEFT_L2_INTEGRAL, and WEFT_H1 to WEFT_HDIV as (du/dy,
- * -du/dx) divergence  WEFT_HDIV to WEFT_L2_INTEGRAL */
+ *   curl        WEFT_HCURL to WEFT_HDIV. In 2D, WEFT_HCURL to WEFT_L2_INTEGRAL, and WEFT_H1 to WEFT_HDIV, which
+ *               gives (du/dy, -du/dx)
+ *   divergence  WEFT_HDIV to WEFT_L2_INTEGRAL */
 WEFT_API weft_status weft_space_create_derivative(weft_space *from, weft_space *to, weft_operator **op);
 /* Interpolates the gradient of u, an H1 or L2 vector of `from`, in the L2 space `to` on the same mesh. Derivative d of
  * component c is its component d * components + c, for each dimension d of space. It runs on the host, being meant for
@@ -197,11 +198,10 @@ typedef struct {
   weft_span values;
 } weft_named_field;
 
-/* Writes the mesh and fields on it as VTK's Lagrange cells, of an order that holds them all exactly, except
- * where a Piola map varies within a cell. A field of two
- * components gets a third of zeros, so that viewers take it for a vector. After a failure an ordinary file is as it
- * was. Symbolic links are followed, and devices, pipes and open descriptors such as /dev/stdout are written directly.
- */
+/* Writes the mesh and fields on it as VTK's Lagrange cells, of an order that holds them all exactly, except where a
+ * Piola map varies within a cell. A field of two components gets a third of zeros, so that viewers take it for a
+ * vector. After a failure an ordinary file is as it was. Symbolic links are followed, and devices, pipes and open
+ * descriptors such as /dev/stdout are written directly. */
 WEFT_API weft_status weft_mesh_write_vtu(const weft_mesh *mesh, const char *path, int count,
                                          const weft_named_field *fields);
 
