@@ -30,7 +30,7 @@ int main(int argc, char **argv) {
   check(weft_map_create_sum(2, NULL, terms, &sum));
   check(weft_solver_create_from_map(sum, &solver));
   check(weft_solver_fix_region(solver, space, edge));
-  check(weft_solver_set_tolerances(solver, 0, 1e-8)); // so that a good guess saves iterations
+  check(weft_solver_set_tolerances(solver, 1e-8, 0)); // so that a good guess saves iterations
 
   // `history` is what the formula keeps of earlier steps. The first step has only the start, and is backward Euler.
   weft_span u, history, before, b;

@@ -51,7 +51,7 @@ int main(int argc, char **argv) {
   double top[3], reactions[5][3];
   check(weft_newton_get_result(newton, NULL, &iterations, NULL, NULL));
   check(weft_problem_probe(body, u, 1, 3, (const double[]){0.1, 0.1, 1}, top, NULL, NULL));
-  check(weft_problem_get_reactions(body, u, &reactions[0][0]));
+  check(weft_problem_get_reactions(body, u, 5, &reactions[0][0]));
   check(weft_problem_get_info(body, "levels", &levels));
   printf("levels %s\niterations %d\n", levels, (int)iterations);
   printf("settlement %.8f\nweight %.8f\n", -top[2], reactions[4][2]);

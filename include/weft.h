@@ -407,7 +407,8 @@ WEFT_API weft_status weft_operator_prepare(weft_operator *op, int flags);
 WEFT_API weft_status weft_operator_apply(weft_operator *op, int flags, weft_span x, weft_span y);
 /* The same with only `count` of the elements, from `first` on, as if the others gave 0. So inner elements can run while
  * the entries of x that only the others name are on their way, and those can follow with WEFT_ADD. The elements of a
- * sum are counted term after term. To prepare it, add WEFT_RANGE to the flags. */
+ * sum are counted term after term. Other entries of y may have 0 added to them, so nothing else may write
+ * to y meanwhile. To prepare it, add WEFT_RANGE to the flags. */
 WEFT_API weft_status weft_operator_apply_range(weft_operator *op, int flags, int64_t first, int64_t count, weft_span x,
                                                weft_span y);
 WEFT_API weft_status weft_operator_get_elements(const weft_operator *op, int64_t *elements);

@@ -16,6 +16,7 @@ typedef struct weft_solver weft_solver;
 WEFT_API weft_status weft_dot(weft_context *context, weft_span x, weft_span y, double *result);
 
 /* Evaluates u at points[point][coordinate], into values[point][component] and gradients[point][component][coordinate].
+ * Mind that weft_space_get_nodes, and the gradients of fields, have the coordinate first.
  * Where cells meet, it gives their mean. A point that is off the mesh by no more than rounding, or than the error of
  * the geometry, counts as the nearest one on it. `cells` gets the number that hold each point. If it is NULL a point
  * outside is an error; otherwise that point gets NaN. It runs on the host, and each call sorts the cells: pass many
@@ -65,7 +66,8 @@ WEFT_API weft_status weft_domain_get_block(const weft_domain *domain, int block,
                                            weft_basis **basis, weft_geometry **geometry);
 
 /* After weft_mesh_set_coordinates, moves the blocks' geometry. The operators of the calls below then follow, with their
- * formulas at the new points, and so do solvers on them. If the mesh has not moved, it does nothing. */
+ * formulas at the new points, and so do solvers on them. If the mesh has not moved, it does nothing. Until then
+ * those calls are refused, and so is this one while such an operator has values from weft_operator_update. */
 WEFT_API weft_status weft_domain_update(weft_domain *domain);
 
 /* The sum of w |det J|: a volume, an area or a length. */
@@ -104,7 +106,7 @@ WEFT_API weft_status weft_domain_create_gradient(const weft_domain *trial, const
 WEFT_API weft_status weft_domain_create_divergence(const weft_domain *trial, const weft_domain *test,
                                                    const weft_formula *c, weft_operator **op);
 /* Any form of weft_operator_create_form, such as "curl_curl", or "mass" between two spaces. Only a form with two
- * coefficients, such as "maxwell", takes b. Each may be a matrix wherever the form allows one. */
+ * coefficients, such as "maxwell", takes b, and needs it. Each may be a matrix wherever the form allows one. */
 WEFT_API weft_status weft_domain_create_form(const weft_domain *trial, const weft_domain *test, const char *name,
                                              const weft_formula *a, const weft_formula *b, weft_operator **op);
 /* Your own function as an operator. `fields` lists its inputs and outputs, each in order, as in "grad u, dx, grad v":
@@ -157,7 +159,7 @@ WEFT_API weft_status weft_solver_set_limits(weft_solver *solver, double toleranc
 /* Two more ways to stop, which are off at their default of 0. A residual whose norm is under `absolute` ends a solve
  * whatever else holds. `relative_to_b` is a tolerance like that above, but measured against the residual of a solve
  * from nothing, so that a good guess saves iterations. */
-WEFT_API weft_status weft_solver_set_tolerances(weft_solver *solver, double absolute, double relative_to_b);
+WEFT_API weft_status weft_solver_set_tolerances(weft_solver *solver, double relative_to_b, double absolute);
 /* Called whenever the host looks at a solve's progress, which on a GPU is not after every iteration. NULL, the default,
  * is no monitor. */
 typedef void (*weft_monitor)(void *user, int64_t iterations, double residual);

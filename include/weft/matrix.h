@@ -25,7 +25,7 @@ typedef struct {
           weft_i < (rows) && weft_j < (rows) ? (weft_scalar)(__VA_ARGS__) : (weft_scalar)0;                            \
   return weft_result
 
-/* Point q of n in a field of size * size values. For a gradient, entry [i][k] is du_i/dx_k. */
+/* Point q of n in a field of size * size values, column by column. So for a gradient, entry [i][k] is du_i/dx_k. */
 WEFT_INLINE weft_matrix weft_matrix_load(int weft_size, const weft_scalar *weft_field, int weft_q, int weft_n) {
   WEFT_RESHAPE(const weft_scalar, weft_view, weft_field, weft_n, weft_size, weft_size);
   WEFT_RETURN_MATRIX_(weft_size, WEFT_AT(weft_view, weft_q, weft_i, weft_j));

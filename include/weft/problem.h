@@ -21,14 +21,15 @@ typedef struct weft_problem weft_problem;
 
 /* A mesh in a plane z = constant is flattened. The mesh may be NULL if the problem only serves to make pieces. */
 WEFT_API weft_status weft_problem_create(weft_context *context, weft_mesh *mesh, weft_problem **problem);
-/* Takes an option of `weft solve` by its name, in which _ is the same as -. If a key starts with --, messages do too.
+/* Takes an option of `weft solve` by its name. In names and choices, _ is the same as -.
  *   the space     physics (poisson, elasticity, maxwell, grad-div, or none for your own terms alone), order (default:
  *                 1), components, points, refine. These cannot change once the space exists.
  *   on cells      diffusion, convection, reaction, rhs, lambda, mu, young, poisson, exact
  *   on faces      dirichlet, neumann, robin, pressure
  *   the others    plane, solver, preconditioner, coarse, smoother, cycle-precision, tol, atol, max-iterations
- * Those on cells and faces take formulas, for a group or, with NULL, for all cells or the whole boundary. They may be
- * repeated as on the command line, and a NULL value removes all that the key has. The others take no group. */
+ * Those on cells and faces take formulas, for a group or, with NULL, for all cells or the whole boundary. A formula
+ * replaces that of the same key and group, and a NULL value removes all that the key has. The others take no group.
+ * A key that starts with -- works as on the command line: a repeat adds to what was set, and messages have dashes. */
 WEFT_API weft_status weft_problem_set(weft_problem *problem, const char *key, const char *group, const char *value);
 
 /* What a term is, joined by |. With 0 it is linear in u, and takes gmres. Of a nonlinear one, WEFT_SYMMETRIC describes
@@ -71,11 +72,12 @@ WEFT_API weft_status weft_problem_get_info(weft_problem *problem, const char *ke
 
 /* The key is "energy" for u . A u, "l2_error" for the distance from `exact`, or "volume", which ignores u. */
 WEFT_API weft_status weft_problem_measure(weft_problem *problem, const char *key, weft_span u, double *value);
-/* Sums A u - b into reactions[condition][component], for the Dirichlet conditions in the order in which they were set.
- * An unknown counts for the last condition that fixes it. Only H1 has them. */
-WEFT_API weft_status weft_problem_get_reactions(weft_problem *problem, weft_span u, double *reactions);
-/* weft_space_evaluate at points of `width` coordinates, which may be more than the mesh has. Elasticity also gives
- * stresses[point][6], as xx, yy, zz, xy, yz and xz. With an empty u it only checks that the points are in the mesh. */
+/* Sums A u - b into reactions[condition][component], for the Dirichlet conditions in the order in which they were
+ * first set. `conditions` must be their number. An unknown counts for the last that fixes it. Only H1 has them. */
+WEFT_API weft_status weft_problem_get_reactions(weft_problem *problem, weft_span u, int conditions, double *reactions);
+/* weft_space_evaluate at points of `width` coordinates, which may be more than the mesh has. A gradient has only the
+ * mesh's, which are 2 if it was flattened. Elasticity also gives stresses[point][6], as xx, yy, zz, xy, yz and xz. With
+ * an empty u it only checks that the points are in the mesh. */
 WEFT_API weft_status weft_problem_probe(weft_problem *problem, weft_span u, int64_t count, int width,
                                         const double *points, double *values, double *gradients, double *stresses);
 /* Writes `displacement`, `von_mises` and `stress`, or else `u`, with `flux` if it is a scalar that diffuses, `curl` in
@@ -86,7 +88,7 @@ WEFT_API weft_status weft_problem_write_vtu(weft_problem *problem, weft_span u, 
 
 /* Lends all cells, with the problem's rules. */
 WEFT_API weft_status weft_problem_get_domain(weft_problem *problem, weft_domain **domain);
-/* Lends the sum of the terms, with no unknown fixed. */
+/* Lends the sum of the terms, with no unknown fixed. With a nonlinear term it has no transpose or diagonal. */
 WEFT_API weft_status weft_problem_get_operator(weft_problem *problem, weft_operator **op);
 /* Lends the prepared solver, with its fixed unknowns and levels. It has the results of the latest solve. */
 WEFT_API weft_status weft_problem_get_solver(weft_problem *problem, weft_solver **solver);

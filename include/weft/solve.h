@@ -54,10 +54,12 @@ WEFT_API weft_status weft_map_create_diagonal(weft_context *context, weft_span e
 typedef weft_status (*weft_apply_callback)(void *user, weft_span x, weft_span y);
 typedef weft_status (*weft_vector_callback)(void *user, weft_span vector);
 
-/* The caller's own map. Each callback overwrites its last span. `transpose` and `diagonal` may be NULL. */
+/* The caller's own map. Each callback overwrites its last span. Sums and solvers keep the map alive, so `user`
+ * must last until `destroy` is called, which a failure does not do. All but `apply` may be NULL. */
 WEFT_API weft_status weft_map_create_callback(weft_context *context, int64_t rows, int64_t columns,
                                               weft_apply_callback apply, weft_apply_callback transpose,
-                                              weft_vector_callback diagonal, void *user, weft_map **map);
+                                              weft_vector_callback diagonal, void (*destroy)(void *user), void *user,
+                                              weft_map **map);
 
 /* The sum of weights[i] terms[i], with both. NULL weights are 1. */
 WEFT_API weft_status weft_map_create_sum(int count, const double *weights, weft_map *const *terms, weft_map **map);
@@ -89,6 +91,8 @@ WEFT_API weft_status weft_map_get_sizes(const weft_map *map, int64_t *rows, int6
 WEFT_API weft_status weft_map_prepare(weft_map *map, int flags);
 /* y = A x, with the flags WEFT_TRANSPOSE and WEFT_ADD. x and y do not overlap. */
 WEFT_API weft_status weft_map_apply(weft_map *map, int flags, weft_span x, weft_span y);
+/* The diagonal that a solver takes. For a form on a cell that is its own periodic neighbour, it is only near the true
+ * one. */
 WEFT_API weft_status weft_map_diagonal(weft_map *map, weft_span diagonal);
 
 /* ---- Solvers on maps ---- */

@@ -104,7 +104,7 @@ static weft_status report_mesh(report_style style, const weft_mesh *mesh, const 
   report_integer(&out, "geometry_order", order);
   report_integer(&out, "vertices", vertices);
   report_integer(&out, "elements", elements);
-  report_integer(&out, "parts", parts);
+  report_integer(&out, "bodies", parts);
   TRY(report_blocks(&out, "shapes", cells, false));
   TRY(report_blocks(&out, "boundary", boundary, dimension == 1));
   if (seams) report_integer(&out, "periodic_seams", seams);
@@ -149,7 +149,7 @@ weft_status run_info(int count, char **words) {
   const syntax command = {"info",
                           "[MESH] [OPTION]...",
                           "Shows the version, the devices, the compiler and the cache.\n"
-                          "With a mesh, shows its shapes, parts, groups, bounds and worst Jacobian instead.",
+                          "With a mesh, shows its shapes, bodies, groups, bounds and worst Jacobian instead.",
                           table,
                           COUNT(table),
                           .mesh = &path};

@@ -112,7 +112,7 @@ static weft_status measure(solve_run *run) {
   double reactions[3 * MAX_LIST];
   TRY(weft_problem_measure(run->problem, "energy", run->u, &result->energy));
   if (o->physics < MAXWELL) {
-    TRY(weft_problem_get_reactions(run->problem, run->u, reactions));
+    TRY(weft_problem_get_reactions(run->problem, run->u, o->formulas[DIRICHLET].count, reactions));
     TRY(add_reactions(o, reactions, result));
   }
   TRY(allow_compiling(run->sparing, false));

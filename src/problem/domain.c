@@ -95,6 +95,12 @@ weft_status weft_domain_get_block(const weft_domain *domain, int block, weft_res
   return WEFT_OK;
 }
 
+weft_status weft_domain_check_current(const weft_domain *domain) {
+  WEFT_REQUIRE_GIVEN(domain);
+  WEFT_REQUIRE(domain->moves == domain->mesh->moves, "the mesh has moved, so call weft_domain_update first");
+  return WEFT_OK;
+}
+
 weft_status weft_domain_check_same_cells(const weft_domain *trial, const weft_domain *test) {
   bool same = trial->mesh == test->mesh && trial->count == test->count;
   for (int i = 0; same && trial->region != test->region && i < trial->count; i++) {

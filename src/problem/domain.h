@@ -44,6 +44,8 @@ static inline bool weft_domain_has_normal_trace(const weft_domain *domain) {
   return domain->space->continuity == WEFT_HDIV && domain->region->dimension < domain->mesh->dimension;
 }
 
+// Refuses NULL, and a domain that has not followed its mesh.
+weft_status weft_domain_check_current(const weft_domain *domain);
 weft_status weft_domain_check_same_cells(const weft_domain *trial, const weft_domain *test);
 // Checks that a block has an outward normal.
 weft_status weft_domain_check_outside(weft_work *work, const weft_domain *domain, int block);

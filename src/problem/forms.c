@@ -100,7 +100,7 @@ static weft_status update_term(weft_work *work, const weft_domain *domain, const
   weft_coefficient sampled;
   if (from->recipe.kind == OWN) return weft_operator_note_update(from->op), WEFT_OK;
   if (from->copies[0]) WEFT_TRY(sample_coefficient(work, domain, from->block, &from->recipe, &sampled));
-  return weft_operator_update(from->op, from->copies[0] ? &sampled : NULL);
+  return weft_operator_update_from_source(from->op, from->copies[0] ? &sampled : NULL);
 }
 
 static weft_status update_geometry(const weft_domain *domain, int index) {
@@ -117,6 +117,10 @@ weft_status weft_domain_update(weft_domain *domain) {
   WEFT_REQUIRE_GIVEN(domain);
   weft_work work = {.context = domain->context};
   if (domain->moves == domain->mesh->moves) return WEFT_OK;
+  for (const weft_follower *at = domain->followers->next; at != domain->followers; at = at->next)
+    WEFT_REQUIRE(!weft_operator_has_left_source(((const source *)at)->op),
+                 "an operator of this domain has values from weft_operator_update, which cannot follow the mesh; "
+                 "release it first");
   for (int i = 0; i < domain->count; i++) WEFT_TRY(update_geometry(domain, i));
   for (const weft_follower *at = domain->followers->next; at != domain->followers; at = at->next)
     WEFT_TRY(weft_work_end(&work, update_term(&work, domain, (const source *)at)));
@@ -129,6 +133,7 @@ static weft_status create_form(const weft_domain *domain, form recipe, weft_oper
   *op = NULL;
   WEFT_REQUIRE(domain && recipe.test, "%s: the domain is NULL", recipe.name);
   WEFT_REQUIRE(recipe.kind != VECTOR || recipe.coefficient.first, "%s: the vector is NULL", recipe.name);
+  WEFT_TRY(weft_domain_check_current(domain));
   WEFT_REQUIRE(domain->count > 0, "the domain has no elements");
   weft_operator *terms[WEFT_PART_SHAPES] = {NULL};
   weft_work work = {.context = domain->context};
@@ -178,7 +183,7 @@ weft_status weft_domain_create_divergence(const weft_domain *trial, const weft_d
 
 // The form itself refuses a matrix that it cannot take.
 static coefficient_kind kind_of(const char *name) {
-  if (!strcmp(name, "convection")) return VECTOR;
+  if (!strcmp(name, "convection") || !strcmp(name, "advection")) return VECTOR;
   if (!strcmp(name, "elasticity")) return MATERIAL;
   if (!strcmp(name, "maxwell")) return CURL_PAIR;
   return !strcmp(name, "grad_div") ? DIVERGENCE_PAIR : CONDUCTIVITY;
@@ -192,9 +197,10 @@ weft_status weft_domain_create_form(const weft_domain *trial, const weft_domain 
   const coefficient_kind kind = kind_of(name);
   weft_formula *one = NULL;
   WEFT_REQUIRE(kind >= MATERIAL || !b, "%s: b is only for a form with two coefficients", name);
+  WEFT_REQUIRE(kind < MATERIAL || b, "%s: the form has two coefficients, and b is NULL", name);
   if (kind >= MATERIAL) WEFT_TRY(weft_formula_create("1", &one));
   const weft_status status =
-      create_form(trial, (form){name, kind, test, .coefficient = {WEFT_LAME, a ? a : one, b ? b : one}}, op);
+      create_form(trial, (form){name, kind, test, .coefficient = {WEFT_LAME, a ? a : one, b}}, op);
   weft_release(one);
   return status;
 }

@@ -19,7 +19,7 @@ static weft_status add_measure(weft_work *work, const weft_domain_block *block, 
 }
 
 weft_status weft_domain_measure(const weft_domain *domain, double *measure) {
-  WEFT_REQUIRE_GIVEN(domain);
+  WEFT_TRY(weft_domain_check_current(domain));
   WEFT_REQUIRE_GIVEN(measure);
   weft_work work = {.context = domain->context};
   *measure = 0;
@@ -72,7 +72,7 @@ static weft_status check_length(const weft_domain *domain, weft_span vector, con
 }
 
 weft_status weft_domain_add_load(const weft_domain *domain, const weft_formula *f, weft_span b) {
-  WEFT_REQUIRE_GIVEN(domain);
+  WEFT_TRY(weft_domain_check_current(domain));
   WEFT_REQUIRE_GIVEN(f);
   WEFT_TRY(check_length(domain, b, "b"));
   weft_work work = {.context = domain->context};
@@ -92,7 +92,7 @@ static weft_status square_distance(weft_work *work, const weft_domain *domain, i
 }
 
 weft_status weft_domain_distance(const weft_domain *domain, weft_span u, const weft_formula *f, double *norm) {
-  WEFT_REQUIRE_GIVEN(domain);
+  WEFT_TRY(weft_domain_check_current(domain));
   WEFT_REQUIRE_GIVEN(f);
   WEFT_REQUIRE_GIVEN(norm);
   WEFT_TRY(check_length(domain, u, "u"));

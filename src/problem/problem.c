@@ -93,7 +93,7 @@ weft_status weft_problem_set(weft_problem *problem, const char *key, const char 
   WEFT_TRY(weft_statement_find_key(&problem->statement, key, &found));
   WEFT_REQUIRE(weft_keys[found].effect != WEFT_FOR_SPACE || !problem->fine.space,
                "%s cannot change, since the problem's space has been built", key);
-  WEFT_TRY(weft_statement_set(&problem->statement, found, group, value));
+  WEFT_TRY(weft_statement_set(&problem->statement, found, group, value, *key == '-'));
   problem->mesh_checked &= weft_keys[found].effect != WEFT_FOR_SPACE;
   weft_problem_outdate(problem, weft_keys[found].effect);
   return WEFT_OK;

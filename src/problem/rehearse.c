@@ -56,7 +56,9 @@ static weft_status run_dry(weft_work *work, const weft_problem *problem, weft_cy
   const weft_span span = weft_device_span(u, weft_problem_length(copy));
   WEFT_TRY(weft_problem_solve(copy, span));
   WEFT_TRY(WEFT_WORK_NEW(work, reactions, weft_count_fixed_sets(copy)));
-  if (!weft_has_vector_elements(&copy->statement)) WEFT_TRY(weft_problem_get_reactions(copy, span, reactions));
+  if (!weft_has_vector_elements(&copy->statement))
+    WEFT_TRY(
+        weft_problem_get_reactions(copy, span, weft_count_clauses(&copy->statement, WEFT_KEY_DIRICHLET), reactions));
   WEFT_TRY(weft_problem_measure(copy, "volume", span, &value));
   return weft_count_clauses(&copy->statement, WEFT_KEY_EXACT) ? weft_problem_measure(copy, "l2_error", span, &value)
                                                               : WEFT_OK;

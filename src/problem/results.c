@@ -70,9 +70,12 @@ static weft_status find_reactions(weft_work *work, weft_problem *problem, weft_s
   return WEFT_OK;
 }
 
-weft_status weft_problem_get_reactions(weft_problem *problem, weft_span u, double *reactions) {
+weft_status weft_problem_get_reactions(weft_problem *problem, weft_span u, int conditions, double *reactions) {
   WEFT_REQUIRE_GIVEN(problem);
-  if (!weft_count_clauses(&problem->statement, WEFT_KEY_DIRICHLET)) return WEFT_OK;
+  const int count = weft_count_clauses(&problem->statement, WEFT_KEY_DIRICHLET);
+  WEFT_REQUIRE(conditions == count, "the reactions have room for %d Dirichlet conditions, but the problem has %d",
+               conditions, count);
+  if (!count) return WEFT_OK;
   WEFT_REQUIRE_GIVEN(reactions);
   WEFT_REQUIRE(!weft_has_vector_elements(&problem->statement), "%sphysics %s has no reactions",
                problem->statement.dashes, weft_name_choice(&problem->statement, WEFT_KEY_PHYSICS));

@@ -99,6 +99,13 @@ static weft_status name_method(const weft_problem *problem, const char **name) {
   return WEFT_OK;
 }
 
+static weft_status choose_cycle(weft_problem *problem, const char **method) {
+  WEFT_TRY(weft_problem_need_space(problem));
+  WEFT_TRY(name_method(problem, method));
+  return weft_choose_cycle(&problem->statement, problem->fine.mesh, weft_problem_length(problem), *method,
+                           &problem->solving.cycle);
+}
+
 static weft_status refuse_free_level(const weft_problem *problem, const char *reason) {
   const char *const dashes = problem->statement.dashes;
   return WEFT_FAIL(
@@ -109,6 +116,7 @@ static weft_status refuse_free_level(const weft_problem *problem, const char *re
 
 // The solver takes a load for balanced if it adds up to 0, which is right only if constants are null on the left too.
 static weft_status check_conserving(weft_work *work, const weft_problem *problem, weft_operator *op) {
+  weft_map *map = NULL;
   const int64_t n = problem->fine.nodes;
   double *ones = NULL, *values = NULL, leak[2], diagonal[2];
   WEFT_TRY(weft_work_begin(work));
@@ -117,7 +125,9 @@ static weft_status check_conserving(weft_work *work, const weft_problem *problem
   WEFT_TRY(weft_fill(work->context, weft_device_span(ones, n), 1));
   WEFT_TRY(weft_operator_apply(op, WEFT_TRANSPOSE, weft_device_span(ones, n), weft_device_span(values, n)));
   WEFT_TRY(weft_work_sum(work, n, values, leak));
-  WEFT_TRY(weft_operator_diagonal(op, weft_device_span(values, n)));
+  WEFT_TRY(weft_map_create_operator(op, &map));
+  WEFT_TRY(weft_work_hold(work, map));
+  WEFT_TRY(weft_map_find_diagonal(map, values));
   WEFT_TRY(weft_work_sum(work, n, values, diagonal));
   if (leak[1] <= 1e-5 * diagonal[1]) return WEFT_OK;
   return refuse_free_level(problem, problem->statement.terms.count ? "the terms do not conserve it"
@@ -134,16 +144,14 @@ static weft_status create_solver(weft_problem *problem, weft_operator *op, weft_
   (void)snprintf(components, sizeof components, "%d", problem->fine.components);
   WEFT_TRY(weft_solver_create(problem->context, op, solver));
   WEFT_TRY(weft_work_hold(&problem->solving.work, *solver));
-  WEFT_TRY(name_method(problem, &method));
-  WEFT_TRY(weft_choose_cycle(&problem->statement, problem->fine.mesh, weft_problem_length(problem), method,
-                             &problem->solving.cycle));
+  WEFT_TRY(choose_cycle(problem, &method));
   WEFT_TRY(weft_solver_set_option(*solver, "method", method));
   WEFT_TRY(weft_solver_set_option(*solver, "preconditioner",
                                   weft_name_choice(&problem->statement, WEFT_KEY_PRECONDITIONER)));
   WEFT_TRY(weft_solver_set_option(*solver, "coarse", weft_name_choice(&problem->statement, WEFT_KEY_COARSE)));
   WEFT_TRY(weft_solver_set_option(*solver, "components", components));
   WEFT_TRY(weft_solver_set_limits(*solver, options[WEFT_KEY_TOL], (int64_t)options[WEFT_KEY_MAX_ITERATIONS]));
-  WEFT_TRY(weft_solver_set_tolerances(*solver, options[WEFT_KEY_ATOL], 0));
+  WEFT_TRY(weft_solver_set_tolerances(*solver, 0, options[WEFT_KEY_ATOL]));
   for (int set = 0; set < weft_count_fixed_sets(problem); set++)
     WEFT_TRY(weft_solver_fix(*solver, problem->loads.fixed[set].count, problem->loads.fixed[set].unknowns));
   WEFT_TRY(weft_find_free_mean(&problem->fine, &free_mean));
@@ -282,6 +290,7 @@ weft_status weft_problem_get_info(weft_problem *problem, const char *key, const 
   WEFT_REQUIRE_GIVEN(key);
   WEFT_REQUIRE_GIVEN(value);
   if (!strcmp(key, "levels")) {
+    if (problem->mesh && !problem->is_piece && !problem->solving.solver) WEFT_TRY(choose_cycle(problem, value));
     (void)snprintf(problem->info, sizeof problem->info, "%d", count_levels(problem));
     *value = problem->info;
   } else if (!strcmp(key, "coarse") || !strcmp(key, "coarse_dofs")) {

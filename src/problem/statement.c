@@ -103,7 +103,7 @@ static weft_status read_choice(const weft_key_rule *rule, const char *value, dou
   int count = 0;
   for (; rule->choices[count]; count++) {
     *number = count;
-    if (!strcmp(rule->choices[count], value)) return WEFT_OK;
+    if (is_spelled(rule->choices[count], value)) return WEFT_OK;
   }
   weft_set_error("'%s' is not", weft_excerpt(value, strlen(value)).text);
   return list_words(count, rule->choices);
@@ -159,7 +159,25 @@ static void remove_formulas(weft_statement *statement, weft_key key) {
   statement->clauses.count = kept;
 }
 
-weft_status weft_statement_set(weft_statement *statement, weft_key key, const char *group, const char *value) {
+// The newest clause takes the place of those before it that have its key and group.
+static void replace_namesakes(weft_statement *statement) {
+  weft_clause *const newest = statement->clauses.at[statement->clauses.count - 1];
+  int64_t kept = 0;
+  bool is_placed = false;
+  for (int64_t i = 0; i < statement->clauses.count; i++) {
+    weft_clause *const clause = statement->clauses.at[i];
+    const bool is_namesake =
+        clause->key == newest->key &&
+        (clause->group && newest->group ? !strcmp(clause->group, newest->group) : clause->group == newest->group);
+    if (!is_namesake || !is_placed) statement->clauses.at[kept++] = is_namesake ? newest : clause;
+    if (is_namesake && clause != newest) weft_release(clause);
+    is_placed |= is_namesake;
+  }
+  statement->clauses.count = kept;
+}
+
+weft_status weft_statement_set(weft_statement *statement, weft_key key, const char *group, const char *value,
+                               bool repeats) {
   if (key >= WEFT_KEY_PHYSICS) return weft_blame(statement, key, set_option(statement, key, group, value));
   if (!value) {
     WEFT_REQUIRE(!group, "a NULL value removes the formulas of all groups, and so takes no group");
@@ -167,10 +185,12 @@ weft_status weft_statement_set(weft_statement *statement, weft_key key, const ch
     return WEFT_OK;
   }
   WEFT_EACH_CLAUSE(clause, statement, key) {
-    WEFT_REQUIRE(group || clause->group || weft_kind_of(key) == WEFT_BOUNDARY, "%s%s is given twice without a tag",
-                 statement->dashes, weft_keys[key].name);
+    WEFT_REQUIRE(!repeats || group || clause->group || weft_kind_of(key) == WEFT_BOUNDARY,
+                 "%s%s is given twice without a tag", statement->dashes, weft_keys[key].name);
   }
-  return weft_blame(statement, key, add_formula(statement, key, group, value));
+  WEFT_TRY(weft_blame(statement, key, add_formula(statement, key, group, value)));
+  if (!repeats) replace_namesakes(statement);
+  return WEFT_OK;
 }
 
 static void clear_term(void *handle) {

@@ -1,5 +1,6 @@
 #include "hiptmair.h"
 
+#include "core/operator/operator.h"
 #include "kernels/algebra/weights.h"
 
 static const double least_stiffness = 1e-14; // beside the diagonal
@@ -45,7 +46,7 @@ weft_status weft_hiptmair_create(weft_work *work, weft_level *level, weft_operat
   const int64_t n = own->derivative->columns;
   double **const vectors[] = {&own->diagonal, &own->weights, &own->potential, &own->is_free, &own->result};
   for (int i = 0; i < 5; i++) WEFT_TRY(weft_work_vector(work, i < 3 ? n : level->n, vectors[i]));
-  WEFT_TRY(weft_operator_diagonal(mass, weft_device_span(own->diagonal, n)));
+  WEFT_TRY(weft_operator_diagonal_to_smooth(mass, weft_device_span(own->diagonal, n)));
   WEFT_TRY(weft_fill(work->context, weft_device_span(own->weights, n), 1));
   WEFT_TRY(WEFT_LAUNCH(work->context, weft_weights_invert, n, own->diagonal, (const double *)NULL, own->weights,
                        work->sums));

@@ -20,7 +20,7 @@ weft_operator *weft_map_get_operator(const weft_map *map) {
 }
 
 static weft_status diagonal_of_operator(weft_map *map, weft_span diagonal) {
-  return weft_operator_diagonal(operator_of(map), diagonal);
+  return weft_operator_diagonal_to_smooth(operator_of(map), diagonal);
 }
 
 static weft_status prepare_operator(weft_map *map, int flags) { return weft_operator_prepare(operator_of(map), flags); }
@@ -101,6 +101,7 @@ typedef struct {
   weft_map_kind kind; // which depends on the callbacks that there are
   weft_apply_callback apply, transpose;
   weft_vector_callback diagonal;
+  void (*destroy)(void *user);
   void *user;
 } callback_map;
 
@@ -120,9 +121,11 @@ static weft_status call_diagonal(weft_map *map, weft_span diagonal) {
   return weft_explain_callback(own->diagonal(own->user, diagonal));
 }
 
+static void call_destroy(weft_map *map) { ((callback_map *)map)->destroy(((callback_map *)map)->user); }
+
 weft_status weft_map_create_callback(weft_context *context, int64_t rows, int64_t columns, weft_apply_callback apply,
-                                     weft_apply_callback transpose, weft_vector_callback diagonal, void *user,
-                                     weft_map **map) {
+                                     weft_apply_callback transpose, weft_vector_callback diagonal,
+                                     void (*destroy)(void *user), void *user, weft_map **map) {
   static const weft_map_kind least = {.name = "the caller's map", .apply = call_apply};
   WEFT_TRY(weft_map_begin(map));
   WEFT_REQUIRE_GIVEN(context);
@@ -130,7 +133,8 @@ weft_status weft_map_create_callback(weft_context *context, int64_t rows, int64_
   WEFT_REQUIRE(rows >= 0 && columns >= 0, "a map cannot be %lld by %lld", (long long)rows, (long long)columns);
   WEFT_TRY(weft_map_create(context, &least, sizeof(callback_map), 0, NULL, map));
   callback_map *const own = (callback_map *)*map;
-  *own = (callback_map){own->map, least, apply, transpose, diagonal, user};
+  *own = (callback_map){own->map, least, apply, transpose, diagonal, destroy, user};
+  if (destroy) own->kind.clear = call_destroy;
   if (transpose) own->kind.flags = WEFT_TRANSPOSE;
   if (diagonal) own->kind.diagonal = call_diagonal;
   own->map.kind = &own->kind;

@@ -277,7 +277,7 @@ weft_status weft_solver_set_limits(weft_solver *solver, double tolerance, int64_
   return WEFT_OK;
 }
 
-weft_status weft_solver_set_tolerances(weft_solver *solver, double absolute, double relative_to_b) {
+weft_status weft_solver_set_tolerances(weft_solver *solver, double relative_to_b, double absolute) {
   WEFT_REQUIRE_GIVEN(solver);
   WEFT_REQUIRE(absolute >= 0 && isfinite(absolute), "the absolute tolerance must be finite and at least 0, not %g",
                absolute);

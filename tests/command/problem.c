@@ -91,7 +91,12 @@ static void check_domains(weft_context *context) {
 
   weft_release(dropped);
   TAP_MUST(weft_formula_set_group(velocity, "absent", "0"));
+  TAP_MUST(weft_domain_create_mass(cells, NULL, &dropped));
+  TAP_MUST(weft_operator_update(dropped, NULL));
   deform(mesh, 2, 1);
+  tap_fails(weft_domain_measure(cells, x), WEFT_ERROR_ARGUMENT, "has moved", "a domain does not measure a mesh's past");
+  tap_fails(weft_domain_update(cells), WEFT_ERROR_ARGUMENT, "weft_operator_update", "  nor drop the caller's values");
+  weft_release(dropped);
   TAP_MUST(weft_domain_update(cells));
   tap_near(pair(diffusion, scalars, "y", scalars, "x"), 2 * 3, 1e-13,
            "an operator follows a mesh that moves, though its cells are no longer affine");
@@ -135,11 +140,15 @@ static void check_changes(weft_context *context) {
   TAP_MUST(weft_problem_get_solver(problem, &first));
   weft_retain(first);
   TAP_MUST(weft_problem_set(problem, "rhs", NULL, NULL));
-  TAP_MUST(weft_problem_set(problem, "neumann", "right", "3"));
+  TAP_MUST(weft_problem_set(problem, "neumann", "right", "5"));
+  TAP_MUST(weft_problem_set(problem, "neumann", "right", "2"));
+  TAP_MUST(weft_problem_set(problem, "--neumann", "right", "1"));
   TAP_MUST(weft_problem_set(problem, "dirichlet", "left", "1"));
   tap_near(solve_at(problem, 1), 4, 1e-10, "its loads and fixed values change");
   TAP_MUST(weft_problem_get_solver(problem, &later));
   tap_ok(first == later, "  and its solver stays");
+  tap_fails(weft_problem_get_reactions(problem, (weft_span){0}, 2, (double[2]){0}), WEFT_ERROR_ARGUMENT, "has 1",
+            "  with one condition in place of the other");
   TAP_MUST(weft_problem_set(problem, "diffusion", NULL, "3"));
   tap_near(solve_at(problem, 1), 2, 1e-10, "a term changes");
   deform(mesh, 4, 0);

@@ -90,9 +90,9 @@ static void check_restarts(const plate *p, weft_solver *solver, weft_span b) {
   interpolate(p, p->boundary, "x + 2 * y", x);
   TAP_MUST(weft_solver_set_limits(solver, 1e-8, 1000));
   const int64_t cold = count_iterations(solver, b, solution);
-  TAP_MUST(weft_solver_set_tolerances(solver, 0, 1e-7));
+  TAP_MUST(weft_solver_set_tolerances(solver, 1e-7, 0));
   tap_ok(count_iterations(solver, b, solution) == 0, "a guess within the tolerance relative to b needs no iteration");
-  TAP_MUST(weft_solver_set_tolerances(solver, 1e-4, 0));
+  TAP_MUST(weft_solver_set_tolerances(solver, 0, 1e-4));
   tap_ok(count_iterations(solver, b, solution) == 0, "nor does one within the absolute tolerance");
   TAP_MUST(weft_solver_set_tolerances(solver, 0, 0));
   const int64_t warm = count_iterations(solver, b, solution);
@@ -166,9 +166,9 @@ static void check_refusals(const plate *p, weft_solver *solver, weft_operator *o
   tap_fails(weft_solver_fix_mean(solver, load), WEFT_ERROR_ARGUMENT, "not both", "a mean besides fixed unknowns");
   tap_fails(weft_solver_set_option(solver, "smoother", "1"), WEFT_ERROR_ARGUMENT, "smoother", "an unknown option");
   tap_fails(weft_solver_set_limits(solver, NAN, 1), WEFT_ERROR_ARGUMENT, "tolerance", "a tolerance of NaN");
-  tap_fails(weft_solver_set_tolerances(solver, -1, 0), WEFT_ERROR_ARGUMENT, "absolute",
+  tap_fails(weft_solver_set_tolerances(solver, 0, -1), WEFT_ERROR_ARGUMENT, "absolute",
             "a negative absolute tolerance");
-  tap_fails(weft_solver_set_tolerances(solver, 0, NAN), WEFT_ERROR_ARGUMENT, "relative to b", "NaN relative to b");
+  tap_fails(weft_solver_set_tolerances(solver, NAN, 0), WEFT_ERROR_ARGUMENT, "relative to b", "NaN relative to b");
   tap_fails(weft_solver_set_option(solver, "components", "9999"), WEFT_ERROR_ARGUMENT, "divides",
             "too many components");
   check_other_context(op);

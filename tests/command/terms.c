@@ -127,7 +127,7 @@ static void check_linear(weft_context *context) {
 
   add(&s, "right", "film", film, "n,u,dx,v", WEFT_SYMMETRIC);
   set(&s, "dirichlet", NULL, NULL);
-  set(&s, "neumann", "right", "3");
+  set(&s, "neumann", "right", "7");
   tap_near(solve_at(&s, 0.7), 0.49, 1e-9, "a term on faces gets the normal, and holds the solution");
 
   add(&s, NULL, "drift", drift, "grad u, dx, v", 0);
@@ -216,7 +216,7 @@ static void check_radiation(weft_context *context) {
   TAP_MUST(weft_fill(context, s.u, 0));
   set(&s, "dirichlet", "left", "18");
   tap_near(solve_at(&s, 1), 2, 1e-9, "a face radiates what is conducted to it");
-  TAP_MUST(weft_problem_get_reactions(s.problem, s.u, &reaction));
+  TAP_MUST(weft_problem_get_reactions(s.problem, s.u, 1, &reaction));
   tap_near(reaction, 16, 1e-9, "  and the reaction supplies that");
 
   weft_newton *newton = NULL;

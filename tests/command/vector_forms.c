@@ -153,6 +153,8 @@ static void check_moving(weft_context *context) {
   tap_near(pair(op, &u, &u), 9, 1e-12, "a form with two coefficients follows the mesh");
   tap_fails(weft_domain_create_form(u.domain, u.domain, "mass", k, c, &refused), WEFT_ERROR_ARGUMENT,
             "two coefficients", "a mass takes no b");
+  tap_fails(weft_domain_create_form(u.domain, u.domain, "maxwell", k, NULL, &refused), WEFT_ERROR_ARGUMENT, "b is NULL",
+            "and Maxwell's form needs one");
   void *const handles[] = {op, k, c, mesh};
   for (int i = 0; i < 4; i++) weft_release(handles[i]);
   clear(&u);
@@ -196,7 +198,7 @@ static void check_term(weft_context *context, const term_case *c) {
   else if (tap_succeeds(status, "%s with %s", c->physics, c->fields)) {
     TAP_MUST(weft_problem_measure(problem, "l2_error", u, &error));
     tap_near(error, 0, 1e-9, "  is exact");
-    tap_fails(weft_problem_get_reactions(problem, u, &error), WEFT_ERROR_ARGUMENT, "no reactions",
+    tap_fails(weft_problem_get_reactions(problem, u, 1, &error), WEFT_ERROR_ARGUMENT, "no reactions",
               "  and has no reactions");
   }
   TAP_MUST(weft_free(context, &u));

@@ -209,6 +209,13 @@ static void check_refusals(weft_context *context) {
   tap_fails(weft_operator_diagonal(face_operator(one.interior, PENALTY, NULL, 4),
                                    weft_host_span(random_vector(one.length), one.length)),
             WEFT_ERROR_UNSUPPORTED, "COO", "the diagonal where a cell meets itself");
+  weft_space *continuous = NULL;
+  weft_domain *cell = NULL;
+  TAP_MUST(weft_space_create(context, keep(read_sample("periodic-one.msh")), WEFT_H1, 1, 1, &continuous));
+  TAP_MUST(weft_domain_create(keep(continuous), NULL, (weft_rules){2, 2, 2}, &cell));
+  TAP_MUST(weft_domain_create_mass(keep(cell), NULL, &op));
+  tap_fails(weft_operator_diagonal(keep(op), weft_host_span(random_vector(1), 1)), WEFT_ERROR_UNSUPPORTED, "COO",
+            "  and that of a form on such a cell");
   const weft_cell_list cells = {WEFT_SEGMENT, 3, branches, x};
   TAP_MUST(weft_mesh_create(&(weft_mesh_arrays){2, 1, WEFT_UNIFORM, 1, &cells, 0, NULL, NULL}, &mesh));
   tap_fails(weft_mesh_get_faces(keep(mesh), NULL, NULL), WEFT_ERROR_UNSUPPORTED, "more than two",

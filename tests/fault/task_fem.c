@@ -219,7 +219,7 @@ weft_status use_problem(job *j) {
   WEFT_TRY(weft_problem_add_term(problem, WEFT_CELLS, NULL, function, "u, dx, v", WEFT_SYMMETRIC));
   WEFT_TRY(weft_problem_solve(problem, u));
   WEFT_TRY(weft_problem_probe(problem, u, 1, 2, (double[]){0.7, 0.2}, at, NULL, stress));
-  WEFT_TRY(weft_problem_get_reactions(problem, u, reactions));
+  WEFT_TRY(weft_problem_get_reactions(problem, u, 1, reactions));
   expect(j, at[0], 0.7);
   expect(j, stress[0], 3);
   expect(j, reactions[1], 0);

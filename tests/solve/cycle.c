@@ -176,6 +176,7 @@ static void check_large_choices(weft_context *context) {
   for (int flat = 0; flat < 2; flat++) {
     weft_problem *const problem =
         state(context, (box){2, 4, 1, flat ? 0.1 : 1, 0}, KEYS("order", "5", "refine", "5", "dirichlet", "0"));
+    tap_ok(tells(problem, "levels", flat ? "8" : "9"), "the levels are known before the solver is built");
     tap_ok(tells(problem, "smoother", flat ? "schwarz" : "jacobi") &&
                tells(problem, "cycle_precision", flat ? "single" : "double"),
            "400,000 unknowns on %s", flat ? "flat cells get both" : "square cells get neither");

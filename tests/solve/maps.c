@@ -52,7 +52,8 @@ static weft_status give_diagonal(void *user, weft_span diagonal) {
 
 static weft_map *wrap(matrix *m) {
   weft_map *map = NULL;
-  TAP_MUST(weft_map_create_callback(m->context, m->rows, m->columns, apply, apply_transposed, give_diagonal, m, &map));
+  TAP_MUST(
+      weft_map_create_callback(m->context, m->rows, m->columns, apply, apply_transposed, give_diagonal, NULL, m, &map));
   return keep(map);
 }
 
@@ -143,7 +144,7 @@ static void check_blocks(weft_context *context) {
   check_map(keep(system), &whole, true, "a saddle point");
   check_solves(system, &whole, "minres", "jacobi");
   check_solves(system, &whole, "gmres", "jacobi");
-  TAP_MUST(weft_map_create_callback(context, 9, 9, apply, NULL, NULL, &whole, &bare));
+  TAP_MUST(weft_map_create_callback(context, 9, 9, apply, NULL, NULL, NULL, &whole, &bare));
   check_solves(keep(bare), &whole, "minres", "none");
   tap_fails(weft_map_prepare(bare, WEFT_TRANSPOSE), WEFT_ERROR_UNSUPPORTED, "no transpose", "a callback's transpose");
 
@@ -161,12 +162,25 @@ static weft_status refuse(void *user, weft_span x, weft_span y) {
   return WEFT_ERROR_FILE;
 }
 
+static void count_call(void *user) { ++*(int *)user; }
+
+static void check_lifetime(weft_context *context) {
+  weft_map *own = NULL, *sum = NULL;
+  int calls = 0;
+  TAP_MUST(weft_map_create_callback(context, 2, 2, refuse, NULL, NULL, count_call, &calls, &own));
+  TAP_MUST(weft_map_create_sum(1, NULL, &own, &sum));
+  weft_release(own);
+  tap_ok(calls == 0, "a sum keeps a callback's data");
+  weft_release(sum);
+  tap_ok(calls == 1, "  which is destroyed with it");
+}
+
 static void check_refusals(weft_context *context) {
   double x[4] = {1, 2, 3, 4};
   weft_context *other = NULL;
   weft_map *failing = NULL, *foreign = NULL, *made = NULL;
   weft_solver *solver = NULL;
-  TAP_MUST(weft_map_create_callback(context, 2, 2, refuse, NULL, NULL, NULL, &failing));
+  TAP_MUST(weft_map_create_callback(context, 2, 2, refuse, NULL, NULL, NULL, NULL, &failing));
   TAP_MUST(weft_solver_create_from_map(keep(failing), &solver));
   tap_fails(weft_solver_prepare(keep(solver)), WEFT_ERROR_UNSUPPORTED, "no diagonal; jacobi and multigrid need",
             "Jacobi without a diagonal");
@@ -278,6 +292,7 @@ static void check_all(weft_context *context) {
   check_sums(context);
   check_product(context);
   check_blocks(context);
+  check_lifetime(context);
   check_refusals(context);
   const square s = open_square(context, create_mesh(4), 4, 1);
   check_lent(&s, (equation){1, 0, 0}, "cg", "multigrid");

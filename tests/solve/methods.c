@@ -48,7 +48,7 @@ static void check_cut_off(const square *s, const char *method, const char *resta
   TAP_MUST(weft_solver_set_limits(solver, 1e-8, 30));
   tap_fails(weft_solver_solve(solver, b, u), WEFT_ERROR_CONVERGENCE, "after 30 iterations", "%s runs out", method);
   TAP_MUST(weft_solver_get_result(solver, NULL, &reported));
-  TAP_MUST(weft_solver_set_tolerances(solver, 1e30, 0));
+  TAP_MUST(weft_solver_set_tolerances(solver, 0, 1e30));
   TAP_MUST(weft_solver_solve(solver, b, u));
   TAP_MUST(weft_solver_get_accuracy(solver, NULL, &truth, NULL));
   tap_near(reported / truth, 1, 1e-9, "at the residual that it reports, with a restart of %s", restart);

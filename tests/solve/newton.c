@@ -55,10 +55,10 @@ static void build(model *m, double k, const char *method) {
   const double off = m->stiffness != 0 ? m->stiffness : 1;
   weft_map *terms[2] = {map_of(create_operator(s, (equation){k, 0, 0}))}, *jacobian = NULL;
   TAP_MUST(weft_copy(s->context, load(s, parse("1")), weft_host_span(m->mass, s->n)));
-  TAP_MUST(weft_map_create_callback(s->context, s->n, s->n, source, NULL, NULL, m, &terms[1]));
+  TAP_MUST(weft_map_create_callback(s->context, s->n, s->n, source, NULL, NULL, NULL, m, &terms[1]));
   TAP_MUST(weft_map_create_sum(2, NULL, terms, &m->residual));
   keep(terms[1]);
-  TAP_MUST(weft_map_create_callback(s->context, s->n, s->n, apply_slopes, NULL, give_slopes, m, &terms[1]));
+  TAP_MUST(weft_map_create_callback(s->context, s->n, s->n, apply_slopes, NULL, give_slopes, NULL, m, &terms[1]));
   TAP_MUST(weft_map_create_sum(2, (const double[]){off, off}, terms, &jacobian));
   keep(terms[1]);
   TAP_MUST(weft_solver_create_from_map(keep(jacobian), &m->solver));

@@ -236,6 +236,7 @@ weft_status weft_operator_update(weft_operator *op, const weft_coefficient *coef
     weft_operator *const term = weft_term(op, t);
     if (per_point) share.length = count_points(term->form->geometry) * coefficient->components;
     WEFT_TRY(update(term, share));
+    term->form->was_updated = true;
     if (per_point && share.length > 0) share.data = (double *)share.data + share.length;
   }
   return WEFT_OK;

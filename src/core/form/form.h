@@ -29,6 +29,7 @@ struct weft_form {
   int coefficient_components;
   bool per_point; // of the coefficient
   bool componentwise, single;
+  bool was_updated;   // since its source last gave it values
   weft_basis *points; // the one of the three bases that arranges the operator's points
 
   weft_derived derived;

@@ -2,7 +2,18 @@
 
 #include "core/form/form.h"
 
-void weft_operator_keep_source(weft_operator *op, void *source) { op->source = source; }
+void weft_operator_keep_source(weft_operator *op, void *source) {
+  op->source = source;
+  if (op->form) op->form->was_updated = false;
+}
+
+bool weft_operator_has_left_source(const weft_operator *op) { return op->form && op->form->was_updated; }
+
+weft_status weft_operator_update_from_source(weft_operator *op, const weft_coefficient *coefficient) {
+  const weft_status status = weft_operator_update(op, coefficient);
+  op->form->was_updated = false;
+  return status;
+}
 
 void weft_operator_allow_rough_diagonal(weft_operator *op) { op->rough_diagonal = true; }
 

@@ -2,12 +2,15 @@
 #ifndef WEFT_CORE_FORM_SOURCE_H
 #define WEFT_CORE_FORM_SOURCE_H
 
+#include <stdbool.h>
 #include <weft.h>
 
 // The operator takes over a reference to whatever its coefficient came from.
 void weft_operator_keep_source(weft_operator *op, void *source);
-// Its diagonal is then not refused where an element names an entry twice, but leaves out the products of those nodes.
-// Smoothers need no better.
+// Whether anything but the next call has given a one-call operator new values.
+bool weft_operator_has_left_source(const weft_operator *op);
+weft_status weft_operator_update_from_source(weft_operator *op, const weft_coefficient *coefficient);
+// Where an element names an entry twice, weft_operator_diagonal_to_smooth then leaves out the products of those nodes.
 void weft_operator_allow_rough_diagonal(weft_operator *op);
 // Tells an operator's watchers that what it reads has changed.
 void weft_operator_note_update(const weft_operator *op);

@@ -139,7 +139,7 @@ static weft_status add_pair(field_pair pair, void **vectors, void *result) {
   return WEFT_OK;
 }
 
-static weft_status add_term(weft_operator *term, bool blocks, void *result) {
+static weft_status add_term(weft_operator *term, bool blocks, bool exact, void *result) {
   void *vectors[WEFT_VECTOR_COUNT] = {0};
   WEFT_TRY(weft_operator_stage_inputs(term, vectors));
   for (int in = 0; in < term->field_count; in++) {
@@ -147,6 +147,8 @@ static weft_status add_term(weft_operator *term, bool blocks, void *result) {
       const weft_field *const a = &term->fields[in], *const b = &term->fields[out];
       if (!weft_is_active(a) || a->output || !weft_is_active(b) || !b->output) continue;
       if (term->uncoupled && a->mode != b->mode) continue;
+      if (exact && term->rough_diagonal && weft_restrictions_equal(a->restriction, b->restriction))
+        WEFT_TRY(check_pair(a, b, true));
       const int reach = b->restriction->bands > 1 ? WEFT_MAX_SHIFT : 0;
       for (int shift = -reach; shift <= reach; shift++)
         WEFT_TRY(add_pair((field_pair){term, in, out, blocks, shift}, vectors, result));
@@ -155,11 +157,11 @@ static weft_status add_term(weft_operator *term, bool blocks, void *result) {
   return WEFT_OK;
 }
 
-static weft_status assemble(weft_operator *op, bool blocks, weft_span span) {
+static weft_status assemble(weft_operator *op, bool blocks, bool exact, weft_span span) {
   void *result = NULL;
   WEFT_TRY(weft_stage(op->context, span, WEFT_WRITES, &result));
   WEFT_TRY(weft_device_zero(op->context->device, result, weft_span_bytes(span)));
-  for (int t = 0; t < weft_term_count(op); t++) WEFT_TRY(add_term(weft_term(op, t), blocks, result));
+  for (int t = 0; t < weft_term_count(op); t++) WEFT_TRY(add_term(weft_term(op, t), blocks, exact, result));
   return WEFT_OK;
 }
 
@@ -181,7 +183,7 @@ static weft_status find_block_size(weft_operator *op, int *size) {
   return WEFT_OK;
 }
 
-static weft_status diagonal_of(weft_operator *op, bool blocks, weft_span span) {
+static weft_status diagonal_of(weft_operator *op, bool blocks, bool exact, weft_span span) {
   WEFT_REQUIRE(op != NULL, "the operator is NULL");
   int64_t rows = 0, columns = 0;
   WEFT_TRY(weft_operator_get_sizes(op, &rows, &columns));
@@ -193,9 +195,17 @@ static weft_status diagonal_of(weft_operator *op, bool blocks, weft_span span) {
   WEFT_TRY(weft_check_span(span, weft_operator_type(op), rows * block_size, role));
   WEFT_TRY(weft_check_bound_inputs(op, span, role));
   const int mark = weft_stage_begin(op->context);
-  return weft_stage_end(op->context, mark, assemble(op, blocks, span));
+  return weft_stage_end(op->context, mark, assemble(op, blocks, exact, span));
 }
 
-weft_status weft_operator_diagonal(weft_operator *op, weft_span diagonal) { return diagonal_of(op, false, diagonal); }
+weft_status weft_operator_diagonal(weft_operator *op, weft_span diagonal) {
+  return diagonal_of(op, false, true, diagonal);
+}
 
-weft_status weft_operator_block_diagonal(weft_operator *op, weft_span blocks) { return diagonal_of(op, true, blocks); }
+weft_status weft_operator_diagonal_to_smooth(weft_operator *op, weft_span diagonal) {
+  return diagonal_of(op, false, false, diagonal);
+}
+
+weft_status weft_operator_block_diagonal(weft_operator *op, weft_span blocks) {
+  return diagonal_of(op, true, true, blocks);
+}

@@ -133,4 +133,7 @@ weft_status weft_operator_stage_inputs(const weft_operator *op, void **vectors);
 // Refuses a call whose result would overwrite what one of the operator's terms reads from a bound vector.
 weft_status weft_check_bound_inputs(weft_operator *op, weft_span written, const char *role);
 
+// weft_operator_diagonal, or a rough one where the operator allows that. Smoothers need no better.
+weft_status weft_operator_diagonal_to_smooth(weft_operator *op, weft_span diagonal);
+
 #endif
