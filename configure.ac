@@ -48,7 +48,8 @@ WEFT_RELATIVE_PATH([LIBDIR_TO_PREFIX], [$libdir], [$prefix])
 WEFT_RELATIVE_PATH([LIBDIR_TO_INCLUDEDIR], [$libdir], [$includedir])
 AM_CONDITIONAL([CAN_RUN_PROGRAMS], [test "x$cross_compiling" != xyes])
 
-AC_CONFIG_FILES([Makefile packaging/weft.pc packaging/weft-config.cmake packaging/weft-config-version.cmake])
+AC_CONFIG_FILES([Makefile packaging/weft.pc packaging/weft-config.cmake packaging/weft-config-version.cmake
+  packaging/weft-libceed.cmake packaging/weft-mfem.cmake packaging/weft-petsc.cmake])
 AC_OUTPUT
 
 AC_MSG_NOTICE([Weft $PACKAGE_VERSION

@@ -9,7 +9,6 @@ root=$PWD
 build=$root/build-ci-$(basename "$0")
 warnings="-Wall -Wextra -Werror"
 # Every report is fatal. Kernels take minutes to compile with these checks, unless their inlining is left to the compiler.
-# shellcheck disable=SC2034
 sanitizers="-fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all -Dalways_inline=unused"
 jobs=${WEFT_CI_JOBS:-$(nproc)}
 # libtool runs for each file of a dozen builds, and takes twice as long in bash.
@@ -64,6 +63,38 @@ check_only() {
   for test; do [[ $test == *.test ]] || compiled+=("$test"); done
   make_build check-TESTS TESTS="$*" check_PROGRAMS="${compiled[*]}"
 }
+
+# check_abi LIBRARY [--update] compares $build's library, which needs -g, with packaging/LIBRARY.abi. Additions pass,
+# and removals and changes fail. --update writes the baseline anew, for a release.
+check_abi() {
+  local baseline=packaging/$1.abi current=$build/$1.abi
+  need abigail-tools
+  abidw --headers-dir include --drop-private-types --drop-undefined-syms --exported-interfaces-only --no-architecture \
+    --no-corpus-path --no-comp-dir-path --no-elf-needed --no-show-locs --short-locs --no-parameter-names \
+    --type-id-style hash --out-file "$current" "$build/.libs/$1.so" || return 1
+  if [[ ${2:-} == --update ]]; then
+    cp "$current" "$baseline"
+  elif ! abidiff --no-added-syms "$baseline" "$current"; then
+    echo "This breaks programs that were built for the last release. Add a new call instead." >&2
+    return 1
+  fi
+}
+
+# sanitized COMMAND... runs the tests of a build with $sanitizers, and of its kernels. Any report is a failure.
+sanitized() (
+  # A test that expects a command to fail could pass over a report, so each one aborts, and those of ASan also go to
+  # files. One test runs as another user.
+  reports=$(mktemp -d) && chmod 1777 "$reports" || exit 1
+  trap 'rm -rf "$reports"' EXIT
+  export ASAN_OPTIONS="log_path=$reports/asan:detect_leaks=1:allocator_may_return_null=1:abort_on_error=1:${ASAN_OPTIONS:-}"
+  export UBSAN_OPTIONS="log_path=$reports/ubsan:print_stacktrace=1:abort_on_error=1"
+  export WEFT_CFLAGS="-O1 -g1 $sanitizers"
+  "$@"
+  status=$?
+  grep -rqE 'ERROR|runtime error' "$reports" || exit $status
+  grep -rlE 'ERROR|runtime error' "$reports" | head -n 5 | xargs head -n 40
+  exit 1
+)
 
 # configured VARIABLE prints its value in $build's Makefile.
 configured() { sed -n "s/^$1 = *//p" "$build/Makefile"; }

@@ -1,11 +1,20 @@
 pkgconfig_DATA += packaging/weft.pc
 cmakedir = $(libdir)/cmake/weft
 cmake_DATA = packaging/weft-config.cmake packaging/weft-config-version.cmake
+if HAVE_LIBCEED
+cmake_DATA += packaging/weft-libceed.cmake
+endif
+if HAVE_MFEM
+cmake_DATA += packaging/weft-mfem.cmake
+endif
+if HAVE_PETSC
+cmake_DATA += packaging/weft-petsc.cmake
+endif
 
 libweft_la_LDFLAGS += -Wl,--version-script=$(srcdir)/packaging/libweft.map
 EXTRA_libweft_la_DEPENDENCIES = packaging/libweft.map
 EXTRA_DIST += packaging/libweft.abi packaging/libweft.map packaging/weft-cuda.map \
-  packaging/weft.1.in packaging/manual.awk
+  packaging/weft.1.in packaging/manual.awk tests/install/plugin/CMakeLists.txt
 
 # The command finds the library wherever the tree is moved.
 weft_LDFLAGS += -Wl,-rpath,'$$ORIGIN/$(BINDIR_TO_LIBDIR)'

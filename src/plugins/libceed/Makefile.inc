@@ -1,4 +1,4 @@
-EXTRA_DIST += tests/libceed/program.test src/plugins/libceed/exports.map
+EXTRA_DIST += tests/libceed/program.test src/plugins/libceed/exports.map packaging/libweft-libceed.abi
 TESTS += tests/libceed/program.test
 
 if HAVE_LIBCEED
