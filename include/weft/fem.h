@@ -74,7 +74,7 @@ WEFT_API weft_status weft_domain_update(weft_domain *domain);
 WEFT_API weft_status weft_domain_measure(const weft_domain *domain, double *measure);
 /* Adds (f, v) to b. */
 WEFT_API weft_status weft_domain_add_load(const weft_domain *domain, const weft_formula *f, weft_span b);
-/* The L2 norm of u - f. */
+/* The L2 norm of u - f. On faces a u of H(curl) has no normal part, so give an f without one. */
 WEFT_API weft_status weft_domain_distance(const weft_domain *domain, weft_span u, const weft_formula *f, double *norm);
 
 typedef enum {

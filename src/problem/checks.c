@@ -21,8 +21,10 @@ weft_status weft_check_mesh(const weft_statement *statement, weft_context *conte
                  mesh->dimension);
   }
   const bool needs_mass = weft_has_vector_elements(statement);
-  if (points && points < weft_option(statement, WEFT_KEY_ORDER) + needs_mass && weft_next_shape(mesh, 0) <= WEFT_HEXAHEDRON)
-    WEFT_WARN(context, "with %s %spoints than %sorder, expect a singular matrix", needs_mass ? "no more" : "fewer", dashes, dashes);
+  if (points && points < weft_option(statement, WEFT_KEY_ORDER) + needs_mass &&
+      weft_next_shape(mesh, 0) <= WEFT_HEXAHEDRON)
+    WEFT_WARN(context, "with %s %spoints than %sorder, expect a singular matrix", needs_mass ? "no more" : "fewer",
+              dashes, dashes);
   WEFT_TRY(weft_mesh_find_contact(mesh, bodies, at));
   if (bodies[0] >= 0)
     WEFT_WARN(context,

@@ -222,7 +222,7 @@ weft_status weft_create_auxiliary(weft_work *work, const weft_matrix *a, weft_ma
                                   weft_map **inverse) {
   topology t[2] = {{0}};
   *inverse = NULL;
-  if (!complex->count) return WEFT_OK;
+  if (complex->count < 1) return WEFT_OK;
   WEFT_TRY(find_topologies(work, complex, t));
   return create_cycle(work, a, product, t, true, inverse);
 }
