@@ -8,6 +8,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 // Room for the start of a compiler's log. Fixed, so that running out of memory can be reported too.
 enum { MESSAGE_BYTES = 8192 };
@@ -29,11 +30,14 @@ void weft_set_error(const char *format, ...) {
   weft_copy_printable(message, sizeof message, text);
 }
 
-// Faults on small pages take longer than filling them does, and threads queue for them.
-static void prefer_huge_pages(char *memory, size_t bytes) {
+// Faults on small pages take longer than filling them does, and threads queue for them. Advice for a part of a block
+// would split its mapping, which realloc could then no longer move as a whole.
+void weft_prefer_huge_pages(void *memory, size_t bytes) {
 #ifdef MADV_HUGEPAGE
-  const size_t page = 2 << 20, before = -(uintptr_t)memory % page;
-  if (bytes >= 2 * page) (void)madvise(memory + before, (bytes - before) / page * page, MADV_HUGEPAGE);
+  const size_t least = 4 << 20;
+  if (bytes < least) return;
+  const size_t before = (uintptr_t)memory % (size_t)sysconf(_SC_PAGESIZE);
+  (void)madvise((char *)memory - before, before + bytes, MADV_HUGEPAGE);
 #else
   (void)memory, (void)bytes;
 #endif
@@ -42,6 +46,6 @@ static void prefer_huge_pages(char *memory, size_t bytes) {
 void *weft_host_allocate(int64_t count, size_t size) {
   void *const memory = count < 0 ? NULL : calloc(count > 0 ? (size_t)count : 1, size);
   if (!memory) weft_set_error("out of memory: %" PRId64 " entries of %zu bytes", count, size);
-  else prefer_huge_pages(memory, (size_t)count * size);
+  else weft_prefer_huge_pages(memory, (size_t)count * size);
   return memory;
 }

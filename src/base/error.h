@@ -27,6 +27,8 @@ void weft_set_error(const char *format, ...) __attribute__((format(printf, 1, 2)
 
 // Zeroed memory for free(), never NULL on success. On failure it sets the message.
 void *weft_host_allocate(int64_t count, size_t size);
+// For a block from malloc; the call above does it by itself.
+void weft_prefer_huge_pages(void *memory, size_t bytes);
 
 // Points `pointer` at `count` zeroed entries, and is a status.
 #define WEFT_NEW(pointer, count)                                                                                       \

@@ -7,13 +7,13 @@
 #include <string.h>
 
 void *weft_array_grow(void *array, int64_t *capacity, int64_t needed, size_t size) {
-  if (array && needed <= *capacity) return array;
   const int64_t wanted = needed + needed / 2 + 16;
   void *const grown = (uint64_t)wanted <= SIZE_MAX / size ? realloc(array, (size_t)wanted * size) : NULL;
   if (!grown) {
     weft_set_error("out of memory: %" PRId64 " entries of %zu bytes", wanted, size);
     return array;
   }
+  weft_prefer_huge_pages(grown, (size_t)wanted * size);
   *capacity = wanted;
   return grown;
 }

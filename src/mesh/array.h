@@ -10,12 +10,16 @@
     int64_t count, capacity;                                                                                           \
   }
 
-// Returns the array, moved if it had to grow. If that fails, the capacity stays short and the message is set.
+// Returns the array, which may have moved. If it cannot grow, the capacity stays short and the message is set.
 void *weft_array_grow(void *array, int64_t *capacity, int64_t needed, size_t size);
+
+static inline void *weft_array_reserve(void *array, int64_t *capacity, int64_t needed, size_t size) {
+  return array && needed <= *capacity ? array : weft_array_grow(array, capacity, needed, size);
+}
 
 // Makes room for `more` entries after the count, and is a status.
 #define WEFT_RESERVE(array, more)                                                                                      \
-  ((array).at = weft_array_grow((array).at, &(array).capacity, (array).count + (more), sizeof *(array).at),            \
+  ((array).at = weft_array_reserve((array).at, &(array).capacity, (array).count + (more), sizeof *(array).at),         \
    (array).at && (array).capacity >= (array).count + (more) ? WEFT_OK : WEFT_ERROR_MEMORY)
 
 // Appends one entry, and is a status.

@@ -34,6 +34,7 @@ weft_status weft_find_pieces(const weft_mesh *mesh, const weft_elements *element
   int32_t *parents = NULL;
   *pieces = (weft_pieces){0};
   WEFT_TRY(WEFT_NEW(pieces->of_vertex, mesh->vertices));
+  if (!elements && weft_mesh_origin(mesh)->is_one_body) return pieces->count = 1, WEFT_OK;
   WEFT_TRY(WEFT_NEW(parents, mesh->vertices));
   for (int32_t v = 0; v < mesh->vertices; v++) {
     parents[v] = weft_joined_entity(mesh->twins, v);

@@ -1,5 +1,6 @@
 // Turns a draft into a mesh: merges repeated cells, orders them, connects them, and finds the groups' parts.
 #include "base/error.h"
+#include "mesh/bodies.h"
 #include "mesh/check.h"
 #include "mesh/curve.h"
 #include "mesh/draft.h"
@@ -252,6 +253,19 @@ static weft_status add_to_group(const builder *b, const weft_draft_group *run, w
   return WEFT_OK;
 }
 
+// A large share of the cells is quicker to tick off than to sort.
+static weft_status order_group(const weft_mesh *mesh, weft_group *group) {
+  weft_elements *const elements = &group->elements;
+  bool *is_member = NULL;
+  if (group->dimension < mesh->dimension || elements->count <= mesh->cells / 16) return weft_elements_sort(elements);
+  WEFT_TRY(WEFT_NEW(is_member, mesh->cells));
+  while (elements->count > 0) is_member[elements->at[--elements->count].cell] = true;
+  for (int32_t cell = 0; cell < mesh->cells; cell++)
+    if (is_member[cell]) elements->at[elements->count++] = weft_whole_cell(mesh, cell);
+  free(is_member);
+  return WEFT_OK;
+}
+
 static weft_status find_groups(builder *b) {
   weft_mesh *const mesh = b->mesh;
   weft_draft_group *const runs = b->draft->groups.at;
@@ -262,7 +276,7 @@ static weft_status find_groups(builder *b) {
       WEFT_TRY(WEFT_APPEND(mesh->groups, (weft_group){.dimension = runs[r].dimension, .number = runs[r].number}));
     WEFT_TRY(add_to_group(b, &runs[r], &mesh->groups.at[mesh->groups.count - 1]));
   }
-  for (int64_t g = 0; g < mesh->groups.count; g++) WEFT_TRY(weft_elements_sort(&mesh->groups.at[g].elements));
+  for (int64_t g = 0; g < mesh->groups.count; g++) WEFT_TRY(order_group(mesh, &mesh->groups.at[g]));
   return WEFT_OK;
 }
 
@@ -281,6 +295,16 @@ static weft_status find_seams(builder *b) {
   return WEFT_FAIL(WEFT_ERROR_FILE, "a periodic link lists no nodes, and has no affine map that joins any faces");
 }
 
+// Every body has a boundary of its own, unless it is a closed surface, periodic or tangled. That is far less to search.
+static weft_status count_shells(weft_mesh *mesh) {
+  if (mesh->dimension < mesh->space_dimension || mesh->seams.count > 0 || mesh->tangled > 0) return WEFT_OK;
+  weft_pieces shells;
+  const weft_status status = weft_find_pieces(mesh, &mesh->boundary, &shells);
+  mesh->is_one_body = shells.count == 1;
+  free(shells.of_vertex);
+  return status;
+}
+
 static weft_status build(builder *b) {
   WEFT_TRY(measure(b));
   WEFT_TRY(collapse_elements(b));
@@ -291,6 +315,7 @@ static weft_status build(builder *b) {
   WEFT_TRY(weft_mesh_find_boundary(b->mesh, &b->owners));
   WEFT_TRY(find_seams(b));
   WEFT_TRY(weft_check_conformity(b->mesh, &b->table, b->owners));
+  WEFT_TRY(count_shells(b->mesh));
   return find_groups(b);
 }
 

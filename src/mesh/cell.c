@@ -215,7 +215,7 @@ int weft_lattice_node(const weft_lattice *lattice, const int point[3]) { return 
 int weft_corner_node(int shape, int order, int corner) {
   const weft_cell *const cell = &weft_cells[shape];
   const uint8_t *const at = cell->corner[corner];
-  if (order == 1) return cell->simplex && shape != WEFT_PYRAMID ? corner : at[0] + 2 * at[1] + 4 * at[2];
+  if (order == 1) return weft_linear_corner_node(shape, corner);
   const bool on_triangle = shortening(shape, 1, 0);
   const int layer = on_triangle ? (order + 1) * (order + 2) / 2 : (order + 1) * (order + 1);
   const int last_layer = at[2] ? weft_lattice_size(shape, order, false) - (cell->simplex == 3 ? 1 : layer) : 0;

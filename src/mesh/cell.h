@@ -33,6 +33,15 @@ static inline unsigned weft_part_corner_bits(const weft_part *part) {
   return bits;
 }
 
+// The parts that have one dimension less than the cell.
+static inline uint32_t weft_face_bits(int shape) {
+  const weft_cell *const cell = &weft_cells[shape];
+  uint32_t faces = 0;
+  for (int p = 0; p < cell->parts; p++)
+    faces |= (uint32_t)(weft_cells[cell->part[p].shape].dimension == cell->dimension - 1) << p;
+  return faces;
+}
+
 // The same edge or face, starting at its corner turn / 2, and going backwards if the turn is odd.
 weft_part weft_part_turn(weft_part part, int turn);
 
@@ -96,6 +105,11 @@ weft_status weft_lattice_create(int shape, int order, weft_lattice *lattice);
 void weft_lattice_clear(weft_lattice *lattice);
 int weft_lattice_node(const weft_lattice *lattice, const int point[3]);
 int weft_corner_node(int shape, int order, int corner);
+// At order 1. Only around a quadrilateral do corners and nodes go different ways.
+static inline int weft_linear_corner_node(int shape, int corner) {
+  const bool is_square = shape == WEFT_QUADRILATERAL || shape == WEFT_HEXAHEDRON || shape == WEFT_PYRAMID;
+  return corner ^ (is_square & corner >> 1);
+}
 int weft_lattice_corner(const weft_lattice *lattice, int corner);
 // The nodes of a lattice of order 2 that are the corners of a child.
 void weft_child_corners(const weft_lattice *halves, const weft_child *child, int corners[WEFT_MAX_CORNERS]);

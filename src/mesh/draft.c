@@ -62,11 +62,6 @@ void weft_draft_combine(const weft_draft *draft, int count, const int32_t *nodes
   }
 }
 
-void weft_draft_corners(const weft_draft *draft, const weft_draft_element *element, int32_t corners[WEFT_MAX_CORNERS]) {
-  for (int c = 0; c < weft_cells[element->shape].corners; c++)
-    corners[c] = draft->nodes.at[element->first_node + weft_corner_node(element->shape, element->order, c)];
-}
-
 // Adds what the bend of one edge contributes at the reference point r. On tensor shapes this is the serendipity
 // element.
 static void add_bend(const weft_draft *draft, const weft_lattice *lattice, const int32_t *nodes, weft_part edge,

@@ -50,9 +50,16 @@ void weft_draft_combine(const weft_draft *draft, int count, const int32_t *nodes
                         weft_position *sum);
 // Gives a quadrilateral or a hexahedron with repeated corners the shape that it really has, if there is one.
 weft_status weft_draft_collapse(weft_draft *draft, weft_draft_element *element);
-void weft_draft_corners(const weft_draft *draft, const weft_draft_element *element, int32_t corners[WEFT_MAX_CORNERS]);
 // Gives the mesh's cells of one shape the tags and coordinates of their `elements`, and positions for vertices.
 weft_status weft_draft_place_cells(const weft_draft *draft, const weft_ranked *elements, int shape, weft_mesh *mesh);
+
+static inline void weft_draft_corners(const weft_draft *draft, const weft_draft_element *element,
+                                      int32_t corners[WEFT_MAX_CORNERS]) {
+  const int32_t *const nodes = draft->nodes.at + element->first_node;
+  const int shape = element->shape, order = element->order;
+  for (int c = 0, count = weft_cells[shape].corners; c < count; c++)
+    corners[c] = nodes[order == 1 ? weft_linear_corner_node(shape, c) : weft_corner_node(shape, order, c)];
+}
 
 // Takes the flags of weft_mesh_read_with, and changes the draft. Release the mesh after a failure too.
 weft_status weft_mesh_build(weft_draft *draft, int flags, weft_mesh **mesh);

@@ -8,6 +8,8 @@ weft_status weft_derivatives_create_at(weft_sampling sampling, int count, const 
                                        weft_derivatives *derivatives) {
   *derivatives =
       (weft_derivatives){.dimension = weft_cells[sampling.shape].dimension, .width = sampling.width, .count = count};
+  derivatives->is_affine = sampling.from.order == 1 && sampling.from.family != WEFT_GAUSS && count == 1 &&
+                           weft_cells[sampling.shape].corners == derivatives->dimension + 1;
   for (int a = 0; a < derivatives->dimension; a++) {
     sampling.derivative = a + 1;
     weft_sampler *const along = &derivatives->along[a];
@@ -27,8 +29,13 @@ void weft_derivatives_clear(weft_derivatives *derivatives) {
 }
 
 void weft_differentiate(weft_derivatives *derivatives, const double *values) {
-  for (int a = 0; a < derivatives->dimension; a++)
-    derivatives->sampled[a] = weft_sample(&derivatives->along[a], values);
+  const ptrdiff_t width = derivatives->width;
+  for (int a = 0; a < derivatives->dimension; a++) {
+    const weft_sampler *const along = &derivatives->along[a];
+    derivatives->sampled[a] = derivatives->is_affine ? along->buffer : weft_sample(along, values);
+    for (int d = 0; d < width && derivatives->is_affine; d++)
+      along->buffer[d] = values[(a + 1) * width + d] - values[d];
+  }
 }
 
 weft_jacobian weft_jacobian_at(const weft_derivatives *derivatives, int point) {

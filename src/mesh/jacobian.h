@@ -7,6 +7,7 @@
 // Reference derivatives of values on cells of one shape.
 typedef struct {
   int dimension, width, count;
+  bool is_affine; // the derivatives are differences of corners
   weft_sampler along[3];
   const double *sampled[3];
   double (*orientations)[3];

@@ -50,21 +50,33 @@ weft_status weft_mesh_allocate(int space_dimension, weft_node_set geometry, cons
   return WEFT_OK;
 }
 
-weft_status weft_mesh_connect(weft_mesh *mesh, weft_table *table) {
-  WEFT_TRY(
-      weft_table_create(mesh->dimension == 3 ? 4 : 2, 2 * (int64_t)mesh->cells + 4 * (int64_t)mesh->vertices, table));
+// Edges and faces are numbered as they appear, so a cell owns those that it has added.
+static weft_status connect_cells(weft_mesh *mesh, weft_table *table, bool *met) {
   WEFT_EACH_SHAPE(shape, mesh) {
-    const weft_cell *const reference = &weft_cells[shape];
+    const int corners = weft_cells[shape].corners, whole = weft_cells[shape].parts - 1;
     WEFT_EACH_CELL(cell, mesh, shape) {
       int32_t *const entities = weft_cell_entities(mesh, shape, cell);
-      for (int part = reference->corners; part < reference->parts - 1; part++) {
-        WEFT_TRY(weft_table_add(table, &reference->part[part], entities, &entities[part]));
-        entities[part] += mesh->vertices;
-      }
+      const int32_t known = mesh->vertices + table->count;
+      uint32_t owned = UINT32_C(1) << whole;
+      WEFT_TRY(weft_table_add_parts(table, shape, mesh->vertices, entities));
+      for (int c = 0; c < corners; met[entities[c++]] = true) owned |= (uint32_t)!met[entities[c]] << c;
+      for (int part = corners; part < whole; part++) owned |= (uint32_t)(entities[part] >= known) << part;
+      mesh->owned[cell] = owned;
     }
   }
   mesh->entities = mesh->vertices + table->count;
-  return weft_mesh_find_owned(mesh, 0);
+  return WEFT_OK;
+}
+
+weft_status weft_mesh_connect(weft_mesh *mesh, weft_table *table) {
+  const int width = mesh->dimension < 3 ? 2 : mesh->blocks[WEFT_TETRAHEDRON].count == mesh->cells ? 3 : 4;
+  bool *met = NULL;
+  WEFT_TRY(weft_table_create(width, 2 * (int64_t)mesh->cells + 4 * (int64_t)mesh->vertices, table));
+  WEFT_TRY(WEFT_NEW(mesh->owned, mesh->cells));
+  WEFT_TRY(WEFT_NEW(met, mesh->vertices));
+  const weft_status status = connect_cells(mesh, table, met);
+  free(met);
+  return status;
 }
 
 int32_t weft_mesh_find_entity(const weft_mesh *mesh, const weft_table *table, int shape, const int32_t *vertices) {
@@ -96,25 +108,38 @@ weft_status weft_elements_sort(weft_elements *elements) {
   return status;
 }
 
-weft_status weft_mesh_find_boundary(weft_mesh *mesh, weft_element **owners) {
-  uint8_t *cells = NULL; // of each entity, counted up to 2
-  WEFT_TRY(WEFT_NEW(*owners, mesh->entities));
-  WEFT_TRY(WEFT_NEW(cells, mesh->entities));
+static weft_status list_boundary(weft_mesh *mesh, weft_element *owners, uint32_t *shared) {
   WEFT_EACH_SHAPE(shape, mesh) {
+    const uint32_t faces = weft_face_bits(shape);
     WEFT_EACH_CELL(cell, mesh, shape) {
       const int32_t *const entities = weft_cell_entities(mesh, shape, cell);
-      for (int p = 0; p < weft_cells[shape].parts - 1; p++) {
-        if (cells[entities[p]] == 0) (*owners)[entities[p]] = (weft_element){cell, (uint8_t)shape, (uint8_t)p, false};
-        cells[entities[p]] += cells[entities[p]] < 2;
+      for (uint32_t left = mesh->owned[cell]; left & (left - 1); left &= left - 1) // the last bit is the cell itself
+        owners[entities[__builtin_ctz(left)]] =
+            (weft_element){cell, (uint8_t)shape, (uint8_t)__builtin_ctz(left), false};
+      for (uint32_t left = faces & ~mesh->owned[cell]; left; left &= left - 1) {
+        const weft_element owner = owners[entities[__builtin_ctz(left)]];
+        shared[owner.cell] |= UINT32_C(1) << owner.part;
       }
     }
   }
-  weft_status status = WEFT_OK;
-  for (int32_t e = 0; e < mesh->entities && status == WEFT_OK; e++)
-    if (cells[e] == 1 && weft_cells[weft_element_part((*owners)[e]).shape].dimension == mesh->dimension - 1)
-      status = WEFT_APPEND(mesh->boundary, (*owners)[e]);
-  free(cells);
-  return status == WEFT_OK ? weft_elements_sort(&mesh->boundary) : status;
+  WEFT_EACH_SHAPE(shape, mesh) {
+    const uint32_t faces = weft_face_bits(shape);
+    WEFT_EACH_CELL(cell, mesh, shape) {
+      for (uint32_t left = faces & mesh->owned[cell] & ~shared[cell]; left; left &= left - 1)
+        WEFT_TRY(
+            WEFT_APPEND(mesh->boundary, (weft_element){cell, (uint8_t)shape, (uint8_t)__builtin_ctz(left), false}));
+    }
+  }
+  return WEFT_OK;
+}
+
+weft_status weft_mesh_find_boundary(weft_mesh *mesh, weft_element **owners) {
+  uint32_t *shared = NULL; // for each cell, a bit for each face that a later one has too
+  WEFT_TRY(WEFT_NEW(*owners, mesh->entities));
+  WEFT_TRY(WEFT_NEW(shared, mesh->cells));
+  const weft_status status = list_boundary(mesh, *owners, shared);
+  free(shared);
+  return status;
 }
 
 weft_status weft_mesh_copy_empty_groups(const weft_mesh *from, weft_mesh *to) {

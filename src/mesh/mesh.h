@@ -69,6 +69,7 @@ struct weft_mesh {
   int64_t *tags;     // where it was read: the file's tag for each cell
   double height;     // where it was flattened: the z that it lost
   int64_t moves;
+  bool is_one_body;               // as far as is known
   int flags;                      // that it was read with
   int32_t tangled, first_tangled; // cells, when it was read
 };

@@ -7,7 +7,7 @@
 
 static int32_t count_owned(const weft_numbering *numbering, int shape, int32_t cell) {
   int32_t count = 0;
-  for (uint32_t left = numbering->owned[cell]; left; left &= left - 1)
+  for (uint32_t left = numbering->owned[cell] & numbering->filled[shape]; left; left &= left - 1)
     count += numbering->inside[weft_cells[shape].part[__builtin_ctz(left)].shape];
   return count;
 }
@@ -15,11 +15,11 @@ static int32_t count_owned(const weft_numbering *numbering, int shape, int32_t c
 static void number_owned(const weft_numbering *numbering, int shape, int32_t cell) {
   const int32_t *const entities = weft_cell_entities(numbering->mesh, shape, cell);
   int32_t next = numbering->cell_first[cell];
-  // The last bit is the cell itself.
-  for (uint32_t left = numbering->owned[cell]; left & (left - 1); left &= left - 1) {
-    const int part = __builtin_ctz(left), inside = numbering->inside[weft_cells[shape].part[part].shape];
-    if (inside > 0) numbering->entity_first[weft_joined_entity(numbering->twins, entities[part])] = next;
-    next += inside;
+  const uint32_t shared = (UINT32_C(1) << (weft_cells[shape].parts - 1)) - 1; // all but the cell itself
+  for (uint32_t left = numbering->owned[cell] & numbering->filled[shape] & shared; left; left &= left - 1) {
+    const int part = __builtin_ctz(left);
+    numbering->entity_first[weft_joined_entity(numbering->twins, entities[part])] = next;
+    next += numbering->inside[weft_cells[shape].part[part].shape];
   }
 }
 
@@ -38,6 +38,9 @@ static int64_t sum_counts(weft_numbering *numbering) {
 weft_status weft_number_insides(weft_numbering *numbering, int threads, int64_t *count) {
   const weft_mesh *const mesh = numbering->mesh;
   numbering->owned = numbering->twins ? mesh->owned_joined : mesh->owned;
+  for (int shape = 0; shape < WEFT_CELL_SHAPES; shape++)
+    for (int p = 0; p < weft_cells[shape].parts; p++)
+      numbering->filled[shape] |= (uint32_t)(numbering->inside[weft_cells[shape].part[p].shape] > 0) << p;
   WEFT_TRY(WEFT_NEW(numbering->cell_first, mesh->cells + 1));
   WEFT_TRY(WEFT_NEW(numbering->entity_first, mesh->entities));
   WEFT_EACH_SHAPE(shape, mesh){WEFT_EACH_CELL_IN_TEAM(cell, mesh, shape, weft_block_threads(mesh, shape, threads)){
@@ -76,7 +79,6 @@ static weft_status list_parts(weft_numbering *numbering, const weft_node_layout 
     const weft_part *const part = &weft_cells[shape].part[p];
     const int inside = numbering->inside[part->shape];
     numbering->part_lists[shape][p] = list;
-    numbering->filled[shape] |= (uint32_t)(inside > 0) << p;
     for (int turn = 0; turn < count_turns(numbering, shape, part); turn++, list += inside)
       layout->list(layout->user, shape, p, turn % (2 * weft_cells[part->shape].corners), list);
   }

@@ -29,11 +29,15 @@ typedef struct {
 static int turn_tetrahedron(const weft_draft *draft, const int32_t *corners) {
   int best = 0;
   double shortest = INFINITY;
+  const weft_position *const at = draft->positions.at;
+#pragma GCC unroll 3
   for (int t = 0; t < TURNS; t++) {
+    const uint8_t *const c = turns[t].corner;
     double squared = 0;
+#pragma GCC unroll 3
     for (int d = 0; d < 3; d++) {
-      double cut = 0;
-      for (int c = 0; c < 4; c++) cut += (c % 2 ? 1 : -1) * draft->positions.at[corners[turns[t].corner[c]]].x[d];
+      const double cut =
+          at[corners[c[1]]].x[d] - at[corners[c[0]]].x[d] - at[corners[c[2]]].x[d] + at[corners[c[3]]].x[d];
       squared += cut * cut;
     }
     if (squared >= shortest * (1 - 1e-9)) continue;
@@ -63,6 +67,17 @@ static void level_part(const weft_lattice *lattice, weft_part part, int width, i
   }
 }
 
+// Gives the element's nodes at the mesh's order.
+static const double *raise_element(const placing *p, const weft_draft_element *element, int thread) {
+  const int width = p->mesh->space_dimension;
+  double *const nodes = p->rooms + thread * p->room, *const raised = nodes + 3 * p->nodes;
+  for (int n = weft_lattice_size(p->shape, element->order, false); n-- > 0;)
+    for (int d = 0; d < width; d++)
+      nodes[n * width + d] = p->draft->positions.at[p->draft->nodes.at[element->first_node + n]].x[d];
+  weft_sample_into(&p->raise[element->order], nodes, raised + 3 * p->nodes, raised);
+  return raised;
+}
+
 static void place_cell(const placing *p, int32_t cell, int thread) {
   const weft_draft *const draft = p->draft;
   const weft_draft_element *const element = &draft->elements.at[p->elements[cell].index];
@@ -79,18 +94,15 @@ static void place_cell(const placing *p, int32_t cell, int thread) {
     weft_cell_entities(p->mesh, p->shape, cell)[c] = corners[turn ? turns[turn].corner[c] : c];
   p->mesh->tags[cell] = element->tag;
 
-  double *nodes = p->rooms + thread * p->room;
-  for (int n = weft_lattice_size(p->shape, element->order, false); n-- > 0;)
-    for (int d = 0; d < width; d++)
-      nodes[n * width + d] = draft->positions.at[draft->nodes.at[element->first_node + n]].x[d];
-  if (element->order < order) {
-    double *const raised = nodes + 3 * p->nodes;
-    weft_sample_into(&p->raise[element->order], nodes, raised + 3 * p->nodes, raised);
-    nodes = raised;
-  }
+  const int32_t *const own = draft->nodes.at + element->first_node;
+  const int *const turned = p->turned + (ptrdiff_t)turn * count;
+  const double *const raised = element->order < order ? raise_element(p, element, thread) : NULL;
   double *const coordinates = weft_cell_coordinates(p->mesh, p->shape, cell);
-  for (int n = 0; n < count; n++)
-    for (int d = 0; d < width; d++) coordinates[n * width + d] = nodes[p->turned[turn * count + n] * width + d];
+  for (ptrdiff_t n = 0; n < count; n++) {
+    const double *const x = raised ? raised + (ptrdiff_t)turned[n] * width : draft->positions.at[own[turned[n]]].x;
+#pragma GCC unroll 3
+    for (int d = 0; d < 3 && d < width; d++) coordinates[n * width + d] = x[d];
+  }
   for (int part = reference->corners; part < reference->parts && order > 1; part++)
     level_part(&p->lattice, reference->part[part], width, p->listed + thread * p->nodes, coordinates);
 }

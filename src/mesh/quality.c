@@ -95,12 +95,13 @@ weft_status weft_mesh_get_worst_jacobian(const weft_mesh *mesh, double *ratio, i
 
 // Which side of each of its faces a reference cell lies on, for each turn of the face.
 typedef struct {
+  uint32_t faces;
   bool side[WEFT_MAX_PARTS][WEFT_MAX_TURNS];
 } face_sides;
 
 static face_sides find_sides(int shape) {
   const weft_cell *const cell = &weft_cells[shape];
-  face_sides found = {{{false}}};
+  face_sides found = {.faces = weft_face_bits(shape)};
   for (int p = 0; p < cell->parts - 1; p++)
     for (int turn = 0; turn < 2 * weft_cells[cell->part[p].shape].corners; turn++) {
       const weft_frame frame = weft_part_frame(shape, 1, weft_part_turn(cell->part[p], turn));
@@ -176,15 +177,15 @@ static void describe_overlap(inspection *in, int32_t first, int32_t second) {
 static weft_status claim_sides(inspection *in, int shape, int32_t cell, const face_sides *own) {
   const weft_cell *const reference = &weft_cells[shape];
   const int32_t *const entities = weft_cell_entities(in->mesh, shape, cell);
-  for (int p = 0; p < reference->parts - 1; p++) {
-    if (weft_cells[reference->part[p].shape].dimension != in->mesh->dimension - 1) continue;
+  for (uint32_t left = own->faces; left; left &= left - 1) {
+    const int p = __builtin_ctz(left);
     const int side = own->side[p][weft_part_shared_turn(&reference->part[p], entities)] != in->cells[cell].mirrored;
     int32_t *const claims = in->on_face[entities[p]];
     if (claims[1]) {
       describe_overlap(in, (claims[(claims[0] - 1) % 2 != side] - 1) / 2, cell);
       return WEFT_FAIL(WEFT_ERROR_FILE, "%s", in->fault);
     }
-    if (claims[0] && (claims[0] - 1) % 2 == side) {
+    if ((claims[0] - 1) % 2 == side) { // which is -1 for no claim
       if (!*in->fault) describe_overlap(in, (claims[0] - 1) / 2, cell);
       in->overlaps = true;
     }

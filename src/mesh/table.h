@@ -19,5 +19,7 @@ void weft_table_clear(weft_table *table);
 // The set is those of a cell's `vertices` that the part names. One that is absent gives -1.
 int32_t weft_table_find(const weft_table *table, const weft_part *part, const int32_t *vertices);
 weft_status weft_table_add(weft_table *table, const weft_part *part, const int32_t *vertices, int32_t *number);
+// Adds a cell's edges and faces to a table of width 2 to 4. Their numbers, counted from `first`, follow its vertices.
+weft_status weft_table_add_parts(weft_table *table, int shape, int32_t first, int32_t *entities);
 
 #endif

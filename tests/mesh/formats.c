@@ -241,6 +241,43 @@ static void test_mfem(void) {
   }
 }
 
+// Short decimals have a path of their own, which must round as strtod does.
+static void test_decimals(void) {
+  static const char *const numbers[] = {"0.1",
+                                        "-0.3",
+                                        "3.",
+                                        ".5",
+                                        "0.9007199254740991",
+                                        "0.9007199254740993",
+                                        "9007199254740993",
+                                        "0.0000000000000000000007",
+                                        "0.00000000000000000000007",
+                                        "1.7e-3",
+                                        "-123456.789012345678901234567890"};
+  const double exact[] = {0.1,
+                          -0.3,
+                          3.,
+                          .5,
+                          0.9007199254740991,
+                          0.9007199254740993,
+                          9007199254740993.,
+                          0.0000000000000000000007,
+                          0.00000000000000000000007,
+                          1.7e-3,
+                          -123456.789012345678901234567890};
+  for (int i = 0; i < COUNT(numbers); i++) {
+    char text[256];
+    double lower[3], upper[3];
+    weft_mesh *mesh = NULL;
+    (void)snprintf(text, sizeof text,
+                   GMSH "$Nodes\n2\n1 0 0 0\n2 %s 0 0\n$EndNodes\n$Elements\n1\n1 1 0 1 2\n$EndElements\n", numbers[i]);
+    TAP_MUST(read_text(text, &mesh));
+    TAP_MUST(weft_mesh_get_bounds(mesh, lower, upper));
+    tap_near(lower[0] + upper[0], exact[i], 0, "%s is read to the last bit", numbers[i]);
+    weft_release(mesh);
+  }
+}
+
 int main(int argc, char **argv) {
   if (argc > 1) {
     const bool commas = setlocale(LC_NUMERIC, argv[1]) && strcmp(localeconv()->decimal_point, ",") == 0;
@@ -257,6 +294,7 @@ int main(int argc, char **argv) {
   test_incomplete("solid-curved.msh", "solid-curved-incomplete.msh", 1 + M_PI / 2);
   test_written_by_hand();
   test_names();
+  test_decimals();
   test_mfem();
   if (argc > 1) tap_ok(strcmp(localeconv()->decimal_point, ",") == 0, "the program keeps its locale");
   return tap_done();

@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 
+#include <float.h>
 #include <inttypes.h>
 #include <math.h>
 #include <stdarg.h>
@@ -82,17 +83,14 @@ void weft_scan_bytes(weft_scanner *scanner, int count, void *value, const char *
   scanner->at += count;
 }
 
-int64_t weft_scan_integer(weft_scanner *scanner, int bytes, const char *what) {
+int64_t weft_scan_any_integer(weft_scanner *scanner, int bytes, const char *what) {
   int64_t value = 0;
   if (scanner->binary) {
     int32_t narrow = 0;
     weft_scan_bytes(scanner, bytes, bytes == 4 ? (void *)&narrow : (void *)&value, what);
     return bytes == 4 ? narrow : value;
   }
-  // Most are digits after one space.
-  if (scanner->status == WEFT_OK && *scanner->at == ' ' && scanner->at[1] >= '0' && scanner->at[1] <= '9')
-    scanner->at++;
-  else if (!start_word(scanner, what)) return 0;
+  if (!start_word(scanner, what)) return 0;
   const bool negative = *scanner->at == '-';
   const char *const digits = scanner->at + (negative || *scanner->at == '+'), *c = digits;
   for (; *c >= '0' && *c <= '9' && (value < INT64_MAX / 10 || value <= (INT64_MAX - (*c - '0')) / 10); c++)
@@ -105,12 +103,32 @@ int64_t weft_scan_integer(weft_scanner *scanner, int bytes, const char *what) {
   return negative ? -value : value;
 }
 
+// Where both the digits and their power of ten are exact doubles, one division rounds as strtod does. Gives the end of
+// such a number, or NULL.
+static const char *read_short_decimal(const char *c, double *value) {
+  static const double tens[] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,  1e8,  1e9,  1e10, 1e11,
+                                1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22};
+  const int64_t exact = INT64_C(1) << DBL_MANT_DIG;
+  const bool negative = *c == '-';
+  const char *const first = c += negative, *point = NULL;
+  int64_t digits = 0;
+  for (; digits <= exact; c++) {
+    if (*c >= '0' && *c <= '9') digits = 10 * digits + (*c - '0');
+    else if (*c == '.' && !point && c > first) point = c;
+    else break;
+  }
+  const ptrdiff_t places = point ? c - point - 1 : 0;
+  if (FLT_EVAL_METHOD != 0 || c == first || digits > exact || places > 22 || !is_blank(*c)) return NULL;
+  *value = (negative ? -(double)digits : (double)digits) / tens[places];
+  return c;
+}
+
 double weft_scan_real(weft_scanner *scanner, const char *what) {
   double value = 0;
   if (scanner->binary) weft_scan_bytes(scanner, sizeof value, &value, what);
   else if (start_word(scanner, what)) {
-    char *end = NULL;
-    value = strtod(scanner->at, &end);
+    char *end = (char *)read_short_decimal(scanner->at, &value);
+    if (!end) value = strtod(scanner->at, &end);
     if (end == scanner->at || !ends_word(scanner, end)) fail_at_word(scanner, what);
     else scanner->at = end;
   }

@@ -27,7 +27,22 @@ void weft_scan_fail(weft_scanner *scanner, weft_status status, const char *forma
 bool weft_scan_check(weft_scanner *scanner, weft_status status);
 
 // `what` names the expected thing in messages. `bytes` is an integer's size in a binary file.
-int64_t weft_scan_integer(weft_scanner *scanner, int bytes, const char *what);
+int64_t weft_scan_any_integer(weft_scanner *scanner, int bytes, const char *what);
+
+// The same, but quicker for a few digits between a space and a blank.
+static inline int64_t weft_scan_integer(weft_scanner *scanner, int bytes, const char *what) {
+  const ptrdiff_t most_digits = 18;
+  if (scanner->binary || scanner->status != WEFT_OK || *scanner->at != ' ')
+    return weft_scan_any_integer(scanner, bytes, what);
+  const char *const digits = scanner->at + 1, *c = digits;
+  uint64_t value = 0;
+  for (; *c >= '0' && *c <= '9'; c++) value = 10 * value + (uint64_t)(*c - '0');
+  if (c == digits || c - digits > most_digits || (*c != ' ' && *c != '\n'))
+    return weft_scan_any_integer(scanner, bytes, what);
+  scanner->at = c;
+  return (int64_t)value;
+}
+
 void weft_scan_bytes(weft_scanner *scanner, int count, void *value, const char *what);
 double weft_scan_real(weft_scanner *scanner, const char *what);
 double weft_scan_coordinate(weft_scanner *scanner);
