@@ -22,6 +22,7 @@ libweft_la_SOURCES += \
   src/core/shape/pyramid.c \
   src/core/shape/rules.c \
   src/core/shape/shape.c src/core/shape/shape.h \
+  src/core/shape/moments.c \
   src/core/shape/simplex.c
 
 libweft_la_SOURCES += \

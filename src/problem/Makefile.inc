@@ -8,7 +8,7 @@ libweft_la_SOURCES += \
   src/problem/formula.c src/problem/formula.h \
   src/problem/formula_parse.c \
   src/problem/integrals.c \
-  src/problem/level.c src/problem/level.h \
+  src/problem/lean.c src/problem/level.c src/problem/level.h \
   src/problem/material.c src/problem/material.h \
   src/problem/nonlinear.c src/problem/nonlinear.h \
   src/problem/own_checks.c \

@@ -12,6 +12,7 @@ static void clear_domain(void *handle) {
   }
   if (domain->followers) weft_follower_leave(domain->followers);
   free(domain->followers);
+  weft_release(domain->lean);
   weft_release(domain->region);
   weft_release(domain->space);
 }
@@ -30,7 +31,7 @@ static int points_on(weft_shape shape, weft_rules rules) {
   return shape == WEFT_TRIANGLE || shape == WEFT_TETRAHEDRON ? rules.simplex : rules.tensor;
 }
 
-static weft_status build_domain(weft_domain *domain, weft_family family, weft_rules rules) {
+static weft_status begin_domain(weft_domain *domain) {
   int64_t nodes = 0;
   WEFT_TRY(weft_space_get_mesh(domain->space, &domain->context, &domain->mesh, NULL));
   WEFT_TRY(weft_space_get_sizes(domain->space, NULL, &domain->components, &nodes));
@@ -42,6 +43,18 @@ static weft_status build_domain(weft_domain *domain, weft_family family, weft_ru
   if (!domain->region) WEFT_TRY(weft_region_create(domain->mesh, WEFT_CELLS, NULL, &domain->region));
   WEFT_TRY(weft_region_get_sizes(domain->region, &domain->count, NULL));
   domain->components = weft_domain_has_normal_trace(domain) ? 1 : weft_space_width(domain->space);
+  return WEFT_OK;
+}
+
+weft_status weft_domain_begin(weft_space *space, weft_region *region, weft_domain **domain) {
+  *domain = weft_object_create(sizeof **domain, clear_domain);
+  if (!*domain) return WEFT_ERROR_MEMORY;
+  (*domain)->space = weft_retain(space);
+  (*domain)->region = weft_retain(region);
+  return begin_domain(*domain);
+}
+
+static weft_status build_blocks(weft_domain *domain, weft_family family, weft_rules rules) {
   for (int i = 0; i < domain->count; i++) {
     weft_domain_block *block = &domain->blocks[i];
     int element_points = 0;
@@ -62,11 +75,9 @@ static weft_status create_domain(weft_space *space, weft_region *region, weft_fa
   WEFT_REQUIRE(domain != NULL, "the place for the domain is NULL");
   *domain = NULL;
   WEFT_REQUIRE(space != NULL, "the domain's space is NULL");
-  weft_domain *made = weft_object_create(sizeof *made, clear_domain);
-  if (!made) return WEFT_ERROR_MEMORY;
-  made->space = weft_retain(space);
-  made->region = weft_retain(region);
-  const weft_status status = build_domain(made, family, rules);
+  weft_domain *made = NULL;
+  weft_status status = weft_domain_begin(space, region, &made);
+  if (!status) status = build_blocks(made, family, rules);
   if (status) weft_release(made);
   else *domain = made;
   return status;
@@ -193,10 +204,8 @@ static weft_status find_normals(weft_work *work, const weft_domain *domain, int 
 
 weft_status weft_domain_sample(weft_work *work, const weft_domain *domain, int block, const weft_formula *formula,
                                weft_sites *sites, weft_target target) {
-  bool needs_positions = false;
   sites->height = weft_mesh_origin(domain->mesh)->height;
-  for (int i = 0; i < formula->count; i++) needs_positions |= !formula->pieces[i].expression.constant;
-  if (needs_positions && !sites->positions) {
+  if (weft_varies_in_cells(formula) && !sites->positions) {
     const int64_t length = sites->elements * sites->dimension * sites->points;
     double *positions = NULL;
     WEFT_TRY(weft_work_vector(work, length, &positions));

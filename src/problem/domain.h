@@ -25,6 +25,7 @@ struct weft_domain {
   bool is_mapped;           // those depend on the geometry, as in H(curl)
   int64_t length, moves;    // the mesh's, when the geometry was last set
   weft_follower *followers; // a ring of the operators that were made from it, and still exist
+  weft_domain *lean;        // from weft_domain_for_constants
   weft_domain_block blocks[WEFT_PART_SHAPES];
 };
 
@@ -46,6 +47,18 @@ static inline bool weft_domain_has_normal_trace(const weft_domain *domain) {
 
 // Refuses NULL, and a domain that has not followed its mesh.
 weft_status weft_domain_check_current(const weft_domain *domain);
+static inline bool weft_varies_in_cells(const weft_formula *formula) {
+  for (int i = 0; formula && i < formula->count; i++)
+    if (!formula->pieces[i].expression.constant) return true;
+  return false;
+}
+
+// Makes a domain whose blocks are still empty. Release it after a failure too.
+weft_status weft_domain_begin(weft_space *space, weft_region *region, weft_domain **domain);
+// The domain itself, or a leaner one that it keeps. That one is exact for a stiffness, a load and the measure, on
+// straight simplices with formulas that are constant on each cell, and serves nothing else. Either formula may be NULL.
+weft_status weft_domain_for_constants(weft_domain *domain, const weft_formula *first, const weft_formula *second,
+                                      const weft_domain **found);
 weft_status weft_domain_check_same_cells(const weft_domain *trial, const weft_domain *test);
 // Checks that a block has an outward normal.
 weft_status weft_domain_check_outside(weft_work *work, const weft_domain *domain, int block);

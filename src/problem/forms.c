@@ -113,7 +113,7 @@ static weft_status update_geometry(const weft_domain *domain, int index) {
   return status;
 }
 
-weft_status weft_domain_update(weft_domain *domain) {
+weft_status weft_domain_update(weft_domain *domain) { // NOLINT(misc-no-recursion)
   WEFT_REQUIRE_GIVEN(domain);
   weft_work work = {.context = domain->context};
   if (domain->moves == domain->mesh->moves) return WEFT_OK;
@@ -121,6 +121,7 @@ weft_status weft_domain_update(weft_domain *domain) {
     WEFT_REQUIRE(!weft_operator_has_left_source(((const source *)at)->op),
                  "an operator of this domain has values from weft_operator_update, which cannot follow the mesh; "
                  "release it first");
+  if (domain->lean) WEFT_TRY(weft_domain_update(domain->lean));
   for (int i = 0; i < domain->count; i++) WEFT_TRY(update_geometry(domain, i));
   for (const weft_follower *at = domain->followers->next; at != domain->followers; at = at->next)
     WEFT_TRY(weft_work_end(&work, update_term(&work, domain, (const source *)at)));

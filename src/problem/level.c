@@ -73,8 +73,11 @@ weft_status weft_list_region_nodes(weft_work *work, const weft_space *space, con
 
 static weft_status add_cell_load(weft_work *work, const weft_discretisation *on, weft_key key, weft_span b) {
   weft_formula *f = NULL;
+  const weft_domain *cells = NULL;
   WEFT_TRY(weft_statement_formula(work, on->statement, key, &f));
-  return f ? weft_domain_add_load(on->cells, f, b) : WEFT_OK;
+  if (!f) return WEFT_OK;
+  WEFT_TRY(weft_domain_for_constants(on->cells, f, NULL, &cells));
+  return weft_domain_add_load(cells, f, b);
 }
 
 static weft_status add_face_load(weft_work *work, const weft_discretisation *on, const weft_clause *clause,

@@ -48,7 +48,8 @@ weft_status weft_problem_measure(weft_problem *problem, const char *key, weft_sp
   if (!strcmp(key, "l2_error")) return weft_work_end(&work, measure_error(&work, problem, u, value));
   WEFT_REQUIRE(!strcmp(key, "volume"), "a problem measures its energy, l2_error and volume, not '%s'", key);
   WEFT_TRY(weft_problem_need_space(problem));
-  return weft_domain_measure(problem->fine.cells, value);
+  const weft_domain *const cells = problem->fine.cells;
+  return weft_domain_measure(cells->lean ? cells->lean : cells, value);
 }
 
 static weft_status find_reactions(weft_work *work, weft_problem *problem, weft_span u, double *reactions) {

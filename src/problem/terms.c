@@ -20,11 +20,18 @@ static weft_status set_precision(const weft_domain *domain, bool single) {
   return WEFT_OK;
 }
 
+static weft_status choose_stiffness_cells(const term_list *list, const weft_formula *first, const weft_formula *second,
+                                          const weft_domain **cells) {
+  WEFT_TRY(weft_domain_for_constants(list->on->cells, first, second, cells));
+  return set_precision(*cells, list->single);
+}
+
 static weft_status add_cell_term(term_list *list, weft_key key) {
-  const weft_domain *const cells = list->on->cells;
+  const weft_domain *cells = list->on->cells;
   weft_formula *formula = NULL;
   WEFT_TRY(weft_statement_formula(list->work, list->on->statement, key, &formula));
   if (!formula) return WEFT_OK;
+  if (key == WEFT_KEY_DIFFUSION) WEFT_TRY(choose_stiffness_cells(list, formula, NULL, &cells));
   weft_operator **const op = &list->terms[list->count++];
   if (key == WEFT_KEY_DIFFUSION) return weft_domain_create_diffusion(cells, formula, op);
   return key == WEFT_KEY_CONVECTION ? weft_domain_create_convection(cells, formula, op)
@@ -106,8 +113,10 @@ static weft_status add_linear_terms(term_list *list) {
   const weft_statement *const statement = list->on->statement;
   if (weft_is_elastic(statement)) {
     weft_material material;
+    const weft_domain *cells = NULL;
     WEFT_TRY(weft_statement_material(list->work, statement, &material));
-    WEFT_TRY(weft_domain_create_elasticity(list->on->cells, &material, &list->terms[list->count++]));
+    WEFT_TRY(choose_stiffness_cells(list, material.first, material.second, &cells));
+    WEFT_TRY(weft_domain_create_elasticity(cells, &material, &list->terms[list->count++]));
   }
   if (weft_has_vector_elements(statement)) WEFT_TRY(add_vector_term(list));
   else

@@ -14,7 +14,8 @@ static void clear_geometry(void *handle) {
   weft_geometry_clear_kept(geometry);
   weft_fit_tables_clear(&geometry->fit);
   (void)weft_free(geometry->context, &geometry->device_fit);
-  if (!geometry->from_jacobians) (void)weft_free(geometry->context, &geometry->values);
+  if (!geometry->from_jacobians && !geometry->owner) (void)weft_free(geometry->context, &geometry->values);
+  weft_release(geometry->owner);
   weft_release(geometry->restriction);
   weft_release(geometry->basis);
   weft_release(geometry->context);
@@ -27,14 +28,29 @@ static weft_status check_cells(const weft_basis *basis, int space_dimension) {
   return weft_check_mode(basis, WEFT_WEIGHT);
 }
 
-static weft_status create(weft_restriction *restriction, weft_basis *basis, int space_dimension, bool from_jacobians,
-                          weft_span values, weft_geometry **geometry) {
+static weft_geometry *begin(weft_restriction *restriction, weft_basis *basis, int space_dimension) {
   weft_geometry *const created = weft_object_create(sizeof *created, clear_geometry);
-  if (!created) return WEFT_ERROR_MEMORY;
+  if (!created) return NULL;
   created->context = weft_retain(basis->context);
   created->restriction = weft_retain(restriction);
   created->basis = weft_retain(basis);
   created->space_dimension = space_dimension;
+  return created;
+}
+
+weft_status weft_geometry_create_beside(weft_geometry *owner, weft_basis *basis, weft_geometry **geometry) {
+  *geometry = begin(owner->restriction, basis, owner->space_dimension);
+  if (!*geometry) return WEFT_ERROR_MEMORY;
+  (*geometry)->owner = weft_retain(owner);
+  (*geometry)->values = owner->values;
+  (*geometry)->fixed = owner->fixed;
+  return WEFT_OK;
+}
+
+static weft_status create(weft_restriction *restriction, weft_basis *basis, int space_dimension, bool from_jacobians,
+                          weft_span values, weft_geometry **geometry) {
+  weft_geometry *const created = begin(restriction, basis, space_dimension);
+  if (!created) return WEFT_ERROR_MEMORY;
   created->from_jacobians = from_jacobians;
   weft_status status =
       from_jacobians ? WEFT_OK : weft_allocate(basis->context, WEFT_FLOAT64, restriction->length, &created->values);

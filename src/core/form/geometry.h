@@ -21,7 +21,8 @@ struct weft_geometry {
   weft_basis *basis;
   int space_dimension;
   bool from_jacobians;
-  weft_span values; // its own copy of the coordinates, or the caller's Jacobians
+  weft_span values;     // its own copy of the coordinates, or the caller's Jacobians
+  weft_geometry *owner; // of the coordinates, if they are another's
   weft_factors factors;
   bool fixed, single;
   weft_kept kept[2][WEFT_KEPT_KINDS];  // in double, then in single
@@ -33,6 +34,8 @@ struct weft_geometry {
   weft_cells cells;
 };
 
+// The same cells at the points of another basis, with the owner's coordinates.
+weft_status weft_geometry_create_beside(weft_geometry *owner, weft_basis *basis, weft_geometry **geometry);
 // A built-in function on these cells, with the width of its output.
 weft_code weft_geometry_code(const weft_geometry *geometry, const weft_builtin *builtin, int width);
 // Checks that a space lies on these cells, with their points. The two texts name it in messages.

@@ -22,11 +22,6 @@ static void evaluate_modes(weft_factor_basis *basis, const double *point) {
   else weft_simplex_modes(basis->factor.dimension, basis->order, point, basis->modes);
 }
 
-static void add_multiple(int64_t n, double factor, const double *from, double *to) {
-#pragma omp simd
-  for (int64_t i = 0; i < n; i++) to[i] += factor * from[i];
-}
-
 void weft_eliminate(int64_t n, double *rows) {
   const int64_t width = 2 * n;
   for (int64_t k = 0; k < n; k++) {
@@ -40,7 +35,7 @@ void weft_eliminate(int64_t n, double *rows) {
       rows[k * width + j] = entry / pivot;
     }
     for (int64_t i = 0; i < n; i++)
-      if (i != k) add_multiple(width - k, -rows[i * width + k], rows + k * width + k, rows + i * width + k);
+      if (i != k) weft_add_multiple(width - k, -rows[i * width + k], rows + k * width + k, rows + i * width + k);
   }
 }
 
@@ -53,11 +48,11 @@ static weft_status find_coefficients(weft_factor_basis *basis, weft_family famil
   weft_factor_points(basis->factor, family, basis->order, nodes, NULL);
   for (int64_t i = 0; i < n; i++) {
     evaluate_modes(basis, nodes + i * basis->factor.dimension);
-    add_multiple(n, 1, basis->modes, rows + 2 * n * i);
+    weft_add_multiple(n, 1, basis->modes, rows + 2 * n * i);
     rows[2 * n * i + n + i] = 1;
   }
   weft_eliminate(n, rows);
-  for (int64_t m = 0; m < n; m++) add_multiple(n, 1, rows + 2 * n * m + n, basis->coefficients + m * n);
+  for (int64_t m = 0; m < n; m++) weft_add_multiple(n, 1, rows + 2 * n * m + n, basis->coefficients + m * n);
   free(rows);
   return WEFT_OK;
 }
@@ -75,6 +70,11 @@ weft_status weft_factor_basis_init(weft_factor_basis *basis, weft_factor factor,
   }
   WEFT_TRY(WEFT_NEW(basis->modes, 4 * n));
   WEFT_TRY(WEFT_NEW(basis->coefficients, n * n));
+  basis->sums[0] = basis->table;
+  for (int64_t d = 1, tables = order + 1; d < dimension && !factor.is_pyramid; d++, tables *= order + 1) {
+    WEFT_TRY(WEFT_NEW(basis->sums[d], tables * (dimension + 1) * n));
+    basis->point[d] = NAN;
+  }
   return find_coefficients(basis, family);
 }
 
@@ -84,16 +84,22 @@ void weft_factor_basis_evaluate(weft_factor_basis *basis, const double *point) {
     weft_line_lagrange(basis->count, basis->line, point[0], basis->table, basis->table + n);
     return;
   }
+  if (!basis->factor.is_pyramid) {
+    weft_simplex_evaluate(basis, point);
+    return;
+  }
   evaluate_modes(basis, point);
   const int rows = basis->factor.dimension + 1;
   for (int64_t i = 0; i < rows * n; i++) basis->table[i] = 0;
   for (int64_t m = 0; m < n; m++) // outermost, since at a high order the coefficients outgrow the cache
     for (int k = 0; k < rows; k++)
-      add_multiple(n, basis->modes[k * n + m], basis->coefficients + m * n, basis->table + k * n);
+      weft_add_multiple(n, basis->modes[k * n + m], basis->coefficients + m * n, basis->table + k * n);
 }
 
 void weft_factor_basis_clear(weft_factor_basis *basis) {
   free(basis->coefficients);
   free(basis->table);
   free(basis->modes);
+  free(basis->sums[1]);
+  free(basis->sums[2]);
 }

@@ -31,6 +31,13 @@ int weft_simplex_rule_count(int dimension, int points);
 void weft_simplex_rule(int dimension, weft_family family, int points, double *coordinates, double *weights);
 // Orthonormal functions at a point: values[mode], then gradients[3][mode].
 void weft_simplex_modes(int dimension, int order, const double *point, double *modes);
+void weft_simplex_mode_degrees(int dimension, int order, int *degrees);
+
+// For products of polynomials below that order, such as gradients, as many values as they have coefficients can stand
+// in for a rule. These are orthogonal combinations of the coefficients, with equal weights, and take 1 to all ones.
+// The tables are those of weft_shape_tabulate, for weft_simplex_node_count(dimension, order - 1) such "points".
+weft_status weft_simplex_tabulate_moments(int dimension, int order, weft_family family, double *values,
+                                          double *gradients);
 
 // A polynomial of u and v at one point, with its two partial derivatives.
 typedef struct {
@@ -58,6 +65,11 @@ int weft_shape_factors(weft_shape shape, weft_factor factors[3]);
 int weft_factor_count(weft_factor factor, bool is_rule, int size);
 void weft_factor_points(weft_factor factor, weft_family family, int size, double *coordinates, double *weights);
 
+static inline void weft_add_multiple(int64_t n, double factor, const double *from, double *to) {
+#pragma omp simd
+  for (int64_t i = 0; i < n; i++) to[i] += factor * from[i];
+}
+
 // Gauss-Jordan elimination with row pivoting on rows of 2n entries, which takes [V | I] to [I | inverse of V].
 void weft_eliminate(int64_t n, double *rows);
 
@@ -69,11 +81,14 @@ typedef struct {
   double *coefficients;              // above one dimension: [orthogonal mode][node]
   double *table;                     // the latest evaluation: values[node], then gradients[dimension][node]
   double *modes;                     // the same, for the modes
+  double *sums[3], point[3];         // on a simplex: such tables summed over the indices from d on, and where
 } weft_factor_basis;
 
 // The basis starts zeroed, and is cleared whether or not this succeeds.
 weft_status weft_factor_basis_init(weft_factor_basis *basis, weft_factor factor, int order, weft_family family);
 void weft_factor_basis_evaluate(weft_factor_basis *basis, const double *point);
+// That call on a triangle or a tetrahedron.
+void weft_simplex_evaluate(weft_factor_basis *basis, const double *point);
 void weft_factor_basis_clear(weft_factor_basis *basis);
 
 #endif

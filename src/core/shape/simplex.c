@@ -2,6 +2,7 @@
 #include "core/shape/shape.h"
 
 #include <math.h>
+#include <string.h>
 
 int weft_simplex_node_count(int dimension, int order) {
   int count = 1;
@@ -88,22 +89,26 @@ weft_jet weft_scaled_jacobi(int n, int a, double u, double v) {
   return current;
 }
 
-// One orthonormal Dubiner polynomial: its value, then `dimension` derivatives. It has a factor for each direction d, in
-// which v = 1 - (the later coordinates) and u = 2 x[d] - v.
+// An orthonormal Dubiner polynomial has a factor for each direction d, in which v = 1 - (the later coordinates) and
+// u = 2 x[d] - v. This gives its value, then three derivatives.
+static void evaluate_factor(int dimension, int d, const int *index, const double *x, double result[4]) {
+  double v = 1;
+  int a = d;
+  for (int earlier = 0; earlier < d; earlier++) a += 2 * index[earlier];
+  for (int later = d + 1; later < dimension; later++) v -= x[later];
+  const weft_jet factor = weft_scaled_jacobi(index[d], a, 2 * x[d] - v, v);
+  const double norm = sqrt(2 * index[d] + a + 1);
+  result[0] = norm * factor.value;
+  for (int k = 0; k < 3; k++) result[1 + k] = k < d ? 0 : norm * (k == d ? 2 * factor.by_u : factor.by_u - factor.by_v);
+}
+
 static void evaluate_mode(int dimension, const int *index, const double *x, double result[4]) {
-  result[0] = 1;
-  result[1] = result[2] = result[3] = 0;
-  for (int d = 0, a = 0; d < dimension; a += 2 * index[d] + 1, d++) {
-    double v = 1;
-    for (int later = d + 1; later < dimension; later++) v -= x[later];
-    const weft_jet factor = weft_scaled_jacobi(index[d], a, 2 * x[d] - v, v);
-    const double norm = sqrt(2 * index[d] + a + 1);
-    for (int k = 0; k < 3; k++) {
-      double slope = 0;
-      if (k >= d) slope = k == d ? 2 * factor.by_u : factor.by_u - factor.by_v;
-      result[1 + k] = norm * (result[1 + k] * factor.value + result[0] * slope);
-    }
-    result[0] *= norm * factor.value;
+  evaluate_factor(dimension, 0, index, x, result);
+  for (int d = 1; d < dimension; d++) {
+    double factor[4];
+    evaluate_factor(dimension, d, index, x, factor);
+    for (int k = 1; k < 4; k++) result[k] = result[k] * factor[0] + result[0] * factor[k];
+    result[0] *= factor[0];
   }
 }
 
@@ -115,4 +120,43 @@ void weft_simplex_modes(int dimension, int order, const double *point, double *m
     evaluate_mode(dimension, index, point, mode);
     for (int k = 0; k < 4; k++) modes[k * count + m] = mode[k];
   }
+}
+
+// The table among basis->sums[d] for the indices before d.
+static double *find_sum(const weft_factor_basis *basis, int d, const int *index) {
+  const int64_t place = (d > 0 ? index[0] : 0) + (d > 1 ? index[1] * (basis->order + 1) : 0);
+  return basis->sums[d] + place * (basis->factor.dimension + 1) * basis->count;
+}
+
+static void sum_over_index(const weft_factor_basis *basis, int d, const double *point) {
+  const int dimension = basis->factor.dimension;
+  const int64_t n = basis->count;
+  int index[3] = {0};
+  for (int m = 0; m < weft_simplex_node_count(d + 1, basis->order); m++, next_index(d + 1, basis->order, index)) {
+    const double *const from = d + 1 < dimension ? find_sum(basis, d + 1, index) : basis->coefficients + m * n;
+    double factor[4], *const to = find_sum(basis, d, index);
+    evaluate_factor(dimension, d, index, point, factor);
+    if (index[d] == 0) memset(to, 0, (size_t)((dimension + 1) * n) * sizeof *to);
+    weft_add_multiple(n, factor[0], from, to);
+    for (int k = 1 + d; k <= dimension; k++) {
+      weft_add_multiple(n, factor[k], from, to + k * n);
+      if (k > 1 + d) weft_add_multiple(n, factor[0], from + k * n, to + k * n);
+    }
+  }
+}
+
+// A factor depends on no earlier coordinate, and neighbours in a collapsed rule differ only in the first ones.
+void weft_simplex_evaluate(weft_factor_basis *basis, const double *point) {
+  int d = basis->factor.dimension - 1;
+  while (d > 0 && basis->point[d] == point[d]) d--;
+  for (; d >= 0; d--) {
+    sum_over_index(basis, d, point);
+    basis->point[d] = point[d];
+  }
+}
+
+void weft_simplex_mode_degrees(int dimension, int order, int *degrees) {
+  int index[3] = {0};
+  for (int m = 0; m < weft_simplex_node_count(dimension, order); m++, next_index(dimension, order, index))
+    degrees[m] = index[0] + index[1] + index[2];
 }
