@@ -26,6 +26,10 @@ WEFT_KERNEL(weft_sparse_apply, int64_t n, int lines, int height, int width, cons
             const int32_t *indices, const double *values, int add, const double *x, double *y) {
   enum { WEFT_ITERATION_WORK_ = 16 };
   WEFT_FORALL (i, n) {
+    if (height * width == 1) { // short rows would notice the divisions below
+      weft_lines_product(1, 1, 1, starts[i], starts[i + 1], indices, values, add, x, y + i);
+      continue;
+    }
     const int top = (int)i * lines, row = top / height, area = height * width;
     const int64_t first = starts[row], end = starts[row + 1];
     const double *const own = values + (int64_t)(top % height) * width;

@@ -10,19 +10,20 @@ static int64_t spread(const weft_matrix *a, int32_t root, char visit, char *visi
   visits[queue[0] = root] = visit;
   for (int64_t head = 0; head < count; head++)
     for (int64_t k = a->starts[queue[head]]; k < a->starts[queue[head] + 1]; k++)
-      if (visits[a->indices[k]] == visit - 1) visits[queue[count++] = a->indices[k]] = visit;
+      if (visits[a->indices[k]] < visit) visits[queue[count++] = a->indices[k]] = visit;
   return count;
 }
 
-// Each connected part is searched twice, the second time from its far end.
+// Each connected part is searched twice, the second time from its far end. That may miss the root, where rounding has
+// left an entry on one side of the diagonal only.
 static weft_status order(weft_work *scratch, const weft_matrix *a, weft_envelope *e) {
   char *visits = NULL;
   int32_t *queue = NULL;
   WEFT_TRY(WEFT_WORK_NEW(scratch, visits, a->rows));
   WEFT_TRY(WEFT_WORK_NEW(scratch, queue, a->rows));
   for (int64_t i = 0; i < a->rows * a->height; i++) e->places[i] = -1;
-  for (int32_t root = 0; root < a->rows; root++) {
-    if (visits[root]) continue;
+  for (int32_t root = 0; root < a->rows; root += visits[root] == 2) {
+    if (visits[root] == 2) continue;
     const int32_t far = queue[spread(a, root, 1, visits, queue) - 1];
     for (int64_t i = spread(a, far, 2, visits, queue); i-- > 0;)
       for (int32_t unknown = queue[i] * a->height; unknown < (queue[i] + 1) * a->height; unknown++) {

@@ -59,7 +59,9 @@ WEFT_INLINE void fill_sized_row(int height, int inner, int width, const weft_mat
   for (int64_t k = a->starts[row]; k < a->starts[row + 1]; k++)
     for (int64_t m = b->starts[a->indices[k]], end = b->starts[a->indices[k] + 1]; m < end; m++) {
       const int32_t column = b->indices[m];
-      if (places[column] < first) c->indices[places[column] = next++] = column;
+      const int64_t known = places[column], is_new = known < first; // a branch on this could not be foreseen
+      c->indices[places[column] = known + (-is_new & (next - known))] = column;
+      next += is_new;
       add_product(height, inner, width, a->values + k * height * inner, b->values + m * inner * width,
                   c->values + places[column] * height * width);
     }

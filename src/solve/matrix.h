@@ -41,11 +41,12 @@ weft_status weft_matrix_create_map(weft_work *work, const weft_matrix *a, weft_m
 typedef struct {
   int components, nodes; // the most of an element
   double terms;          // the entries of all elements' matrices
+  bool is_dense;         // a basis is, so that an apply costs more than a product with those
 } weft_matrix_size;
 
 // Zeros unless there is an operator, with one restriction in each term, and its components one after another.
 weft_matrix_size weft_measure_assembly(weft_operator *op, int64_t n);
-// The matrix of a symmetric one, without the unknowns whose weights are 0. These are on the host.
+// The matrix of a symmetric one, without the unknowns whose weights are 0. These are the inverse diagonal, on the host.
 weft_status weft_matrix_assemble(weft_work *work, weft_operator *op, int64_t n, const double *weights, weft_matrix *a);
 
 #endif

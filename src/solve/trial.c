@@ -2,6 +2,8 @@
 // well. Where cells lock, as in a thin plate or in rubber, no coarser level helps, and a small problem is factorised.
 #include "solver.h"
 
+#include "matrix.h"
+
 // In a smaller solve, smoothing on the diagonal is too small a share of the time.
 bool weft_solver_starts_light(const weft_solver *solver) {
   const int64_t least_unknowns = 1000000;
@@ -38,11 +40,15 @@ static weft_status apply(weft_map *map, int flags, weft_span x, weft_span y) {
 
 // What the rest of the solve would cost at its rate so far, in multiplications of a factorisation.
 static double find_budget(const weft_solver *solver, double target) {
-  const double most_iterations = 500, per_unknown = 1000, most = 1e10;
+  const double most_iterations = 500, per_unknown = 1000, per_term = 2, slowing = 4, most = 1e10;
   const double *const seen = solver->krylov.seen, rr = seen[WEFT_KRYLOV_RR];
   const double gained = log(seen[WEFT_KRYLOV_FIRST_RR] / rr), wanted = log(rr / target / target);
   const double left = gained > 0 ? fmin(WEFT_TRIAL_ITERATIONS * wanted / gained, most_iterations) : most_iterations;
-  return fmin(left * per_unknown * (double)solver->n, most);
+  // Assembling takes an apply for each of an element's unknowns, and an iteration about ten. At the high orders
+  // where that matters, the first iterations are far quicker than the rest.
+  const weft_matrix_size size = weft_measure_assembly(weft_map_get_operator(solver->multigrid->levels->map), solver->n);
+  const double applies = size.is_dense ? 10 * slowing * left - size.nodes * size.components : 0;
+  return fmin(fmax(left * per_unknown * (double)solver->n, applies * per_term * size.terms), most);
 }
 
 weft_status weft_solver_end_trial(weft_solver *solver, double target) {
