@@ -7,7 +7,7 @@
 
 typedef struct {
   const solve_options *options;
-  weft_context *context, *sparing;
+  weft_context *context;
   weft_problem *problem;
   weft_space *space; // these two are the problem's
   weft_solver *solver;
@@ -71,10 +71,9 @@ static weft_status set_up(solve_run *run) {
   result->dofs *= result->components;
   if (run->options->physics >= MAXWELL) result->components = result->dimension;
   if (run->options->probes.count) TRY(blame("probe", check_probes(run, mesh)));
-  run->sparing = choose_sparing(run->context, result->dofs);
-  TRY(allow_compiling(run->sparing, false));
   TRY(weft_space_allocate(run->space, &run->u));
   TRY(weft_problem_get_operator(run->problem, &op));
+  TRY(weft_operator_prepare(op, 0)); // so that it compiles while the load waits for its own kernels
   TRY(weft_problem_get_load(run->problem, &(weft_span){0}));
   return weft_problem_impose(run->problem, run->u);
 }
@@ -94,7 +93,6 @@ static weft_status iterate(solve_run *run) {
   solve_result *result = &run->result;
   weft_span b;
   TRY(weft_problem_get_load(run->problem, &b));
-  TRY(allow_compiling(run->sparing, true));
   run->next_progress = wall_seconds() + 0.5;
   if (isatty(STDERR_FILENO)) TRY(weft_solver_set_monitor(run->solver, show_progress, run));
   const weft_status status = weft_solver_solve(run->solver, b, run->u);
@@ -115,7 +113,6 @@ static weft_status measure(solve_run *run) {
     TRY(weft_problem_get_reactions(run->problem, run->u, o->formulas[DIRICHLET].count, reactions));
     TRY(add_reactions(o, reactions, result));
   }
-  TRY(allow_compiling(run->sparing, false));
   TRY(add_measures(o, run->problem, run->u, result));
   TRY(get_problem_number(run->problem, "levels", &result->levels));
   TRY(get_problem_number(run->problem, "zero_mean", &zero_mean));
@@ -137,7 +134,6 @@ static weft_status write_output(solve_run *run) {
 
 static weft_status report_run(solve_run *run) {
   weft_operator *op = NULL;
-  TRY(allow_compiling(run->sparing, true));
   TRY(weft_problem_get_operator(run->problem, &op));
   TRY(weft_operator_get_info(op, "path", &run->result.path));
   TRY(weft_context_get_info(run->context, "device", &run->result.device));

@@ -47,10 +47,7 @@ weft_status check_output(const solve_options *o);
 // Whether the output goes where the result would be printed.
 bool writes_to_standard_output(const solve_options *o);
 
-// Gives the context if only the kernels of the iteration should be compiled, and otherwise NULL.
-weft_context *choose_sparing(weft_context *context, int64_t unknowns);
-weft_status allow_compiling(weft_context *sparing, bool allowed);
-// Turns the default of jit into lazy, unless the run is deterministic. Nothing is then left to spare.
+// Makes lazy the default of jit.
 weft_status compile_lazily(weft_context *context);
 
 // The mesh, the set-up, the preconditioner, the iteration, the measures and the output.

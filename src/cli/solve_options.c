@@ -166,23 +166,7 @@ weft_status check_output(const solve_options *o) {
   return error ? FAIL(WEFT_ERROR_FILE, "cannot write %s: %s", o->output, strerror(error)) : WEFT_OK;
 }
 
-// On a small problem the fallback does the whole set-up in less time than one compilation takes. The choice depends on
-// the size alone, which keeps a deterministic solve so.
-weft_context *choose_sparing(weft_context *context, int64_t unknowns) {
-  const int64_t most_unknowns = 30000;
-  const char *jit = NULL;
-  const bool automatic = weft_context_get_info(context, "jit", &jit) == WEFT_OK && !strcmp(jit, "auto");
-  return automatic && !is_gpu(context) && unknowns <= most_unknowns ? context : NULL;
-}
-
-weft_status allow_compiling(weft_context *sparing, bool allowed) {
-  return sparing ? weft_context_set_option(sparing, "jit", allowed ? "auto" : "off") : WEFT_OK;
-}
-
 weft_status compile_lazily(weft_context *context) {
-  const char *jit = NULL, *deterministic = NULL;
-  TRY(weft_context_get_info(context, "jit", &jit));
-  TRY(weft_context_get_info(context, "deterministic", &deterministic));
-  const bool is_free = !strcmp(jit, "auto") && !strcmp(deterministic, "0");
-  return is_free ? weft_context_set_option(context, "jit", "lazy") : WEFT_OK;
+  const char *const asked = getenv("WEFT_JIT");
+  return asked && *asked ? WEFT_OK : weft_context_set_option(context, "jit", "lazy");
 }

@@ -64,6 +64,10 @@ weft_status weft_stage(weft_context *context, weft_span span, int access, void *
 // it also reports and resets function_status. With device spans only, on a GPU, it calls no driver function.
 weft_status weft_stage_end(weft_context *context, int mark, weft_status status);
 
+// Whether this job fills the cache for others, as under `weft precompile`.
+static inline bool weft_context_precompiles(const weft_context *context) {
+  return weft_device_precompiles(context->device);
+}
 static inline int weft_context_threads(const weft_context *context) { return weft_device_threads(context->device); }
 
 #endif

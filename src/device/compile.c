@@ -256,6 +256,14 @@ bool weft_device_is_lazy(const weft_device *device) {
   return jit_mode(device) == WEFT_JIT_LAZY && !device->properties.is_gpu && !weft_device_is_deterministic(device);
 }
 
+bool weft_device_is_sparing(const weft_device *device) {
+  return jit_mode(device) == WEFT_JIT_LAZY && !device->properties.is_gpu && weft_device_is_deterministic(device);
+}
+
+bool weft_device_precompiles(const weft_device *device) {
+  return (device->rehearses_for ? device->rehearses_for : device)->precompiles;
+}
+
 weft_status weft_device_order(weft_device *device, const weft_program *program, weft_digest *key) {
   weft_build build = build_for(device, program);
   bool is_complete = false;

@@ -89,6 +89,10 @@ weft_status weft_device_compile(weft_device *device, const weft_program *program
 
 // Whether the library's own kernels may start on the fallback, and change to compiled ones later.
 bool weft_device_is_lazy(const weft_device *device);
+// What is left of that in deterministic mode: sizes alone decide, once and for all, and neither the cache nor the
+// clock.
+bool weft_device_is_sparing(const weft_device *device);
+bool weft_device_precompiles(const weft_device *device);
 // The same as weft_device_compile for a kernel in memory or in the cache. Any other is NULL.
 weft_status weft_device_find(weft_device *device, const weft_program *program, weft_compiled **compiled);
 // Starts on another thread what weft_device_compile would have to do. That call then waits, and reports any fault.

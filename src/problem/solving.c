@@ -1,8 +1,8 @@
 // Builds a problem's solver, with its fixed unknowns and multigrid levels, and runs it.
 #include "problem.h"
 
-#include "base/text.h"
 #include "checks.h"
+#include "core/context.h"
 #include "mesh/mesh.h"
 #include "potentials.h"
 #include "solve/solver.h"
@@ -237,7 +237,7 @@ static weft_status need_solver(weft_problem *problem) {
   const uint64_t fixed_hash = hash_fixed(problem);
   if (problem->solving.solver && problem->solving.fixed_hash == fixed_hash) return WEFT_OK;
   weft_problem_drop_solver(problem);
-  if (weft_environment("WEFT_PRECOMPILE")) WEFT_TRY(precompile_cycles(problem));
+  if (weft_context_precompiles(problem->context)) WEFT_TRY(precompile_cycles(problem));
   WEFT_TRY(create_solver(problem, problem->terms.ops.jacobian, &solver));
   if (is_nonlinear(problem)) WEFT_TRY(create_newton(problem, solver));
   WEFT_TRY(needs_stand_in(problem, solver) ? add_stand_in(problem, solver)

@@ -1,6 +1,6 @@
 #include "coarse.h"
 
-#include "base/text.h"
+#include "core/context.h"
 #include "hiptmair.h"
 #include "inverses.h"
 #include "kernels/algebra/sparse.h"
@@ -192,9 +192,7 @@ static weft_status pays(weft_coarse *c, const weft_level *level, int64_t finest,
 
 // A job that fills the cache, or that looks for kernels ahead of a solve, must meet those of any size of mesh.
 static bool looks_for_kernels(weft_context *context) {
-  const char *dry_run = NULL;
-  return weft_environment("WEFT_PRECOMPILE") ||
-         (weft_context_get_info(context, "dry_run", &dry_run) == WEFT_OK && *dry_run == '1');
+  return weft_context_precompiles(context) || weft_device_get_properties(context->device)->dry_run;
 }
 
 static weft_status rehearse(weft_coarse *c, const weft_level *level) {

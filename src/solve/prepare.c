@@ -36,6 +36,18 @@ static weft_status explain_need_of_diagonal(weft_status status) {
                    weft_last_error());
 }
 
+// Before any of them runs, so that kernels which compile in the background do so side by side.
+static weft_status prepare_maps(const weft_solver *solver) {
+  const weft_multigrid *const multigrid = solver->multigrid;
+  WEFT_TRY(weft_map_prepare(solver->map, 0));
+  for (int i = 1; i < multigrid->count && tries_multigrid(solver); i++) {
+    WEFT_TRY(weft_map_prepare(multigrid->levels[i].prolongation, WEFT_TRANSPOSE));
+    WEFT_TRY(weft_map_prepare(multigrid->levels[i].map, 0));
+    WEFT_TRY(weft_map_prepare(multigrid->levels[i].prolongation, 0));
+  }
+  return WEFT_OK;
+}
+
 static weft_status prepare_multigrid(const weft_solver *solver) {
   const weft_cycle cycle = solver->method == &weft_gmres    ? WEFT_GENERAL_CYCLE
                            : solver->method == &weft_minres ? WEFT_INDEFINITE_CYCLE
@@ -72,7 +84,7 @@ weft_status weft_solver_prepare(weft_solver *solver) {
   double **const vectors[] = {&solver->residual, &solver->direction, &solver->product, &solver->earlier};
   weft_solver_note_change(solver);
   for (int i = 0; i < 4; i++) WEFT_TRY(weft_work_need(&solver->base.work, solver->n, vectors[i]));
-  WEFT_TRY(weft_map_prepare(solver->map, 0));
+  WEFT_TRY(prepare_maps(solver));
   WEFT_TRY(explain_need_of_diagonal(weigh(solver)));
   WEFT_TRY(weft_solver_find_units(solver));
   weft_coarse_clear(&solver->multigrid->coarse);

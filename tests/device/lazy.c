@@ -98,7 +98,8 @@ static void check_exceptions(void) {
   end_job(on);
 
   on = begin_job("cache", "deterministic", "1", false);
-  tap_ok(logged("compiled") && !logged("in the background"), "a deterministic job compiles its set-up at once");
+  tap_ok(!logged("compiled") && !logged("loaded"), "a deterministic job leaves a small set-up to the fallback");
+  tap_ok(applies_rightly(on) && has_path(on, "fused") && !logged("in the background"), "but no apply");
   end_job(on);
 }
 

@@ -15,12 +15,20 @@ static const double runs_of_a_kernel = 5; // that an apply is expected to have l
 static double seconds_of_a_run(const weft_fused *fused) {
   const double seconds_a_term = 2.5e-9;
   const weft_plan *const plan = &fused->plan;
-  double terms = plan->rows;
+  double terms = plan->rows, moved = 0;
   for (const weft_field_plan *field = plan->fields; field < plan->fields + plan->sources + plan->sinks; field++) {
+    if (field->kind == WEFT_FIELD_DENSE) moved += field->components * field->nodes * 4.0;
     if (field->kind == WEFT_FIELD_TENSOR) terms += field->components * field->derivatives * 3.0;
     if (field->kind == WEFT_FIELD_DENSE) terms += field->components * field->derivatives * field->nodes / 8.0;
   }
-  return seconds_a_term * terms * plan->points * plan->repeats * (double)fused->arguments.elements;
+  return seconds_a_term * (terms * plan->points + moved) * plan->repeats * (double)fused->arguments.elements;
+}
+
+bool weft_lazy_is_spared(const weft_fused *fused) {
+  const weft_plan *const plan = &fused->plan;
+  const bool is_apply = weft_is_hot(plan) && !plan->fields[plan->sources].strided; // as values at points would be
+  return weft_device_is_sparing(fused->context->device) && !is_apply &&
+         runs_of_a_kernel * seconds_of_a_run(fused) < small_kernel;
 }
 
 weft_status weft_lazy_begin(weft_fused *fused, const weft_program *program, weft_text source) {

@@ -121,10 +121,13 @@ static void note_features(weft_plan *plan) {
 }
 
 // Only the library's own functions are, since a fault in a user's source must show at once.
-static bool is_lazy(const weft_request *request) {
+static bool may_stay_uncompiled(const weft_request *request) {
   const weft_code *const code = &request->step[request->own_step].code;
-  const bool is_own = code->builtin || weft_starts_with(code->name, "weft_");
-  return is_own && code->compiled && !code->derived && weft_device_is_lazy(request->context->device);
+  return (code->builtin || weft_starts_with(code->name, "weft_")) && code->compiled && !code->derived;
+}
+
+static bool is_lazy(const weft_request *request) {
+  return may_stay_uncompiled(request) && weft_device_is_lazy(request->context->device);
 }
 
 static weft_status compile(const weft_request *request, weft_fused *fused) {
@@ -135,6 +138,7 @@ static weft_status compile(const weft_request *request, weft_fused *fused) {
     if (strcmp(jit, "require") != 0) return WEFT_OK;
     return WEFT_FAIL(WEFT_ERROR_COMPILE, "jit is 'require', but function '%s' has no source", code->name);
   }
+  if (may_stay_uncompiled(request) && weft_lazy_is_spared(fused)) return WEFT_OK;
   weft_text source = {0};
   weft_status status = weft_make_source(request, fused, &source);
   const weft_program program = {.label = code->name,

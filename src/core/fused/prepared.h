@@ -79,6 +79,8 @@ weft_status weft_make_source(const weft_request *request, const weft_fused *fuse
 // Sets the precision of the arithmetic, and replaces the tables that come with a launch.
 weft_status weft_upload_tables(weft_fused *fused, bool single);
 
+// Whether the kernel stays on the fallback for good, in a deterministic job.
+bool weft_lazy_is_spared(const weft_fused *fused);
 // Takes over the program's source.
 weft_status weft_lazy_begin(weft_fused *fused, const weft_program *program, weft_text source);
 // Orders the compiled kernel if the next run calls for it.

@@ -3,6 +3,7 @@
 
 #include "cli/report.h"
 #include "solve/verdict.h"
+#include <string.h>
 
 typedef struct {
   const solve_options *options;
@@ -79,6 +80,19 @@ static weft_status assemble_load(solve_run *run) {
   TRY(level_assemble(fine, &run->work, MPI_SUM, run->x));
   TRY_PETSC(VecAXPY(run->b, -1, run->x));
   return WEFT_OK;
+}
+
+// On a small problem the fallback does the whole set-up in less time than one compilation takes. The choice depends on
+// the size alone, which keeps a deterministic solve so.
+static weft_context *choose_sparing(weft_context *context, int64_t unknowns) {
+  const int64_t most_unknowns = 30000;
+  const char *jit = NULL;
+  const bool automatic = weft_context_get_info(context, "jit", &jit) == WEFT_OK && !strcmp(jit, "auto");
+  return automatic && !is_gpu(context) && unknowns <= most_unknowns ? context : NULL;
+}
+
+static weft_status allow_compiling(weft_context *sparing, bool allowed) {
+  return sparing ? weft_context_set_option(sparing, "jit", allowed ? "auto" : "off") : WEFT_OK;
 }
 
 static weft_status set_up(solve_run *run) {
