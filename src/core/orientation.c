@@ -141,7 +141,7 @@ weft_status weft_restriction_create_subset(weft_restriction *whole, int64_t coun
 weft_status weft_restriction_square(weft_restriction *r, int shift, weft_restriction **square) {
   weft_restriction **const kept = &r->squares[WEFT_MAX_SHIFT + shift];
   *square = *kept;
-  if (*kept) return WEFT_OK;
+  if (r->squared[WEFT_MAX_SHIFT + shift]) return WEFT_OK;
   const int64_t rows = r->elements * r->nodes;
   int8_t *products = NULL;
   bool any = false;
@@ -158,5 +158,6 @@ weft_status weft_restriction_square(weft_restriction *r, int shift, weft_restric
   const weft_status status = any ? copy_and_orient(r, r->elements, NULL, BANDS, products, kept) : WEFT_OK;
   free(products);
   *square = *kept;
+  r->squared[WEFT_MAX_SHIFT + shift] = status == WEFT_OK;
   return status;
 }

@@ -32,10 +32,11 @@ struct weft_restriction {
   weft_batched_offsets *batched;          // owns every copy of the offsets
   int lane_bits;                          // a batch of the copy on the host has 1 << lane_bits lanes
   // What has been found out about the offsets, so that no kernel looks again.
-  int tried_side;    // see weft_restriction_get_batched
-  bool compressible; // with that side
-  bool holes;        // some are -1
-  bool distinct;     // known to hold: no element names an entry twice
+  int tried_side;            // see weft_restriction_get_batched
+  bool compressible;         // with that side
+  bool holes;                // some are -1
+  bool distinct;             // known to hold: no element names an entry twice
+  bool squared[WEFT_SHIFTS]; // each of the squares has been looked for
   bool repeats_known, repeats_early, coverage_known;
   weft_coverage coverage;
   weft_memo orders; // in which sums go through it

@@ -85,7 +85,7 @@ WEFT_INLINE weft_indices weft_extend_indices(weft_indices first, weft_indices se
 /* Compilers convert all lanes at once only by way of 32 bits. */
 WEFT_INLINE weft_real weft_load_signs(const int8_t *place) {
   int32_t signs __attribute__((vector_size(4 * WEFT_LANES))) = {0};
-  WEFT_EACH_LANE_(lane) signs[lane] = place[lane];
+  WEFT_EACH_LANE_(lane) signs[lane] = (int32_t)place[lane];
   return __builtin_convertvector(signs, weft_real);
 }
 

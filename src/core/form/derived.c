@@ -21,7 +21,8 @@ weft_status weft_form_allows(const weft_form *form, weft_factors kind, bool *all
 static bool pays(const weft_form *form, weft_factors kind) {
   const int saved = form->recipe.factors - (form->per_point ? form->coefficient_components : 0);
   const int repeats = form->componentwise ? form->trial.restriction->components : 1;
-  return weft_deriving_pays(form->geometry, kind, saved, repeats, form->coefficient_components == 1);
+  return weft_deriving_pays(form->geometry, kind, saved, repeats,
+                            form->coefficient_components == 1 && !form->recipe.is_pairing);
 }
 
 weft_status weft_form_choose(const weft_form *form, weft_factors *kind) {

@@ -22,7 +22,8 @@ static int kind_of(const weft_port *port, bool source) {
   if (port->mode == WEFT_MODE_POSITION) return WEFT_FIELD_POSITION;
   if (port->mode == WEFT_WEIGHT) return port->basis->pencils.tensor ? WEFT_FIELD_WEIGHT : WEFT_FIELD_WEIGHTS;
   if (port->data) return WEFT_FIELD_DATA;
-  if (any_basis(port) || port->probed_shift) return weft_port_is_tensor(port) ? WEFT_FIELD_TENSOR : WEFT_FIELD_DENSE;
+  if (port->probed_shift) return WEFT_FIELD_DENSE;
+  if (any_basis(port)) return weft_port_is_tensor(port) ? WEFT_FIELD_TENSOR : WEFT_FIELD_DENSE;
   const weft_restriction *const restriction = port->restriction;
   const bool uniform = !restriction->offsets && restriction->node_stride == 0 && restriction->element_stride == 0;
   return source && uniform && !port->componentwise ? WEFT_FIELD_UNIFORM : WEFT_FIELD_NODAL;
@@ -41,7 +42,8 @@ weft_line_table weft_port_line(const weft_port *port, const weft_field_plan *fie
 // That saves sweeps, but makes them longer and takes the values through the box twice more. On a GPU, whose team must
 // also wait twice more, it has lost at every order up to 8.
 static bool should_interpolate_first(const weft_request *request, const weft_port *port, bool source) {
-  if (port->mode != WEFT_GRADIENT || request->pencils.dimension < 3 || (request->run == WEFT_RUN_PROBE && !source))
+  if (!port->basis || port->mode != WEFT_GRADIENT || request->pencils.dimension < 3 ||
+      (request->run == WEFT_RUN_PROBE && !source))
     return false;
   const weft_line_table *const lines = block_of(port)->axis;
   for (const weft_line_table *line = lines; line < lines + 2; line++)
@@ -53,7 +55,7 @@ static bool should_interpolate_first(const weft_request *request, const weft_por
 static void plan_axes(const weft_request *request, int f, weft_field_plan *field) {
   const weft_port *const port = &request->ports[f];
   field->nodes = weft_block_nodes(block_of(port));
-  for (int b = 0; b < port->block; b++) field->first_node += weft_block_nodes(&port->basis->block[b]);
+  for (int b = 0; b < port->block; b++) field->first_node += weft_block_nodes(&any_basis(port)->block[b]);
   field->interpolates_first = should_interpolate_first(request, port, f < request->sources);
   for (int axis = 0; axis < 3; axis++) {
     field->axis[axis].nodes = weft_port_line(port, field, axis, false).nodes;
