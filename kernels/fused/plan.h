@@ -115,6 +115,7 @@ typedef struct {
   int single;                   // its arithmetic is in float
   int ranged;                   // only some of the elements count
   int dimension;                // of the tensor bases, or 1
+  int flat_face;                // they have one axis more, along which a single layer of nodes is only copied
   int points;                   // in an element
   int length, across[2];        // the points of a pencil, and the pencils along y and z
   int box[3], box_channels;     // the extents of the scratch that holds values between sweeps

@@ -34,7 +34,7 @@ WEFT_INLINE void weft_prefetch_field_part(const weft_plan *plan, int f, weft_wor
 }
 
 // The next batch's entries at a run of nodes, and the offsets there of the batch after it. Most numberings keep such a
-// run together, all but its ends, so the last node but one stands for it.
+// run together, all but its ends, so the last node but one stands for it. A face's may lie a row of its cell apart.
 WEFT_INLINE void weft_prefetch_nodes(const weft_plan *plan, int f, weft_work work, int first, int count) {
   const weft_field_plan *const field = &plan->fields[f];
   const weft_field_arguments *const vector = &work.arguments->fields[f];
@@ -45,8 +45,10 @@ WEFT_INLINE void weft_prefetch_nodes(const weft_plan *plan, int f, weft_work wor
   first += field->first_node;
   if (f < plan->sources) weft_prefetch_offsets(&WEFT_AT(offsets, 0, first, work.batch.next + 1), count);
   WEFT_LOOP (c, field->components) {
-    weft_prefetch_entries(weft_component_entries(plan, f, work, c),
-                          &WEFT_AT(offsets, 0, first + (count > 1 ? count - 2 : 0), work.batch.next));
+    const weft_entries x = weft_component_entries(plan, f, work, c);
+    const int node = plan->flat_face ? count - 1 : count > 1 ? count - 2 : 0;
+    weft_prefetch_entries(x, &WEFT_AT(offsets, 0, first + node, work.batch.next));
+    if (plan->flat_face) weft_prefetch_entries(x, &WEFT_AT(offsets, 0, first + node / 2, work.batch.next));
   }
 }
 

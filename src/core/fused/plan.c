@@ -260,7 +260,8 @@ weft_status weft_make_plan(const weft_request *request, weft_plan *plan) {
     const weft_field_plan field = plan->fields[f] = plan_field(request, f);
     for (int d = 0; d < field.derivatives; d++) plan->has_joins |= field.joins[d] || field.negated[d];
   }
-  plan->dimension -= is_flat(request, plan);
+  plan->flat_face = is_flat(request, plan);
+  plan->dimension -= plan->flat_face;
   WEFT_TRY(plan_steps(request, plan));
   weft_dense_plan(request, plan);
   // Tiles have the shape of the FP64 matrix instruction, which is faster than any in float.
