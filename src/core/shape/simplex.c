@@ -134,7 +134,7 @@ static void sum_over_index(const weft_factor_basis *basis, int d, const double *
   int index[3] = {0};
   for (int m = 0; m < weft_simplex_node_count(d + 1, basis->order); m++, next_index(d + 1, basis->order, index)) {
     const double *const from = d + 1 < dimension ? find_sum(basis, d + 1, index) : basis->coefficients + m * n;
-    double factor[4], *const to = find_sum(basis, d, index);
+    double factor[4] = {0}, *const to = find_sum(basis, d, index);
     evaluate_factor(dimension, d, index, point, factor);
     if (index[d] == 0) memset(to, 0, (size_t)((dimension + 1) * n) * sizeof *to);
     weft_add_multiple(n, factor[0], from, to);
