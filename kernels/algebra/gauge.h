@@ -41,16 +41,17 @@ enum {
   WEFT_SQUARES
 };
 
-// The entries are multiplied by `scale`, which keeps their squares in range. `earlier` becomes a copy of x.
+// The entries are multiplied by `scale`, which keeps their squares in range. `earlier` becomes a copy of x. What
+// measures the solution is also multiplied by the `units`, unless those are NULL.
 WEFT_KERNEL(weft_gauge_squares, int64_t n, const double *weights, int is_weighted, const double *residual,
-            const double *x, double mean, double scale, double *earlier, double *result) {
+            const double *x, const double *units, double mean, double scale, double *earlier, double *result) {
   WEFT_REDUCE (i, n, sums, WEFT_SQUARES, result) {
-    const double w = weights[i], value = x[i], factor = w != 0 ? scale : 0;
-    const double scaled = factor * (is_weighted ? residual[i] : w * residual[i]), size = factor * value;
+    const double w = weights[i], value = x[i], common = w != 0 ? scale : 0, factor = units ? common * units[i] : common;
+    const double step = is_weighted ? residual[i] : w * residual[i], scaled = factor * step, size = factor * value;
     const double spread = factor * (value - mean), change = factor * (value - earlier[i]);
     earlier[i] = value;
     sums[WEFT_SQUARE_SCALED] += scaled * scaled;
-    sums[WEFT_SQUARE_WEIGHTED] += scaled * scaled / (w != 0 ? w : 1);
+    sums[WEFT_SQUARE_WEIGHTED] += (common * step) * (common * step) / (w != 0 ? w : 1);
     sums[WEFT_SQUARE_SIZE] += size * size;
     sums[WEFT_SQUARE_SPREAD] += spread * spread;
     sums[WEFT_SQUARE_CHANGE] += change * change;

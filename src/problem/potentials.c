@@ -54,10 +54,19 @@ static weft_status add_smoother(weft_work *scratch, weft_work *work, weft_level 
   return lacking > 0 && !on->is_coarse ? refuse_lack(on) : WEFT_OK;
 }
 
+static weft_status add_units(weft_work *scratch, weft_work *work, const weft_level *level,
+                             const weft_discretisation *on) {
+  double *directions = NULL;
+  WEFT_TRY(WEFT_WORK_NEW(scratch, directions, on->mesh->dimension * level->n));
+  WEFT_TRY(weft_space_get_directions(on->space, NULL, directions));
+  return weft_hiptmair_set_units(work, level, on->mesh->dimension, directions);
+}
+
 weft_status weft_add_potentials(weft_solver *solver, const weft_discretisation *on, bool is_coarsest) {
   weft_multigrid *const multigrid = solver->multigrid;
   weft_level *const level = &multigrid->levels[multigrid->count - 1];
   weft_work *const work = &multigrid->map.work, scratch = {.context = on->context};
   WEFT_TRY(weft_work_end(&scratch, add_smoother(&scratch, work, level, on)));
+  if (!on->is_coarse && !on->is_stand_in) WEFT_TRY(weft_work_end(&scratch, add_units(&scratch, work, level, on)));
   return is_coarsest ? describe_complex(work, on->space, &level->hiptmair->complex) : WEFT_OK;
 }

@@ -87,6 +87,7 @@ static weft_status add_vector_term(term_list *list) {
   const bool has_curl = weft_continuity_of(statement) == WEFT_HCURL;
   weft_formula *k = NULL, *c = NULL;
   WEFT_TRY(weft_statement_formula(list->work, statement, WEFT_KEY_DIFFUSION, &k));
+  if (k && list->on->is_stand_in && weft_formula_is_scalar(k)) WEFT_TRY(wrap(list->work, "abs(@)", &k));
   WEFT_TRY(weft_blame(statement, WEFT_KEY_REACTION, find_reaction(list, &c)));
   if (cells->space->continuity != weft_continuity_of(statement)) return add_mass(list, cells, c);
   const char *const name = c ? (has_curl ? "maxwell" : "grad_div") : (has_curl ? "curl_curl" : "div_div");

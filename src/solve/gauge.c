@@ -1,6 +1,7 @@
 // The norms by which a solve is judged.
 #include "solver.h"
 
+#include "hiptmair.h"
 #include "kernels/algebra/gauge.h"
 
 static weft_status take_sums(const weft_solver *solver, weft_stretch part, const double *x, const double *b,
@@ -83,9 +84,11 @@ static weft_status gauge_stretch(const weft_solver *solver, weft_stretch part, c
   const double count = fmax(sums[WEFT_SUM_COUNT], 1);
   const double typical =
       fmax(fmax(sums[WEFT_SUM_MAGNITUDE], sums[WEFT_SUM_WEIGHT] * gauge->residual * part.unit) / count, 1e-300);
-  const double mean = solver->multigrid->levels->hiptmair ? 0 : sums[WEFT_SUM_X] / count;
+  const weft_hiptmair *const hiptmair = solver->multigrid->levels->hiptmair;
+  const double *const units = hiptmair ? hiptmair->units : NULL;
+  const double mean = hiptmair ? 0 : sums[WEFT_SUM_X] / count;
   WEFT_TRY(WEFT_LAUNCH(work->context, weft_gauge_squares, n, solver->weights + first, is_weighted, r + first, x + first,
-                       mean, 1 / typical, solver->earlier + first, work->sums));
+                       units, mean, 1 / typical, solver->earlier + first, work->sums));
   WEFT_TRY(weft_work_read(work, work->sums, WEFT_SQUARES, squares));
   double *const norms[WEFT_SQUARES] = {[WEFT_SQUARE_SCALED] = &gauge->scaled,
                                        [WEFT_SQUARE_WEIGHTED] = &gauge->weighted,

@@ -55,6 +55,22 @@ weft_status weft_hiptmair_create(weft_work *work, weft_level *level, weft_operat
   return weft_work_read(work, work->sums, 1, lacking);
 }
 
+// An unknown is the field times an edge or a face, so across a thin cell a large error would look small. The units
+// leave the norm of a uniform field as it is.
+weft_status weft_hiptmair_set_units(weft_work *work, const weft_level *level, int dimension, double *directions) {
+  const int64_t n = level->n;
+  double square = 0;
+  for (int64_t i = 0; i < n; i++) {
+    double own = 0;
+    for (int d = 0; d < dimension; d++) own += directions[d * n + i] * directions[d * n + i];
+    directions[i] = own;
+    square += own / (double)n;
+  }
+  for (int64_t i = 0; i < n; i++) directions[i] = directions[i] > 0 ? sqrt(square / directions[i]) : 1;
+  WEFT_TRY(weft_work_vector(work, n, &level->hiptmair->units));
+  return weft_copy(work->context, weft_host_span(directions, n), weft_device_span(level->hiptmair->units, n));
+}
+
 static weft_status shake(const weft_work *work, int64_t n, const double *weights, double *x) {
   WEFT_TRY(WEFT_LAUNCH(work->context, weft_vector_even_noise, n, weights, x));
   return weft_work_weigh(work, n, false, weights, x, x);
@@ -79,7 +95,9 @@ weft_status weft_hiptmair_find_stiffness(const weft_work *work, const weft_level
   WEFT_TRY(find_potential(work, own, own->result));
   WEFT_TRY(weft_fill(work->context, field, 0));
   WEFT_TRY(weft_map_run(own->derivative, WEFT_ADD, own->potential, own->result));
-  WEFT_TRY(weft_norm(work->context, WEFT_NORM_2, field, &size));
+  WEFT_TRY(
+      weft_work_combine(work, level->n, (weft_combination){.c = 1, .weights = own->units, .f = own->result}, spare));
+  WEFT_TRY(weft_norm(work->context, WEFT_NORM_2, force, &size));
   WEFT_TRY(weft_map_run(level->map, 0, own->result, spare));
   WEFT_TRY(weft_work_mask(work, level->n, level->weights, spare, spare));
   WEFT_TRY(weft_norm(work->context, WEFT_NORM_2, force, &held));

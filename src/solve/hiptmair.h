@@ -24,12 +24,15 @@ struct weft_hiptmair {
   weft_map *derivative;
   double *diagonal, *weights, *potential; // on the potentials
   double *is_free, *result;
+  double *units;        // on the finest level: they turn unknowns into the field's own size, whatever the cell's
   weft_complex complex; // the owner sets it on the coarsest level
 };
 
 // Gives the level this smoother, which `work` holds. It counts the potentials on which the mass is `lacking`.
 weft_status weft_hiptmair_create(weft_work *work, weft_level *level, weft_operator *derivative, weft_operator *mass,
                                  double *lacking);
+// Sets the units from the unknowns' directions, which are as in a weft_complex_space and get used up.
+weft_status weft_hiptmair_set_units(weft_work *work, const weft_level *level, int dimension, double *directions);
 // Sets b to the residual of noise whose derivatives have as much energy as the rest. Plain noise is nearly all theirs.
 weft_status weft_hiptmair_excite(const weft_work *work, const weft_level *level);
 // Estimates the eigenvalue of the softest derivatives, once the level has its weights. If rounding hides them, that is

@@ -96,7 +96,7 @@ static weft_status explain_breakdown(const weft_krylov *krylov) {
                    krylov->seen[WEFT_KRYLOV_ITERATIONS],
                    weft_krylov_outcome(krylov) == WEFT_BROKEN_DOWN
                        ? krylov->is.method->breakdown
-                       : "a value is not finite or too large to square, or the operator is singular");
+                       : "a value is not finite or too large to square, or the operator is singular or indefinite");
 }
 
 // Leaves `ended` false if the iterations run out.
