@@ -42,6 +42,23 @@ WEFT_KERNEL(weft_sample_normals, int64_t elements, int64_t points, int dimension
   }
 }
 
+// Moves a side's points by a share of their Jacobian's last column, which leads into the cell.
+WEFT_KERNEL(weft_sample_step_inside, int64_t elements, int64_t points, int dimension, int space, double share,
+            const double *jacobians, double *positions) {
+  WEFT_RESHAPE(const double, J, jacobians, points *space, dimension, elements);
+  WEFT_FORALL (i, elements * space * points)
+    positions[i] += share * WEFT_AT(J, i % (points * space), dimension - 1, i / (points * space));
+}
+
+// Where values on a face jump away from those one and two steps inside, this gives them the limit from the inside.
+WEFT_KERNEL(weft_sample_limit, int64_t elements, int64_t length, int64_t stride, const double *near, const double *far,
+            double *values) {
+  WEFT_FORALL (i, elements * length) {
+    double *const value = values + i / length * stride + i % length;
+    if (fabs(*value - near[i]) > 4 * fabs(near[i] - far[i])) *value = 2 * near[i] - far[i];
+  }
+}
+
 // Multiplies the values by the points' measures, and integrates the square of their difference from `others`, if any.
 WEFT_KERNEL(weft_sample_weigh, int64_t elements, int64_t points, int components, const double *measures,
             const double *others, double *values, double *result) {

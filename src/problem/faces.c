@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "core/side.h"
 #include "fields.h"
+#include "kernels/problem/sample.h"
 
 #include <math.h>
 #include <string.h>
@@ -31,26 +32,27 @@ static int64_t count_values(const weft_sites *sites, int components) {
   return sites->elements * components * sites->points;
 }
 
-// Formulas take normals of three coordinates.
-static weft_status find_normals(side_points *at) {
+// Gives the `width` values of a mode of the geometry as [face][component][point], with zeros up to `components`.
+static weft_status evaluate_geometry(const side_points *at, weft_mode mode, int width, int components,
+                                     const double **result) {
   const weft_sites *const sites = &at->sites;
-  const int64_t length = count_values(sites, 3);
+  const int64_t length = count_values(sites, components);
   weft_restriction *layout = NULL;
   weft_function *identity = NULL;
   weft_operator *copy = NULL;
-  double *normals = NULL;
-  WEFT_TRY(weft_restriction_create_strided(at->work->context, sites->elements, (int)sites->points, sites->dimension, 1,
-                                           sites->points, 3 * sites->points, length, &layout));
+  double *values = NULL;
+  WEFT_TRY(weft_restriction_create_strided(at->work->context, sites->elements, (int)sites->points, width, 1,
+                                           sites->points, components * sites->points, length, &layout));
   WEFT_TRY(weft_work_hold(at->work, layout));
   WEFT_TRY(weft_function_create_identity(at->work->context, &identity));
   WEFT_TRY(weft_work_hold(at->work, identity));
   WEFT_TRY(weft_operator_create(identity, &copy));
   WEFT_TRY(weft_work_hold(at->work, copy));
-  WEFT_TRY(weft_operator_add_input_geometry(copy, "n", at->block->side[at->side].geometry, WEFT_NORMAL));
-  WEFT_TRY(weft_operator_add_output(copy, "normals", layout, NULL, WEFT_VALUE));
-  WEFT_TRY(weft_work_vector(at->work, length, &normals));
-  at->sites.normals = normals;
-  return weft_operator_apply(copy, 0, (weft_span){0}, weft_device_span(normals, length));
+  WEFT_TRY(weft_operator_add_input_geometry(copy, "geometry", at->block->side[at->side].geometry, mode));
+  WEFT_TRY(weft_operator_add_output(copy, "values", layout, NULL, WEFT_VALUE));
+  WEFT_TRY(weft_work_vector(at->work, length, &values));
+  *result = values;
+  return weft_operator_apply(copy, 0, (weft_span){0}, weft_device_span(values, length));
 }
 
 static weft_status find_positions(side_points *at) {
@@ -65,13 +67,40 @@ static weft_status find_positions(side_points *at) {
 static weft_status sample(side_points *at, const weft_formula *formula, weft_target target) {
   int32_t *of_cell = NULL, *pieces = NULL;
   if (!weft_formula_is_constant(formula) && !at->sites.positions) WEFT_TRY(find_positions(at));
-  if (weft_formula_has_normal(formula) && at->faces->sides == 1 && !at->sites.normals) WEFT_TRY(find_normals(at));
+  if (weft_formula_has_normal(formula) && at->faces->sides == 1 && !at->sites.normals)
+    WEFT_TRY(evaluate_geometry(at, WEFT_NORMAL, at->sites.dimension, 3, &at->sites.normals));
   if (formula->count > 1) {
     WEFT_TRY(weft_assign_pieces(at->work, at->faces->space->mesh, formula, &of_cell));
     WEFT_TRY(WEFT_WORK_NEW(at->work, pieces, at->block->count));
     for (int64_t f = 0; f < at->block->count; f++) pieces[f] = of_cell[at->block->cells[at->side][f]];
   }
   return weft_sample_sites(at->work, formula, &at->sites, pieces, target);
+}
+
+static bool varies_within_pieces(const weft_formula *formula) {
+  for (int i = 0; i < formula->count; i++)
+    if (!formula->pieces[i].expression.constant) return true;
+  return false;
+}
+
+// A formula that jumps on a face gives each side its own cell's value. The step also clears a curved face's error.
+static weft_status take_limit_from_inside(side_points *at, const weft_formula *formula, weft_target target) {
+  const double step = 1e-3;
+  const weft_sites *const sites = &at->sites;
+  const int dimension = at->faces->space->mesh->dimension, width = dimension * sites->dimension;
+  const double *jacobians = NULL;
+  weft_target inside[2];
+  WEFT_TRY(evaluate_geometry(at, WEFT_GRADIENT, width, width, &jacobians));
+  for (int i = 0; i < 2; i++) {
+    inside[i] = (weft_target){NULL, target.count, 0, target.count, target.matrix};
+    WEFT_TRY(weft_work_vector(at->work, count_values(sites, target.count), &inside[i].values));
+    WEFT_TRY(WEFT_LAUNCH(at->work->context, weft_sample_step_inside, sites->elements, sites->points, dimension,
+                         sites->dimension, step, jacobians, (double *)sites->positions));
+    WEFT_TRY(sample(at, formula, inside[i]));
+  }
+  return WEFT_LAUNCH(at->work->context, weft_sample_limit, sites->elements, target.count * sites->points,
+                     target.components * sites->points, inside[0].values, inside[1].values,
+                     target.values + target.first * sites->points);
 }
 
 enum { FIELD_U, FIELD_GRAD_U, FIELD_X, FIELD_N, FIELD_DX, FIELD_V, FIELD_GRAD_V, FIELD_KINDS };
@@ -117,6 +146,7 @@ static weft_status sample_coefficient(weft_work *work, const weft_faces *faces, 
     }
     target.first = is_penalty + side * target.count;
     WEFT_TRY(sample(&at, form->formula, target));
+    if (is_penalty && varies_within_pieces(form->formula)) WEFT_TRY(take_limit_from_inside(&at, form->formula, target));
   }
   return WEFT_OK;
 }

@@ -51,6 +51,8 @@ weft_status weft_create_terms(weft_work *work, const weft_discretisation *on, we
 weft_status weft_create_single_terms(weft_work *work, const weft_discretisation *on, weft_operator **sum);
 // The Krylov method that the terms call for.
 weft_status weft_choose_method(const weft_discretisation *on, int *choice);
+// Sets the flag if the reaction is 0 at some point of a cell, and no term of the user's may make up for that.
+weft_status weft_find_vanishing_reaction(weft_work *work, const weft_discretisation *on, bool *vanishes);
 
 weft_status weft_add_loads(const weft_discretisation *on, weft_span b);
 // Adds the load of f = 1.

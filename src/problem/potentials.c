@@ -1,5 +1,6 @@
 #include "potentials.h"
 
+#include "checks.h"
 #include "solve/hiptmair.h"
 #include "solve/solver.h"
 
@@ -32,11 +33,11 @@ static weft_status describe_complex(weft_work *work, weft_space *space, weft_com
 static weft_status refuse_lack(const weft_discretisation *on) {
   const char *const dashes = on->statement->dashes;
   const bool has_curl = on->space->continuity == WEFT_HCURL;
-  return WEFT_FAIL(
-      WEFT_ERROR_ARGUMENT,
-      "the problem is singular: where there is no %sreaction, any %s can be added to u; give all cells one. "
-      "About 1e-4 times the least %sdiffusion over the square of the mesh's width hardly changes %s u",
-      dashes, has_curl ? "gradient" : "curl", dashes, has_curl ? "curl" : "div");
+  return WEFT_FAIL(WEFT_ERROR_ARGUMENT,
+                   "the problem is singular: where there is no %sreaction, or too few points to see it, any %s can be "
+                   "added to u; give all cells one. "
+                   "About 1e-4 times the least %sdiffusion over the square of the mesh's width hardly changes %s u",
+                   dashes, has_curl ? "gradient" : "curl", dashes, has_curl ? "curl" : "div");
 }
 
 // The smoother keeps only the diagonal of their mass.
@@ -54,6 +55,16 @@ static weft_status add_smoother(weft_work *scratch, weft_work *work, weft_level 
   return lacking > 0 && !on->is_coarse ? refuse_lack(on) : WEFT_OK;
 }
 
+// The potentials' diagonal shows only those that lie wholly where there is no reaction.
+static weft_status warn_of_gaps(weft_work *scratch, const weft_discretisation *on) {
+  bool vanishes = false;
+  WEFT_TRY(weft_find_vanishing_reaction(scratch, on, &vanishes));
+  if (vanishes)
+    WEFT_WARN(on->context, "%sreaction is 0 in part of a cell, so the problem may be singular, and u wrong by a %s",
+              on->statement->dashes, on->space->continuity == WEFT_HCURL ? "gradient" : "curl");
+  return WEFT_OK;
+}
+
 static weft_status add_units(weft_work *scratch, weft_work *work, const weft_level *level,
                              const weft_discretisation *on) {
   double *directions = NULL;
@@ -67,6 +78,9 @@ weft_status weft_add_potentials(weft_solver *solver, const weft_discretisation *
   weft_level *const level = &multigrid->levels[multigrid->count - 1];
   weft_work *const work = &multigrid->map.work, scratch = {.context = on->context};
   WEFT_TRY(weft_work_end(&scratch, add_smoother(&scratch, work, level, on)));
-  if (!on->is_coarse && !on->is_stand_in) WEFT_TRY(weft_work_end(&scratch, add_units(&scratch, work, level, on)));
+  if (!on->is_coarse && !on->is_stand_in) {
+    WEFT_TRY(weft_work_end(&scratch, warn_of_gaps(&scratch, on)));
+    WEFT_TRY(weft_work_end(&scratch, add_units(&scratch, work, level, on)));
+  }
   return is_coarsest ? describe_complex(work, on->space, &level->hiptmair->complex) : WEFT_OK;
 }

@@ -196,6 +196,14 @@ static weft_status find_negative(weft_work *work, const weft_domain *domain, con
   return WEFT_OK;
 }
 
+weft_status weft_find_vanishing_reaction(weft_work *work, const weft_discretisation *on, bool *vanishes) {
+  weft_formula *c = NULL;
+  WEFT_TRY(weft_statement_formula(work, on->statement, WEFT_KEY_REACTION, &c));
+  if (!c || weft_own_terms_may_hold(on->statement)) return WEFT_OK;
+  WEFT_TRY(wrap(work, "if(abs(@) > 0, 1, -1)", &c));
+  return find_negative(work, on->cells, c, vanishes);
+}
+
 static weft_status choose_method(weft_work *work, const weft_discretisation *on, int *choice) {
   const weft_statement *const statement = on->statement;
   weft_formula *diffusion = NULL, *reaction = NULL;

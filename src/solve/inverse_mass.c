@@ -91,7 +91,8 @@ static weft_status check_term(const weft_operator *term, unsigned char *named, i
                "an inverse mass needs one-call mass operators on cells");
   const weft_restriction *const r = form->trial.restriction;
   if (!form->componentwise || r->signs || !form->trial.basis->weights)
-    return WEFT_FAIL(WEFT_ERROR_UNSUPPORTED, "an inverse mass needs a scalar basis with weights, and no orientations");
+    return WEFT_FAIL(WEFT_ERROR_UNSUPPORTED,
+                     "an inverse mass needs a plain scalar basis with weights, as of WEFT_L2, and no Piola map");
   for (int64_t e = 0; e < r->elements; e++) {
     for (int n = 0; n < r->nodes; n++) {
       const int64_t entry = weft_restriction_entry(r, e, n);

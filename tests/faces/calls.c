@@ -142,6 +142,11 @@ static void check_groups(weft_context *context) {
   TAP_MUST(weft_faces_create_penalty(on.interior, k, 5, &op));
   tap_near_array(4, applied(keep(op), 0, (double[]){1, 3, 7, 13}), (double[]){-4, -57, 55, 6}, 1e-15,
                  "each side has its own group's coefficient");
+  for (int i = 0; i < 2; i++) {
+    const char *const jump = i ? "if(x <= 1, 1 + x, 7 - x)" : "if(x < 1, 2, 6)";
+    tap_near_array(4, applied(face_operator(on.interior, PENALTY, jump, 5), 0, (double[]){1, 3, 7, 13}),
+                   (double[]){-4, -57, 55, 6}, 1e-14, "  and its own limit of %s", jump);
+  }
   TAP_MUST(weft_region_create(mesh, WEFT_BOUNDARY, "joint", &joint));
   tap_fails(weft_faces_create(on.space, keep(joint), (weft_rules){2, 2, 2}, &refused), WEFT_ERROR_ARGUMENT,
             "inside the mesh", "inner faces as a boundary");
