@@ -203,15 +203,27 @@ static void check_refusals(weft_context *context) {
   close_square(&s);
 }
 
+static void check_empty_jacobian(weft_context *context) {
+  square s = open_square(context, "none", "1", "2");
+  add(&s, NULL, "radiation", radiation, "u, dx, v", WEFT_NONLINEAR | WEFT_SYMMETRIC);
+  set(&s, "rhs", NULL, "16");
+  set(&s, "preconditioner", NULL, "jacobi");
+  tap_fails(weft_problem_solve(s.problem, s.u), WEFT_ERROR_CONVERGENCE, "another guess", "u^4 holds nothing at 0");
+  close_square(&s);
+}
+
 static void check_radiation(weft_context *context) {
   square s = open_square(context, "poisson", "1", "2");
-  double reaction = 0;
+  double value = 0, reaction = 0;
   add(&s, "right", "radiation", radiation, "u, dx, v", WEFT_NONLINEAR | WEFT_SYMMETRIC);
   set(&s, "neumann", "left", "16");
-  tap_fails(weft_problem_solve(s.problem, s.u), WEFT_ERROR_CONVERGENCE, "another guess",
-            "radiation alone holds nothing at 0");
+  // The Jacobian at 0 is singular, and rounding decides whether the step that it gives can be of use.
+  if (weft_problem_solve(s.problem, s.u) == WEFT_OK) {
+    TAP_MUST(weft_problem_probe(s.problem, s.u, 1, 2, (double[]){1, 0.3}, &value, NULL, NULL));
+    tap_near(value, 2, 1e-9, "radiation alone is solved from 0, or refused");
+  } else tap_ok(strstr(weft_last_error(), "another guess") != NULL, "radiation alone is solved from 0, or refused");
   TAP_MUST(weft_fill(context, s.u, 1));
-  tap_near(solve_at(&s, 1), 2, 1e-9, "  but does from another guess");
+  tap_near(solve_at(&s, 1), 2, 1e-9, "  and solved from another guess");
   set(&s, "neumann", NULL, NULL);
   TAP_MUST(weft_fill(context, s.u, 0));
   set(&s, "dirichlet", "left", "18");
@@ -288,6 +300,7 @@ static void check_without_jacobians(weft_context *context) {
 
 static void check_with_jacobians(weft_context *context) {
   check_radiation(context);
+  check_empty_jacobian(context);
   check_levels(context);
   check_cancelling(context);
 }
