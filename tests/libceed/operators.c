@@ -85,7 +85,7 @@ static void changing_data(const client *c) {
   CeedVectorGetLength(f.factors, &length);
   CeedVector other = make_vector(c, length, 2);
   for (int i = 0; i < 3; i++) apply(f.op, u, y);
-  if (c->is_weft) tap_ok(count_logged("repacked input qdata") == 1, "three applies repack their data once");
+  if (c->compiles) tap_ok(count_logged("repacked input qdata") == 1, "three applies repack their data once");
 
   static const char *const changes[] = {"Scale", "AXPY", "AXPBY", "PointwiseMult", "Reciprocal", "Copy", "SetValue"};
   for (int i = 0; i < 7; i++) {
@@ -101,7 +101,7 @@ static void changing_data(const client *c) {
     apply(f.op, u, y);
     compare(c, y, changes[i]);
   }
-  if (c->is_weft) tap_ok(count_logged("repacked input qdata") == 8, "each change repacks them once more");
+  if (c->compiles) tap_ok(count_logged("repacked input qdata") == 8, "each change repacks them once more");
 }
 
 static void multigrid(const client *c) {
@@ -179,9 +179,9 @@ static void identity(const client *c) {
 
 int main(void) {
   static const scenario scenarios[] = {
-      {"hexahedra", hexahedra},         {"dense bases", dense_bases}, {"composite", composite},
-      {"changing data", changing_data}, {"multigrid", multigrid},     {"many fields", many_fields},
-      {"identity", identity},
+      {"hexahedra", hexahedra, false},         {"dense bases", dense_bases, false}, {"composite", composite, false},
+      {"changing data", changing_data, false}, {"multigrid", multigrid, false},     {"many fields", many_fields, false},
+      {"identity", identity, false},
   };
   return run_scenarios(sizeof scenarios / sizeof *scenarios, scenarios);
 }

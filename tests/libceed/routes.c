@@ -2,12 +2,13 @@
 #include "tests/libceed/support.h"
 
 #define HOST_FACTOR 4
-#define DRIFT 1.001
+#define DRIFT 1.000000001
 
 #include <drifting.h>
 #include <host_only.h>
 #include <omp.h>
 #include <scaled.h>
+#include <stdlib.h>
 #include <string.h>
 
 static const lattice line = {1, 7, 2};
@@ -25,34 +26,14 @@ static CeedOperator make_simple(const client *c, CeedQFunction function, CeedEle
   return make_operator(c, function, 1, 1, operands);
 }
 
-static void check_apply(const client *c, CeedOperator op, const char *route) {
-  CeedSize columns = 0, rows = 0;
-  CeedOperatorGetActiveVectorLengths(op, &columns, &rows);
-  CeedVector y = make_vector(c, rows, 1);
-  apply(op, make_vector(c, columns, 2), y);
-  compare(c, y, "an apply");
-  check_route(c, op, route);
-}
-
-// Skips a scenario if the delegate is libCEED's CUDA back end, and that cannot run it.
-static bool cuda_lacks(const client *c, bool lacks, const char *feature) {
-  CeedMemType memory = CEED_MEM_HOST;
-  CeedGetPreferredMemType(c->ceed, &memory);
-  if (lacks && memory == CEED_MEM_DEVICE) tap_skip("libCEED's CUDA back end lacks them", "%s", feature);
-  return lacks && memory == CEED_MEM_DEVICE;
-}
-
 static void without_source(const client *c) {
   if (cuda_lacks(c, true, "QFunctions without source")) return;
   check_apply(c, make_simple(c, make_scaled(c, "", 2, NULL), NULL),
-              c->is_gpu ? "libCEED: the QFunction names no source" : "weft (fallback): the QFunction names no source");
+              c->compiles ? "libCEED: the QFunction names no source" : NULL);
   check_apply(c, make_simple(c, make_scaled(c, "no/such/file.h:scaled", 3, NULL), NULL),
-              c->is_gpu ? "libCEED: the QFunction's source file was not found"
-                        : "weft (fallback): the QFunction's source file was not found");
+              c->compiles ? "libCEED: the QFunction's source file was not found" : NULL);
   check_apply(c, make_simple(c, make_function(c, host_only, host_only_loc, NULL, 0, NULL), NULL),
-              !c->compiles ? NULL
-              : c->is_gpu  ? "libCEED: cannot compile host_only"
-                           : "weft (fallback): cannot compile host_only");
+              c->compiles ? "libCEED: cannot compile weft_ceed_host_only" : NULL);
 }
 
 // A GPU has only the source, as with libCEED's own back ends.
@@ -65,8 +46,91 @@ static void drifting(const client *c) {
   CeedVectorSetValue(zero, 0);
   for (int i = 0; i < 2; i++) {
     apply(ops[i], zero, make_vector(c, count_nodes(line), 1));
-    check_apply(c, ops[i], c->compiles ? "weft (fallback): the QFunction's source gives other values" : NULL);
+    check_apply(c, ops[i], c->compiles ? "libCEED: the QFunction's source gives other values" : NULL);
   }
+}
+
+static CeedOperator make_with_data(const client *c, CeedQFunction function, lattice l, CeedVector data) {
+  CeedElemRestriction nodes = make_restriction(c, l, 1, false);
+  CeedBasis basis = make_basis(c, l, 1, 4, true);
+  const operand operands[] = {{"u", CEED_EVAL_INTERP, 1, nodes, basis, NULL},
+                              {"data", CEED_EVAL_NONE, 1, make_strided(c, l.cells, 4, 1, NULL), NULL, data},
+                              {"v", CEED_EVAL_INTERP, 1, nodes, basis, NULL}};
+  return make_operator(c, function, 2, 1, operands);
+}
+
+// The two copies differ at one point of 4000, and at none while the data are 0.
+static void one_odd_point(const client *c) {
+  if (c->is_gpu) return;
+  const lattice l = {1, 1000, 2};
+  CeedVector data = make_vector(c, 4 * l.cells, 1);
+  CeedOperator op = make_with_data(c, make_function(c, if_negative, if_negative_loc, NULL, 0, NULL), l, data);
+  CeedVectorSetValue(data, 0);
+  check_apply(c, op, c->compiles ? "weft (fallback): no result so far could confirm" : NULL);
+  CeedScalar *values = NULL;
+  CeedVectorGetArrayWrite(data, CEED_MEM_HOST, &values);
+  for (int i = 0; i < 4 * l.cells; i++) values[i] = i == 2717 ? -1 : 1;
+  CeedVectorRestoreArray(data, &values);
+  check_apply(c, op, c->compiles ? "libCEED: the QFunction's source gives other values" : NULL);
+}
+
+// Rounding changes the ninth digit of this result, in either copy.
+static void cancelling(const client *c) {
+  if (!c->is_weft) return;
+  CeedVector data = make_vector(c, 4 * line.cells, 1);
+  CeedOperator op = make_with_data(c, make_function(c, cancelled, cancelled_loc, NULL, 0, NULL), line, data);
+  CeedVector zero = make_vector(c, count_nodes(line), 0);
+  CeedVectorSetValue(zero, 0);
+  apply(op, zero, make_vector(c, count_nodes(line), 1));
+  check_route(c, op, NULL);
+}
+
+static void small_components(const client *c) {
+  if (c->is_gpu) return;
+  CeedElemRestriction pairs = make_restriction(c, line, 2, true);
+  CeedBasis basis = make_basis(c, line, 2, 4, true);
+  const operand operands[] = {{"u", CEED_EVAL_INTERP, 2, pairs, basis, NULL},
+                              {"v", CEED_EVAL_INTERP, 2, pairs, basis, NULL}};
+  check_apply(c, make_operator(c, make_function(c, small_drift, small_drift_loc, NULL, 0, NULL), 1, 1, operands),
+              c->compiles ? "libCEED: the QFunction's source gives other values" : NULL);
+  check_apply(c, make_operator(c, make_function(c, rounded_zero, rounded_zero_loc, NULL, 0, NULL), 1, 1, operands),
+              NULL);
+}
+
+// Gives the number of applies until the route changed from that of a small job.
+static int apply_until_repaid(const client *c, CeedOperator op, lattice l) {
+  CeedVector u = make_vector(c, count_nodes(l), 1), y = make_vector(c, count_nodes(l), 2);
+  const char *route = "too little work";
+  int count = 0;
+  for (; count < 100000 && strstr(route, "too little work"); count++) {
+    apply(op, u, y);
+    weft_ceed_get_route(op, &route);
+  }
+  return count;
+}
+
+// A Ceed of its own is as lazy as a program's. Its kernels may be in the cache or not.
+static void lazy(const client *eager) {
+  if (!eager->is_weft || eager->is_gpu || !eager->compiles) return;
+  client c = *eager;
+  const lattice l = {1, 20000, 2};
+  unsetenv("WEFT_JIT");
+  CeedInit("/cpu/self/weft", &c.ceed);
+  CeedOperator op = make_simple(&c, make_scaled(&c, scaled_loc, 2, NULL), NULL);
+  for (int i = 0; i < 10; i++) apply(op, make_vector(&c, count_nodes(line), 1), make_vector(&c, count_nodes(line), 2));
+  check_route(&c, op, "weft (fallback): too little work so far");
+  tap_ok(count_logged("compiled") + count_logged("loaded") == 0, "a small job has no kernel");
+
+  op = make_simple(&c, make_scaled(&c, scaled_loc, 2, NULL), make_restriction(&c, l, 1, false));
+  tap_ok(apply_until_repaid(&c, op, l) > 1, "a large one starts without");
+  tap_ok(count_logged("runs in libCEED: too little work") == 1, "in libCEED, which is faster than the fallback");
+  check_route(&c, op, "weft (fused)");
+  tap_ok(count_logged("compiled weft_ceed") + count_logged("loaded weft_ceed") == 1, "and gets just one");
+
+  op = make_simple(&c, make_function(&c, by_macro, by_macro_loc, NULL, 0, NULL), make_restriction(&c, l, 1, false));
+  apply_until_repaid(&c, op, l);
+  check_route(&c, op, "libCEED: the QFunction's source gives other values");
+  CeedDestroy(&c.ceed);
 }
 
 static void with_defines(const client *c) {
@@ -76,31 +140,6 @@ static void with_defines(const client *c) {
 #else
   if (c->is_weft) tap_skip("libCEED 0.12 lacks it", "CeedAddJitDefine");
 #endif
-}
-
-static void oriented(const client *c) {
-  if (cuda_lacks(c, !CEED_VERSION_GE(0, 13, 0), "oriented restrictions")) return;
-  const CeedInt offsets[] = {0, 1, 2, 2, 3, 4};
-  const bool flipped[] = {false, true, false, true, false, false};
-  CeedElemRestriction restriction = NULL;
-  CeedElemRestrictionCreateOriented(c->ceed, 2, 3, 1, 1, 5, CEED_MEM_HOST, CEED_COPY_VALUES, offsets, flipped,
-                                    &restriction);
-  check_apply(c, make_simple(c, make_scaled(c, scaled_loc, 2, NULL), restriction),
-              "libCEED: input u has an oriented restriction");
-  CeedElemRestrictionDestroy(&restriction);
-}
-
-static void divergence(const client *c) {
-  if (cuda_lacks(c, !CEED_VERSION_GE(0, 13, 0), "H(div) bases")) return;
-  const CeedScalar values[2][3] = {{1, 2, 3}, {4, 5, 6}}, divergences[] = {1, -2, 4}, place[] = {0.3, 0.3}, weight = 1;
-  CeedBasis basis = NULL;
-  CeedBasisCreateHdiv(c->ceed, CEED_TOPOLOGY_TRIANGLE, 1, 3, 1, values[0], divergences, place, &weight, &basis);
-  CeedElemRestriction restriction = make_restriction(c, line, 1, false);
-  const operand operands[] = {{"u", CEED_EVAL_DIV, 1, restriction, basis, NULL},
-                              {"v", CEED_EVAL_DIV, 1, restriction, basis, NULL}};
-  check_apply(c, make_operator(c, make_scaled(c, scaled_loc, 2, NULL), 1, 1, operands),
-              "libCEED: input u has an H(div) basis");
-  CeedBasisDestroy(&basis);
 }
 
 // One element, since libCEED's back ends differ on whether later elements see the earlier ones' sums.
@@ -185,16 +224,18 @@ static void errors(const client *c) {
 
 int main(void) {
   static const scenario scenarios[] = {
-      {"without source", without_source},
-      {"with defines", with_defines},
-      {"oriented", oriented},
-      {"H(div)", divergence},
-      {"in place", in_place},
-      {"no elements", no_elements},
-      {"written context", written_context},
-      {"errors", errors},
-      {"drifting", drifting},
-      {"a basis alone", basis_alone},
+      {"without source", without_source, false},
+      {"with defines", with_defines, false},
+      {"in place", in_place, false},
+      {"no elements", no_elements, false},
+      {"written context", written_context, false},
+      {"errors", errors, false},
+      {"drifting", drifting, false},
+      {"one odd point", one_odd_point, false},
+      {"cancelling", cancelling, false},
+      {"small components", small_components, false},
+      {"lazy", lazy, false},
+      {"a basis alone", basis_alone, false},
   };
   int failures = 0;
   for (int i = 0; i < 40; i++) failures += weft_ceed_register() != 0;

@@ -27,6 +27,9 @@ static int next_place(void) {
   return made.count++;
 }
 
+CeedElemRestriction *new_restriction(void) { return &made.restrictions[next_place()]; }
+CeedBasis *new_basis(void) { return &made.bases[next_place()]; }
+
 static void *allocate(size_t count, size_t size) {
   void *const memory = calloc(count + 1, size);
   if (!memory) tap_bail_out(__FILE__, __LINE__, "calloc");
@@ -56,6 +59,26 @@ void check_route(const client *c, CeedOperator op, const char *words) {
   if (!tap_ok(strstr(route, words) && count_logged(route) > 0, "%s: the route and the log say '%s'", current->name,
               words))
     tap_note("the route is '%s'", route);
+}
+
+void check_apply(const client *c, CeedOperator op, const char *route) {
+  CeedSize columns = 0, rows = 0;
+  CeedOperatorGetActiveVectorLengths(op, &columns, &rows);
+  CeedVector y = make_vector(c, rows, 1);
+  apply(op, make_vector(c, columns, 2), y);
+  compare(c, y, "an apply");
+  check_route(c, op, route);
+}
+
+bool has_device_vectors(const client *c) {
+  CeedMemType memory = CEED_MEM_HOST;
+  CeedGetPreferredMemType(c->ceed, &memory);
+  return memory == CEED_MEM_DEVICE;
+}
+
+bool cuda_lacks(const client *c, bool lacks, const char *feature) {
+  if (lacks && has_device_vectors(c)) tap_skip("libCEED's CUDA back end lacks them", "%s", feature);
+  return lacks && has_device_vectors(c);
 }
 
 int count_logged(const char *words) {
@@ -89,9 +112,10 @@ static void run_all(weft_context *context) {
   TAP_MUST(weft_context_get_info(context, "device", &text));
   c.is_gpu = strcmp(text, "cpu") != 0;
   TAP_MUST(weft_context_get_info(context, "jit", &text));
-  c.compiles = strcmp(text, "off") != 0;
-  setenv("WEFT_JIT", c.compiles ? "auto" : "off", 1);
+  const bool can_compile = strcmp(text, "off") != 0;
   for (current = all; current < all + all_count; current++) {
+    c.compiles = can_compile && (c.is_gpu || !current->is_lazy || tap_full());
+    setenv("WEFT_JIT", c.compiles ? "auto" : can_compile ? "" : "off", 1);
     run_on("/cpu/self/ref/serial", (client){0});
     run_on(c.is_gpu ? "/gpu/cuda/weft:device_id=0" : "/cpu/self/weft", c);
   }
@@ -123,7 +147,7 @@ CeedElemRestriction make_restriction(const client *c, lattice l, int components,
       stride *= side;
     }
   }
-  CeedElemRestriction *const restriction = &made.restrictions[next_place()];
+  CeedElemRestriction *const restriction = new_restriction();
   CeedElemRestrictionCreate(c->ceed, count_cells(l), size, components, interleaved ? 1 : count_nodes(l),
                             components * count_nodes(l), CEED_MEM_HOST, CEED_COPY_VALUES, offsets, restriction);
   free(offsets);
@@ -131,14 +155,14 @@ CeedElemRestriction make_restriction(const client *c, lattice l, int components,
 }
 
 CeedElemRestriction make_strided(const client *c, int elements, int points, int components, const CeedInt *strides) {
-  CeedElemRestriction *const restriction = &made.restrictions[next_place()];
+  CeedElemRestriction *const restriction = new_restriction();
   CeedElemRestrictionCreateStrided(c->ceed, elements, points, components, elements * points * components,
                                    strides ? strides : CEED_STRIDES_BACKEND, restriction);
   return *restriction;
 }
 
 CeedBasis make_basis(const client *c, lattice l, int components, int points, bool tensor) {
-  CeedBasis *const basis = &made.bases[next_place()];
+  CeedBasis *const basis = new_basis();
   CeedBasisCreateTensorH1Lagrange(c->ceed, l.dimension, components, l.order + 1, points, CEED_GAUSS, basis);
   if (tensor) return *basis;
   const CeedScalar *values = NULL, *gradients = NULL, *line = NULL;
@@ -151,7 +175,7 @@ CeedBasis make_basis(const client *c, lattice l, int components, int points, boo
     weights[q] = 1;
     for (int d = 0, rest = q; d < l.dimension; d++, rest /= points) weights[q] *= line[rest % points];
   }
-  CeedBasis *const dense = &made.bases[next_place()];
+  CeedBasis *const dense = new_basis();
   CeedBasisCreateH1(c->ceed, l.dimension == 2 ? CEED_TOPOLOGY_QUAD : CEED_TOPOLOGY_HEX, components,
                     CeedIntPow(l.order + 1, l.dimension), count, values, gradients, unused_places, weights, dense);
   free(weights);
@@ -225,17 +249,21 @@ CeedQFunction from_gallery(const client *c, const char *name) {
   return function;
 }
 
-CeedQFunction make_function(const client *c, CeedQFunctionUser pointer, const char *source, void *context, size_t bytes,
-                            CeedQFunctionContext *borrowed) {
-  CeedQFunction function = NULL;
-  CeedQFunctionCreateInterior(c->ceed, 1, pointer, source, &function);
-  if (!context) return function;
+CeedQFunctionContext set_context(const client *c, CeedQFunction function, void *context, size_t bytes) {
   CeedQFunctionContext copy = NULL;
   CeedQFunctionContextCreate(c->ceed, &copy);
   CeedQFunctionContextSetData(copy, CEED_MEM_HOST, CEED_COPY_VALUES, bytes, context);
   CeedQFunctionSetContext(function, copy);
+  CeedQFunctionContextDestroy(&(CeedQFunctionContext){copy});
+  return copy;
+}
+
+CeedQFunction make_function(const client *c, CeedQFunctionUser pointer, const char *source, void *context, size_t bytes,
+                            CeedQFunctionContext *borrowed) {
+  CeedQFunction function = NULL;
+  CeedQFunctionCreateInterior(c->ceed, 1, pointer, source, &function);
+  CeedQFunctionContext copy = context ? set_context(c, function, context, bytes) : NULL;
   if (borrowed) *borrowed = copy;
-  CeedQFunctionContextDestroy(&copy);
   return function;
 }
 

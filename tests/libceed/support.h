@@ -20,6 +20,7 @@ typedef struct {
 typedef struct {
   const char *name;
   void (*run)(const client *c);
+  bool is_lazy; // as programs are by default, so a CPU compiles its kernels only in the full tests
 } scenario;
 
 // Runs them all on each kind of context, and gives main's result.
@@ -29,6 +30,11 @@ int run_scenarios(int count, const scenario *scenarios);
 void compare(const client *c, CeedVector vector, const char *name);
 // On Weft's back end, checks that the route holds these words. NULL stands for Weft with the best path available.
 void check_route(const client *c, CeedOperator op, const char *words);
+// Applies it to irregular values, and does both of those.
+void check_apply(const client *c, CeedOperator op, const char *route);
+bool has_device_vectors(const client *c);
+// Skips a scenario if the delegate is libCEED's CUDA back end, and that cannot run it.
+bool cuda_lacks(const client *c, bool lacks, const char *feature);
 // The lines of this scenario's log that hold the words.
 int count_logged(const char *words);
 
@@ -39,6 +45,9 @@ typedef struct {
 
 int count_cells(lattice l);
 int count_nodes(lattice l);
+// Places for objects that the scenario creates itself.
+CeedElemRestriction *new_restriction(void);
+CeedBasis *new_basis(void);
 CeedElemRestriction make_restriction(const client *c, lattice l, int components, bool interleaved);
 // NULL strides leave them to the back end.
 CeedElemRestriction make_strided(const client *c, int elements, int points, int components, const CeedInt *strides);
@@ -61,6 +70,8 @@ typedef struct {
 // Takes over the function. The operands are its inputs and then its outputs.
 CeedOperator make_operator(const client *c, CeedQFunction function, int inputs, int outputs, const operand *operands);
 CeedQFunction from_gallery(const client *c, const char *name);
+// Copies the context, and lends the result.
+CeedQFunctionContext set_context(const client *c, CeedQFunction function, void *context, size_t bytes);
 // The context, if any, is copied.
 CeedQFunction make_function(const client *c, CeedQFunctionUser pointer, const char *source, void *context, size_t bytes,
                             CeedQFunctionContext *borrowed);

@@ -45,6 +45,7 @@ void backend_log(const backend *self, const char *format, ...) {
 }
 
 static void log_context(void *self, weft_log_level level, const char *message) {
+  if (level == WEFT_LOG_WARNING && ((const backend *)self)->expects_misses) return;
   backend_log(self, "%s%s", level == WEFT_LOG_WARNING ? "warning: " : "", message);
 }
 
@@ -126,12 +127,17 @@ static int find_headers(backend *self) {
 
 static int open_context(backend *self, int device) {
   char name[32] = "cpu";
-  const char *deterministic = NULL;
+  const char *deterministic = NULL, *jit = NULL, *const chosen = getenv("WEFT_JIT");
   if (self->is_gpu) (void)snprintf(name, sizeof name, "cuda:%d", device);
   CALL_WEFT(self, weft_context_create(name, &self->context));
   CALL_WEFT(self, weft_context_set_log(self->context, log_context, self));
   CALL_WEFT(self, weft_context_get_info(self->context, "deterministic", &deterministic));
-  return CeedSetDeterministic(self->ceed, !self->is_gpu || strcmp(deterministic, "1") == 0);
+  const bool keeps_bits = strcmp(deterministic, "1") == 0;
+  if (!self->is_gpu && !(chosen && *chosen)) CALL_WEFT(self, weft_context_set_option(self->context, "jit", "lazy"));
+  CALL_WEFT(self, weft_context_get_info(self->context, "jit", &jit));
+  self->is_lazy = !self->is_gpu && !keeps_bits && strcmp(jit, "lazy") == 0;
+  self->never_compiles = !self->is_gpu && strcmp(jit, "off") == 0;
+  return CeedSetDeterministic(self->ceed, keeps_bits || !(self->is_gpu || self->is_lazy));
 }
 
 static int open_delegate(backend *self, int device) {
@@ -146,6 +152,7 @@ static int open_delegate(backend *self, int device) {
   BORROW(Ceed, self->delegate);
   const char *chosen = NULL;
   CeedCall(CeedGetResource(self->delegate, &chosen));
+  if (self->memory == CEED_MEM_DEVICE) backend_log(self, "matrices on a GPU are assembled in libCEED");
   backend_log(self, "%s delegates to %s%s", self->is_gpu ? gpu_resource : cpu_resource, chosen,
               self->is_gpu && self->memory == CEED_MEM_HOST ? "; this libCEED has no CUDA, so applies copy vectors"
                                                             : "");

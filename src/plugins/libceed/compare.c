@@ -2,158 +2,181 @@
 
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
-enum { SAMPLE_POINTS = 64, SAMPLE_ELEMENTS = 8 };
+// Of the largest entry in a component of an output. One that is `negligible` beside the others may be mere rounding.
+static const double tolerance = 1e-12, negligible = 1e-14;
+// Where terms cancel, rounding is larger than that. We then move all inputs by `jitter` each way, and take the second
+// difference of the program's results as their noise. A jump would look the same, so only `most_noise` is believed.
+static const double jitter = 1e-8, noise_margin = 8, most_noise = 1e-6;
+// An apply is often to zero or to a state of rest, where all functions agree. So we move away, as far as is valid.
+static const double steps[] = {1e-4, 1e-9};
 
-// Far above what another order of operations explains.
-static const double tolerance = 1e-9;
+// Each field's array. Fields of one vector share the array of the first.
+typedef struct {
+  double *of[MAX_FIELDS];
+} arrays;
 
 typedef struct {
-  const ceed_operator *owner;
-  int inputs, taken;
-  double *values;              // holds the arrays below, each as [component][SAMPLE_POINTS]
-  double *arrays[MAX_FIELDS];  // the inputs, then the program's outputs
-  double *outputs[MAX_FIELDS]; // the source's
-} sample;
+  ceed_operator *owner;
+  const twin *compiled;
+  const double *given[MAX_FIELDS]; // the program's inputs
+  void *context;
+  size_t context_bytes;
+  arrays moved;                       // inputs
+  arrays expected, got, above, below; // outputs
+} comparison;
 
-static int take_points(void *parameters, int n, const double *const *in, double *const *out) {
-  sample *const s = parameters;
-  for (int j = 0; j < n; j++) out[0][j] = 0;
-  for (int j = 0; j < n && s->taken < SAMPLE_POINTS; j++, s->taken++)
-    for (int f = 0; f < s->inputs; f++)
-      for (int c = 0; c < s->owner->fields[f].width; c++) s->arrays[f][c * SAMPLE_POINTS + s->taken] = in[f][c * n + j];
-  return 0;
+static int leader_of(const ceed_operator *self, int i) {
+  const field *const f = &self->fields[i];
+  int first = 0;
+  while (self->fields[first].vector != f->vector || self->fields[first].is_output != f->is_output ||
+         self->fields[first].length != f->length)
+    first++;
+  return first;
 }
 
-static weft_status add_sampled_input(weft_operator *op, const field *f, int count, const int64_t *elements,
-                                     const double *array) {
-  weft_restriction *few = NULL;
-  weft_status status = array ? weft_restriction_create_subset(f->restriction, count, elements, &few) : WEFT_OK;
-  if (!status) status = weft_operator_add_input(op, f->name, few, f->basis, mode_of(f));
-  if (!status && array) status = weft_operator_bind(op, f->name, weft_host_span(array, f->length));
-  weft_release(few);
-  return status;
+static int allocate(const ceed_operator *self, arrays *a, int i) {
+  if (!a->of[i]) a->of[i] = calloc((size_t)self->fields[i].length + 1, sizeof(double));
+  CHECK_MEMORY(self->backend->ceed, a->of[i]);
+  return CEED_ERROR_SUCCESS;
 }
 
-// Made-up inputs could be indices out of range, so they come from a few elements, by an operator that needs no
-// compiler.
-static weft_status take_sample(sample *s, int points, const double *const *arrays) {
-  const ceed_operator *const self = s->owner;
-  const int count = self->elements < SAMPLE_ELEMENTS ? self->elements : SAMPLE_ELEMENTS;
-  int64_t elements[SAMPLE_ELEMENTS];
-  for (int e = 0; e < count; e++) elements[e] = (int64_t)e * self->elements / count;
-  double ignored = 0;
-  weft_function *function = NULL;
-  weft_restriction *sink = NULL;
-  weft_operator *op = NULL;
-  weft_status status = weft_function_create(self->backend->context, "take_points", NULL, take_points, &function);
-  if (!status) status = weft_function_bind_parameters(function, s);
-  if (!status) status = weft_operator_create(function, &op);
-  for (int f = 0; f < s->inputs && !status; f++)
-    status = add_sampled_input(op, &self->fields[f], count, elements, arrays[f]);
-  if (!status) status = weft_restriction_create_strided(self->backend->context, count, points, 1, 0, 0, 0, 1, &sink);
-  if (!status) status = weft_operator_add_output(op, "ignored", sink, NULL, WEFT_VALUE);
-  if (!status) status = weft_operator_apply(op, 0, (weft_span){0}, weft_host_span(&ignored, 1));
-  weft_release(op);
-  weft_release(sink);
-  weft_release(function);
-  return status;
+// From 1/2 to 1 in size, with either sign.
+static double irregular(CeedSize entry, int seed) {
+  uint64_t mixed = (uint64_t)(entry + 1) * 0x9e3779b97f4a7c15 + (uint64_t)seed;
+  mixed = (mixed ^ mixed >> 31) * 0x9e3779b97f4a7c15;
+  return (mixed >> 63 ? -1 : 1) * (0.5 + (double)(mixed >> 43 & 0xfffff) / 0x200000);
 }
 
-// A first apply is often to zero or to a state of rest, where all functions agree or all is rounding.
-static void complete_sample(const sample *s) {
-  for (int f = 0; f < s->inputs; f++) {
-    const field *const input = &s->owner->fields[f];
-    double *const values = s->arrays[f];
-    for (int i = 0; i < input->width * SAMPLE_POINTS; i++) {
-      if (i % SAMPLE_POINTS >= s->taken) values[i] = values[i - s->taken];
-      else if (input->vector == CEED_VECTOR_ACTIVE)
-        values[i] += 1e-4 * (1 + i % 7) * (values[i] == 0 ? 1 : fabs(values[i]));
+static int move_inputs(comparison *c, double step, double error) {
+  for (int i = 0; i < c->owner->field_count; i++) {
+    const field *const f = &c->owner->fields[i];
+    if (f->is_output || leader_of(c->owner, i) != i || !(is_active(f) || (is_passive(f) && error != 0))) continue;
+    CeedCall(allocate(c->owner, &c->moved, i));
+    for (CeedSize k = 0; k < f->length; k++) {
+      double value = c->given[i] ? c->given[i][k] : 0;
+      if (is_active(f) && value == 0) value = step * fabs(irregular(k, 0));
+      else if (is_active(f)) value += step * fabs(value * irregular(k, 0));
+      // An integer may be an index.
+      c->moved.of[i][k] = value == floor(value) ? value : value * (1 + error * irregular(k, 1 + i));
     }
   }
+  return CEED_ERROR_SUCCESS;
 }
 
-static bool agree(int count, const double *expected, const double *got) {
+// Each run gets a copy of the context, so that what it writes there goes no further.
+static int run(const comparison *c, const twin *t, arrays *outputs, bool *is_valid) {
+  ceed_operator *const self = c->owner;
+  weft_span active[2] = {{0}};
+  for (int i = 0; i < self->field_count; i++) {
+    const field *const f = &self->fields[i];
+    const int leader = leader_of(self, i);
+    if (f->mode == CEED_EVAL_WEIGHT || reads_copy(t, f)) continue;
+    if (f->is_output) CeedCall(allocate(self, outputs, leader));
+    const double *const own = (f->is_output ? outputs : &c->moved)->of[leader];
+    const weft_span span = weft_host_span(own ? own : c->given[i], f->length);
+    if (is_active(f)) active[f->is_output] = span;
+    else TRY_WEFT(self, weft_operator_bind(t->op, f->name, span));
+  }
+  CALL_WEFT(self->backend, c->context_bytes ? weft_function_set_parameters(t->function, c->context, c->context_bytes)
+                                            : weft_function_bind_parameters(t->function, c->context));
+  const int threads = exchange_threads(1);
+  const weft_status status = weft_operator_apply(t->op, 0, active[0], active[1]);
+  exchange_threads(threads);
+  *is_valid = status == WEFT_OK;
+  return status == WEFT_ERROR_FUNCTION ? CEED_ERROR_SUCCESS : decline_on_failure(self, status);
+}
+
+static double largest_of(const comparison *c, int i) {
   double largest = 0;
-  for (int i = 0; i < count; i++) largest = isfinite(expected[i]) ? fmax(largest, fabs(expected[i])) : largest;
-  for (int i = 0; i < count; i++)
-    if (isfinite(expected[i]) && !(fabs(got[i] - expected[i]) <= tolerance * largest)) return false;
+  for (CeedSize k = 0; c->expected.of[i] && k < c->owner->fields[i].length; k++)
+    if (isfinite(c->expected.of[i][k])) largest = fmax(largest, fabs(c->expected.of[i][k]));
+  return largest;
+}
+
+static double largest_of_all(const comparison *c) {
+  double largest = 0;
+  for (int i = 0; i < c->owner->field_count; i++) largest = fmax(largest, largest_of(c, i));
+  return largest;
+}
+
+// The largest of each over a component. The first difference stands for the size of the terms that cancel.
+typedef struct {
+  double value, error, first, second;
+} extremes;
+
+static void add_entry(const comparison *c, int i, CeedSize k, extremes *e) {
+  const double expected = c->expected.of[i][k], got = c->got.of[i][k];
+  if (!isfinite(expected)) return;
+  e->value = fmax(e->value, fabs(expected));
+  e->error = fmax(e->error, isnan(got) ? INFINITY : fabs(got - expected));
+  if (!c->below.of[i] || !isfinite(c->above.of[i][k] + c->below.of[i][k])) return;
+  e->first = fmax(e->first, fabs(c->above.of[i][k] - expected));
+  e->second = fmax(e->second, fabs((c->above.of[i][k] - expected) + (c->below.of[i][k] - expected)));
+}
+
+static bool component_agrees(const comparison *c, int i, int component, double neighbours) {
+  const field *const f = &c->owner->fields[i];
+  const CeedSize stride = f->components > 1 && f->component_stride > 0 ? f->component_stride : f->length;
+  extremes e = {0};
+  for (CeedSize start = component * stride; start < f->length; start += f->components * stride)
+    for (CeedSize k = start; k < start + stride && k < f->length; k++) add_entry(c, i, k, &e);
+  const double noise = fmin(noise_margin * e.second, most_noise * (e.value + e.first));
+  return e.error <= tolerance * e.value + noise || e.value + e.error <= negligible * neighbours;
+}
+
+static bool agree(const comparison *c) {
+  for (int i = 0; i < c->owner->field_count; i++) {
+    if (!c->expected.of[i]) continue;
+    const double own = largest_of(c, i), neighbours = own > 0 ? own : largest_of_all(c);
+    for (int component = 0; component < c->owner->fields[i].components; component++)
+      if (!component_agrees(c, i, component, neighbours)) return false;
+  }
   return true;
 }
 
-// Each function gets a copy of the context, so that what it writes there goes no further.
-static int run_both(ceed_operator *self, const sample *s, CeedQFunctionUser compiled, void *context, size_t bytes) {
-  weft_span spans[MAX_FIELDS];
-  for (int f = 0; f < self->field_count; f++)
-    spans[f] = weft_host_span(f < s->inputs ? s->arrays[f] : s->outputs[f], self->fields[f].width * SAMPLE_POINTS);
-  CALL_WEFT(self->backend, bytes ? weft_function_set_parameters(self->function, context, bytes)
-                                 : weft_function_bind_parameters(self->function, context));
-  const weft_status status = weft_function_apply(self->function, SAMPLE_POINTS, s->inputs, spans,
-                                                 self->field_count - s->inputs, spans + s->inputs);
-  if (status != WEFT_ERROR_FUNCTION) TRY_WEFT(self, status);
-  void *const copy = malloc(bytes + 1);
-  CHECK_MEMORY(self->backend->ceed, copy);
-  const int result = compiled(bytes ? memcpy(copy, context, bytes) : context, SAMPLE_POINTS,
-                              (const double *const *)s->arrays, s->arrays + s->inputs);
-  free(copy);
-  bool same = (result == 0) == (status == WEFT_OK);
-  for (int f = s->inputs; f < self->field_count && result == 0; f++)
-    same = same && agree(self->fields[f].width * SAMPLE_POINTS, s->arrays[f], s->outputs[f]);
-  return same ? CEED_ERROR_SUCCESS : decline(self, "the QFunction's source gives other values than the program does");
-}
-
-static int sample_vectors(ceed_operator *self, sample *s, const CeedVector *vectors) {
-  const CeedScalar *arrays[MAX_FIELDS] = {NULL};
-  CeedInt points = 0;
-  int result = CeedOperatorGetNumQuadraturePoints(self->ceed_operator, &points);
-  for (int f = 0; f < s->inputs && !result; f++)
-    if (vectors[f]) result = CeedVectorGetArrayRead(vectors[f], CEED_MEM_HOST, &arrays[f]);
-  const int threads = exchange_threads(1);
-  if (!result) result = decline_on_failure(self, take_sample(s, points, arrays));
-  exchange_threads(threads);
-  for (int f = 0; f < s->inputs; f++)
-    if (arrays[f]) CeedCall(CeedVectorRestoreArrayRead(vectors[f], &arrays[f]));
-  return result;
-}
-
-static int sample_and_run(ceed_operator *self, sample *s, const CeedVector *vectors, CeedQFunctionUser compiled,
-                          CeedQFunctionContext context) {
-  void *data = NULL;
-  size_t bytes = 0;
-  CeedCall(sample_vectors(self, s, vectors));
-  complete_sample(s);
-  if (context) CeedCall(CeedQFunctionContextGetContextSize(context, &bytes));
-  if (context) CeedCall(CeedQFunctionContextGetDataRead(context, CEED_MEM_HOST, (void *)&data));
-  const int result = run_both(self, s, compiled, data, bytes);
-  if (context) CeedCall(CeedQFunctionContextRestoreDataRead(context, (void *)&data));
-  return result;
-}
-
-int compare_with_program(ceed_operator *self, const CeedVector *vectors) {
-  const char *jit = NULL;
-  CeedQFunctionUser compiled = NULL;
-  CeedQFunctionContext context = NULL, inner = NULL;
-  CALL_WEFT(self->backend, weft_context_get_info(self->backend->context, "jit", &jit));
-  CeedCall(CeedQFunctionGetUserFunction(self->qfunction, &compiled));
-  CeedCall(CeedQFunctionGetContext(self->qfunction, &context));
-  BORROW(CeedQFunctionContext, context);
-  CeedCall(CeedQFunctionGetInnerContext(self->qfunction, &inner));
-  // Fortran's source is a C file of its own, and the only reason to have one is to run it.
-  if (!compiled || inner != context || strcmp(jit, "require") == 0) return CEED_ERROR_SUCCESS;
-
-  sample s = {.owner = self};
-  size_t rows = 1;
-  for (int f = 0; f < self->field_count; f++) rows += 2 * (size_t)self->fields[f].width;
-  double *next = s.values = calloc(rows * SAMPLE_POINTS, sizeof *s.values);
-  CHECK_MEMORY(self->backend->ceed, s.values);
-  for (int f = 0; f < self->field_count; f++) {
-    s.inputs += !self->fields[f].is_output;
-    s.arrays[f] = next;
-    s.outputs[f] = next + self->fields[f].width * SAMPLE_POINTS;
-    next += 2 * self->fields[f].width * SAMPLE_POINTS;
+static int compare_at(comparison *c, double step, bool *confirmed) {
+  bool is_valid = false;
+  CeedCall(move_inputs(c, step, 0));
+  CeedCall(run(c, &c->owner->twin, &c->expected, &is_valid));
+  if (!is_valid || largest_of_all(c) == 0) return CEED_ERROR_SUCCESS;
+  CeedCall(run(c, c->compiled, &c->got, &is_valid));
+  *confirmed = is_valid && agree(c);
+  for (int side = 0; side < 2 && is_valid && !*confirmed; side++) {
+    CeedCall(move_inputs(c, step, side ? -jitter : jitter));
+    CeedCall(run(c, &c->owner->twin, side ? &c->below : &c->above, &is_valid));
   }
-  const int result = sample_and_run(self, &s, vectors, compiled, context);
-  free(s.values);
+  *confirmed = *confirmed || (is_valid && agree(c));
+  return *confirmed ? CEED_ERROR_SUCCESS
+                    : decline(c->owner, "the QFunction's source gives other values than the program does");
+}
+
+static CeedVector input_of(const field *f, CeedVector in) {
+  return f->is_output ? NULL : is_active(f) ? in : is_passive(f) ? f->vector : NULL;
+}
+
+static int hold_and_compare(comparison *c, CeedVector in, bool *confirmed) {
+  const ceed_operator *const self = c->owner;
+  int result = CEED_ERROR_SUCCESS;
+  for (int i = 0; i < self->field_count && !result; i++)
+    if (input_of(&self->fields[i], in))
+      result = CeedVectorGetArrayRead(input_of(&self->fields[i], in), CEED_MEM_HOST, &c->given[i]);
+  for (size_t s = 0; s < sizeof steps / sizeof *steps && !result && !*confirmed; s++)
+    result = compare_at(c, steps[s], confirmed);
+  for (int i = 0; i < self->field_count; i++) {
+    free(c->moved.of[i]), free(c->expected.of[i]), free(c->got.of[i]), free(c->above.of[i]), free(c->below.of[i]);
+    if (c->given[i]) (void)CeedVectorRestoreArrayRead(input_of(&self->fields[i], in), &c->given[i]);
+  }
+  return result;
+}
+
+int compare_with_program(ceed_operator *self, const twin *compiled, CeedVector in, bool *confirmed) {
+  comparison c = {.owner = self, .compiled = compiled};
+  CeedQFunctionContext context = NULL;
+  CeedCall(CeedQFunctionGetInnerContext(self->qfunction, &context));
+  if (context) CeedCall(CeedQFunctionContextGetContextSize(context, &c.context_bytes));
+  if (context) CeedCall(CeedQFunctionContextGetDataRead(context, CEED_MEM_HOST, (void *)&c.context));
+  const int result = hold_and_compare(&c, in, confirmed);
+  if (context) CeedCall(CeedQFunctionContextRestoreDataRead(context, (void *)&c.context));
   return result;
 }

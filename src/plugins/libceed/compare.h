@@ -5,7 +5,8 @@
 
 #include "plugins/libceed/operator.h"
 
-// Takes each field's vector, and declines if the two differ at a sample of the operator's points.
-int compare_with_program(ceed_operator *self, const CeedVector *vectors);
+// Applies the operator's twin and the compiled one near `in`, or near 0 if that is NULL, and declines if they differ.
+// Results that are all 0, or not finite, confirm nothing. No vector or context of the program's changes.
+int compare_with_program(ceed_operator *self, const twin *compiled, CeedVector in, bool *confirmed);
 
 #endif

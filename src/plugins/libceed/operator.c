@@ -1,12 +1,14 @@
-// The hooks of an operator: each apply goes to Weft or to libCEED, and the log says which.
+// The hooks of an operator: each apply and assembly goes to Weft or to libCEED, and the log says which.
 #include "plugins/libceed/operator.h"
 
+#include "plugins/libceed/assemble.h"
 #include "plugins/libceed/translate.h"
 #include "plugins/libceed/vectors.h"
 
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 
 int decline(ceed_operator *self, const char *format, ...) {
   va_list arguments;
@@ -24,13 +26,49 @@ int decline_on_failure(ceed_operator *self, weft_status status) {
   return CEED_ERROR_SUCCESS;
 }
 
-static void record_route(ceed_operator *self, bool in_weft) {
-  char route[ROUTE_BYTES];
-  if (in_weft) (void)snprintf(route, sizeof route, "%s", self->twin_route);
-  else (void)snprintf(route, sizeof route, "libCEED: %s", self->reason);
-  if (strcmp(route, self->route) == 0) return;
-  memcpy(self->route, route, sizeof route);
-  backend_log(self->backend, "operator %s runs in %s", self->name, route);
+// What libCEED asks of an operator.
+typedef struct {
+  job_kind kind;
+  CeedVector in, out;
+  bool add;
+  bool is_part; // of a composite's matrix, from `offset` on
+  CeedSize offset;
+  CeedRequest *request;
+} order;
+
+static int run_in_weft(ceed_operator *self, const order *o) {
+  switch (o->kind) {
+  case APPLY: return vectors_apply(self, o->in, o->out, o->add);
+  case MATRIX: return assemble_matrix(self, o->offset, o->out);
+  default: return assemble_diagonal(self, o->kind, o->out);
+  }
+}
+
+static int run_in_libceed(const ceed_operator *self, const order *o) {
+  CeedOperator op = NULL;
+  CeedCall(CeedOperatorGetFallback(self->ceed_operator, &op));
+  switch (o->kind) {
+  case DIAGONAL: return CeedOperatorLinearAssembleAddDiagonal(op, o->out, o->request);
+  case BLOCKS: return CeedOperatorLinearAssembleAddPointBlockDiagonal(op, o->out, o->request);
+  case MATRIX: return o->is_part ? assemble_matrix_by(op, o->offset, o->out) : CeedOperatorLinearAssemble(op, o->out);
+  default: return (o->add ? CeedOperatorApplyAdd : CeedOperatorApply)(op, o->in, o->out, o->request);
+  }
+}
+
+static int record_route(ceed_operator *self, job_kind kind, bool in_weft) {
+  static const char *const subjects[JOB_KINDS] = {"operator", "the diagonal of", "the block diagonal of",
+                                                  "the matrix of"};
+  char route[ROUTE_BYTES] = "weft";
+  const char *path = NULL;
+  if (in_weft && kind == APPLY) CALL_WEFT(self->backend, weft_operator_get_info(self->twin.op, "path", &path));
+  if (!in_weft) (void)snprintf(route, sizeof route, "libCEED: %s", self->reason);
+  else if (self->twin.calls_program && (!path || strcmp(path, "fallback") == 0))
+    (void)snprintf(route, sizeof route, "weft (fallback): %s", self->awaited);
+  else if (path) (void)snprintf(route, sizeof route, "weft (%s)", path);
+  if (strcmp(route, self->routes[kind]) == 0) return CEED_ERROR_SUCCESS;
+  memcpy(self->routes[kind], route, sizeof route);
+  backend_log(self->backend, "%s %s runs in %s", subjects[kind], self->name, route);
+  return CEED_ERROR_SUCCESS;
 }
 
 static int set_up(ceed_operator *self) {
@@ -39,31 +77,65 @@ static int set_up(ceed_operator *self) {
   BORROW(CeedQFunction, self->qfunction);
   CeedCall(CeedQFunctionGetKernelName(self->qfunction, &name));
   self->name = *name ? name : "(unnamed)";
+  self->awaited = "too little work so far to repay a compiler";
   CeedCall(CeedOperatorGetNumElements(self->ceed_operator, &self->elements));
   const int result = self->elements > 0 ? translate(self) : decline(self, "it has no elements");
+  self->is_served = !result;
+  if (result) release_translation(self);
   if (result != DECLINED) CeedCall(result);
   self->is_translated = true;
   return CeedOperatorSetSetupDone(self->ceed_operator);
 }
 
-static int run(CeedOperator op, CeedVector in, CeedVector out, CeedRequest *request, bool add) {
+// Sizes cannot tell what a QFunction costs, so a clock does. Both libCEED and the fallback use just this thread.
+static double thread_seconds(void) {
+  struct timespec now = {0};
+  (void)clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+  return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+}
+
+static int run(CeedOperator op, order o) {
   ceed_operator *self = NULL;
   CeedCall(CeedOperatorGetData(op, (void *)&self));
   if (!self->is_translated) CeedCall(set_up(self));
-  const int result = self->twin ? vectors_apply_twin(self, in, out, add) : DECLINED;
-  if (!result || result == DECLINED) record_route(self, !result);
-  if (result != DECLINED) return result;
-  CeedOperator fallback = NULL;
-  CeedCall(CeedOperatorGetFallback(op, &fallback));
-  return (add ? CeedOperatorApplyAdd : CeedOperatorApply)(fallback, in, out, request);
+  const bool is_timed = self->is_served && !is_compiled(&self->twin);
+  double start = is_timed ? thread_seconds() : 0;
+  const int result = self->is_served ? run_in_weft(self, &o) : DECLINED;
+  if (!self->is_served) release_translation(self);
+  if (result != DECLINED) CeedCall(result);
+  CeedCall(record_route(self, o.kind, result != DECLINED));
+  if (result == DECLINED && is_timed) start = thread_seconds();
+  if (result == DECLINED) CeedCall(run_in_libceed(self, &o));
+  const double seconds = is_timed ? thread_seconds() - start : 0;
+  // The first job includes a set-up.
+  if (o.kind == APPLY && self->seconds > 0) self->latest_seconds = seconds;
+  self->seconds += seconds;
+  return CEED_ERROR_SUCCESS;
 }
 
 static int apply(CeedOperator op, CeedVector in, CeedVector out, CeedRequest *request) {
-  return run(op, in, out, request, false);
+  return run(op, (order){.kind = APPLY, .in = in, .out = out, .request = request});
 }
 
 static int apply_add(CeedOperator op, CeedVector in, CeedVector out, CeedRequest *request) {
-  return run(op, in, out, request, true);
+  return run(op, (order){.kind = APPLY, .in = in, .out = out, .add = true, .request = request});
+}
+
+static int add_diagonal(CeedOperator op, CeedVector sum, CeedRequest *request) {
+  return run(op, (order){.kind = DIAGONAL, .out = sum, .request = request});
+}
+
+static int add_blocks(CeedOperator op, CeedVector sum, CeedRequest *request) {
+  return run(op, (order){.kind = BLOCKS, .out = sum, .request = request});
+}
+
+static int write_matrix(CeedOperator op, CeedVector values) {
+  CeedCall(CeedVectorSetValue(values, 0));
+  return run(op, (order){.kind = MATRIX, .out = values});
+}
+
+static int write_matrix_part(CeedOperator op, ceed_offset offset, CeedVector values) {
+  return run(op, (order){.kind = MATRIX, .out = values, .is_part = true, .offset = offset});
 }
 
 static int destroy(CeedOperator op) {
@@ -90,7 +162,13 @@ int operator_create(CeedOperator op) {
   (void)CeedOperatorSetData(op, self);
   CeedCall(CeedSetBackendFunction(ceed, "Operator", op, "Destroy", destroy));
   CeedCall(CeedSetBackendFunction(ceed, "Operator", op, "Apply", apply));
-  return CeedSetBackendFunction(ceed, "Operator", op, "ApplyAdd", apply_add);
+  CeedCall(CeedSetBackendFunction(ceed, "Operator", op, "ApplyAdd", apply_add));
+  CeedCall(CeedSetBackendFunction(ceed, "Operator", op, "LinearAssembleAddDiagonal", add_diagonal));
+  CeedCall(CeedSetBackendFunction(ceed, "Operator", op, "LinearAssembleAddPointBlockDiagonal", add_blocks));
+  // Values on a GPU stay with libCEED, since we put them in its order on the host.
+  if (self->backend->memory == CEED_MEM_DEVICE) return CEED_ERROR_SUCCESS;
+  CeedCall(CeedSetBackendFunction(ceed, "Operator", op, "LinearAssemble", write_matrix));
+  return CeedSetBackendFunction(ceed, "Operator", op, "LinearAssembleSingle", write_matrix_part);
 }
 
 int weft_ceed_get_route(CeedOperator op, const char **route) {
@@ -101,6 +179,6 @@ int weft_ceed_get_route(CeedOperator op, const char **route) {
             "Weft: the operator is a composite, or belongs to another back end");
   ceed_operator *self = NULL;
   CeedCall(CeedOperatorGetData(op, (void *)&self));
-  *route = self->route;
+  *route = self->routes[APPLY];
   return CEED_ERROR_SUCCESS;
 }

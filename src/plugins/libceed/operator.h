@@ -18,18 +18,36 @@ typedef struct {
   CeedEvalMode mode;
   CeedInt width; // values at a point
   CeedElemRestriction ceed_restriction;
+  CeedRestrictionType type;
   CeedBasis ceed_basis;
   CeedVector vector;
+  CeedInt nodes, components, component_stride;
   CeedSize length; // of the vector, as the restriction sees it
   weft_restriction *restriction;
   weft_basis *basis;
 
-  // A passive input at the points is read from a copy in Weft's own layout.
+  // See copies.h.
   weft_point_data *data;
   weft_operator *repack;
   bool is_packed;
   uint64_t packed_state;
 } field;
+
+typedef struct {
+  weft_function *function;
+  weft_operator *op;
+  bool calls_program; // rather than a compiled copy of the QFunction's source
+} twin;
+
+typedef enum { APPLY, DIAGONAL, BLOCKS, MATRIX, JOB_KINDS } job_kind;
+
+// One call on the twin's operator, or on a variant of it. An assembly has its result in y.
+typedef struct {
+  job_kind kind;
+  weft_operator *op;
+  int flags;
+  weft_span x, y;
+} job;
 
 typedef struct {
   backend *backend;
@@ -40,17 +58,22 @@ typedef struct {
   int field_count;
   field fields[MAX_FIELDS]; // inputs, then outputs
 
-  bool is_translated;
-  weft_function *function;
-  weft_operator *twin; // NULL if libCEED runs every apply
-  char twin_route[ROUTE_BYTES];
-  bool is_identity;
-  bool calls_program; // rather than a compiled copy of the QFunction's source
-  bool is_compared;   // that copy, with the program's
+  bool is_translated, is_identity;
+  bool is_served;  // else libCEED does all the work
+  bool needs_weft; // because libCEED's blocked back ends would apply a restriction wrongly
+  twin twin;
+  // Until the twin is a compiled one:
+  bool can_compare;               // the source with the program's function
+  bool has_looked;                // for a kernel in the cache
+  double points;                  // that its jobs have run
+  double seconds, latest_seconds; // of CPU time: in all jobs, and in the latest apply
+  double next_try;                // at so many seconds, after a comparison that confirmed nothing
+  const char *awaited;            // why it is not one yet
+
   enum { WRITES_UNKNOWN, WRITES_NOTHING, WRITES_CONTEXT } writes;
   weft_span context_copy; // on a GPU that libCEED cannot reach
 
-  char reason[ROUTE_BYTES / 2], route[ROUTE_BYTES];
+  char reason[ROUTE_BYTES / 2], routes[JOB_KINDS][ROUTE_BYTES];
 } ceed_operator;
 
 // The hook that libCEED calls for each new operator.
@@ -70,8 +93,25 @@ static inline int exchange_threads(int threads) {
 }
 
 static inline weft_mode mode_of(const field *f) {
-  return f->mode == CEED_EVAL_GRAD ? WEFT_GRADIENT : f->mode == CEED_EVAL_WEIGHT ? WEFT_WEIGHT : WEFT_VALUE;
+  switch (f->mode) {
+  case CEED_EVAL_GRAD: return WEFT_GRADIENT;
+  case CEED_EVAL_DIV: return WEFT_DIVERGENCE;
+  case CEED_EVAL_CURL: return WEFT_CURL;
+  case CEED_EVAL_WEIGHT: return WEFT_WEIGHT;
+  default: return WEFT_VALUE;
+  }
 }
+
+// An array in the memory of libCEED's vectors.
+static inline weft_span span_of(const ceed_operator *self, const CeedScalar *array, CeedSize length) {
+  return (self->backend->memory == CEED_MEM_DEVICE ? weft_device_span : weft_host_span)(array, length);
+}
+
+static inline bool is_compiled(const twin *t) { return t->op && !t->calls_program; }
+
+static inline bool reads_copy(const twin *t, const field *f) { return f->data && !t->calls_program; }
+
+static inline bool is_active(const field *f) { return f->vector == CEED_VECTOR_ACTIVE; }
 
 static inline bool is_passive(const field *f) {
   return f->vector != CEED_VECTOR_ACTIVE && f->vector != CEED_VECTOR_NONE;

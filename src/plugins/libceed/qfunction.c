@@ -5,42 +5,67 @@
 #include <stdlib.h>
 #include <string.h>
 
-int qfunction_translate(ceed_operator *self, bool from_source) {
-  weft_context *const context = self->backend->context;
+int qfunction_examine(ceed_operator *self) {
+  const char *jit = NULL;
+  CeedInt multiple = 1;
+  CeedQFunctionUser compiled = NULL;
+  CeedQFunctionContext context = NULL, inner = NULL;
   CeedCall(CeedQFunctionIsIdentity(self->qfunction, &self->is_identity));
-  if (self->is_identity) return decline_on_failure(self, weft_function_create_identity(context, &self->function));
+  CeedCall(CeedQFunctionGetVectorLength(self->qfunction, &multiple));
+  if (multiple > 1) return decline(self, "the QFunction takes its points %d at a time", multiple);
+  CALL_WEFT(self->backend, weft_context_get_info(self->backend->context, "jit", &jit));
+  CeedCall(CeedQFunctionGetUserFunction(self->qfunction, &compiled));
+  CeedCall(CeedQFunctionGetContext(self->qfunction, &context));
+  BORROW(CeedQFunctionContext, context);
+  CeedCall(CeedQFunctionGetInnerContext(self->qfunction, &inner));
+  // Fortran's source is a C file of its own, and the only reason to have one is to run it.
+  self->can_compare =
+      !self->backend->is_gpu && !self->is_identity && compiled && inner == context && strcmp(jit, "require") != 0;
+  return CEED_ERROR_SUCCESS;
+}
+
+int qfunction_translate(ceed_operator *self, twin *t) {
+  weft_context *const context = self->backend->context;
+  if (self->is_identity) return decline_on_failure(self, weft_function_create_identity(context, &t->function));
 
   Ceed ceed = NULL;
-  CeedInt multiple = 1;
   CeedQFunctionUser compiled = NULL;
   CeedCall(CeedQFunctionGetCeed(self->qfunction, &ceed));
   BORROW(Ceed, ceed);
-  CeedCall(CeedQFunctionGetVectorLength(self->qfunction, &multiple));
   CeedCall(CeedQFunctionGetUserFunction(self->qfunction, &compiled));
-  if (multiple > 1) return decline(self, "the QFunction takes its points %d at a time", multiple);
-  if (!from_source)
-    return decline_on_failure(self, weft_function_create(context, "qfunction", NULL, compiled, &self->function));
+  if (t->calls_program)
+    return decline_on_failure(self, weft_function_create(context, "qfunction", NULL, compiled, &t->function));
   if (backend_of(ceed) != self->backend) return decline(self, "the QFunction belongs to another Ceed");
 
-  char *source = NULL;
-  int result = source_create(self, &source);
+  // Weft compiles lazily only what has its prefix, and meanwhile calls the program's copy.
+  char name[256], *source = NULL;
+  (void)snprintf(name, sizeof name, "weft_ceed_%s", self->name);
+  int result = source_create(self, name, &source);
   if (!result)
-    result = decline_on_failure(self, weft_function_create(context, self->name, source, compiled, &self->function));
+    result = decline_on_failure(
+        self, weft_function_create(context, name, source, self->can_compare ? compiled : NULL, &t->function));
   free(source);
   return result;
 }
 
 typedef struct {
-  int flags;
-  weft_span x, y;
+  job job;
   void *context; // in libCEED's memory
   size_t bytes;
   bool is_writable;
 } call;
 
 static weft_status apply(const ceed_operator *self, const call *c, void *parameters) {
-  const weft_status status = self->is_identity ? WEFT_OK : weft_function_bind_parameters(self->function, parameters);
-  return status != WEFT_OK ? status : weft_operator_apply(self->twin, c->flags, c->x, c->y);
+  const job *const j = &c->job;
+  const weft_status status =
+      self->is_identity ? WEFT_OK : weft_function_bind_parameters(self->twin.function, parameters);
+  if (status != WEFT_OK) return status;
+  switch (j->kind) {
+  case DIAGONAL: return weft_operator_diagonal(j->op, j->y);
+  case BLOCKS: return weft_operator_block_diagonal(j->op, j->y);
+  case MATRIX: return weft_operator_coo_values(j->op, j->y);
+  default: return weft_operator_apply(j->op, j->flags, j->x, j->y);
+  }
 }
 
 static weft_status apply_on_one_thread(const ceed_operator *self, const call *c) {
@@ -87,7 +112,7 @@ static int apply_with_context(ceed_operator *self, const call *c) {
   }
   const bool may_write = c->bytes > 0 && c->is_writable;
   // A pointer may lead to Fortran or to an interpreter, and libCEED never calls it from two threads.
-  if (self->calls_program || (may_write && self->writes == WRITES_CONTEXT))
+  if (self->twin.calls_program || (may_write && self->writes == WRITES_CONTEXT))
     return decline_on_failure(self, apply_on_one_thread(self, c));
   if (may_write && self->writes == WRITES_UNKNOWN) return apply_and_watch(self, c);
   return decline_on_failure(self, apply(self, c, c->context));
@@ -96,14 +121,14 @@ static int apply_with_context(ceed_operator *self, const call *c) {
 // Fortran's pointer is a stub, whose context wraps the one that the source takes.
 static int find_context(const ceed_operator *self, CeedQFunctionContext *context) {
   if (self->is_identity) return CEED_ERROR_SUCCESS;
-  if (!self->calls_program) return CeedQFunctionGetInnerContext(self->qfunction, context);
+  if (!self->twin.calls_program) return CeedQFunctionGetInnerContext(self->qfunction, context);
   CeedCall(CeedQFunctionGetContext(self->qfunction, context));
   BORROW(CeedQFunctionContext, *context);
   return CEED_ERROR_SUCCESS;
 }
 
-int qfunction_apply_twin(ceed_operator *self, int flags, weft_span x, weft_span y) {
-  call c = {.flags = flags, .x = x, .y = y};
+int qfunction_run(ceed_operator *self, job j) {
+  call c = {.job = j};
   CeedQFunctionContext context = NULL;
   CeedCall(find_context(self, &context));
   if (!context) return apply_with_context(self, &c);

@@ -4,9 +4,11 @@
 
 #include "plugins/libceed/operator.h"
 
-// Creates the operator's function, from the QFunction's source file or from its pointer alone.
-int qfunction_translate(ceed_operator *self, bool from_source);
-// Applies the twin, with the QFunction's context as its parameters.
-int qfunction_apply_twin(ceed_operator *self, int flags, weft_span x, weft_span y);
+// Declines a QFunction that Weft cannot run, and notes what kind it is.
+int qfunction_examine(ceed_operator *self);
+// Creates a twin's function, from the QFunction's pointer alone or from its source file.
+int qfunction_translate(ceed_operator *self, twin *t);
+// Runs a job of the operator's twin, with the QFunction's context as its parameters.
+int qfunction_run(ceed_operator *self, job j);
 
 #endif

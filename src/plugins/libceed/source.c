@@ -64,14 +64,16 @@ static bool close_stream(FILE *stream) {
   return stream && fclose(stream) == 0 && !failed;
 }
 
-static int write_texts(const backend *owner, const char *file, char **text, char **include_path) {
+static int write_texts(const ceed_operator *self, const char *file, const char *alias, char **text,
+                       char **include_path) {
+  const backend *const owner = self->backend;
   size_t sizes[2] = {0};
   FILE *const source = open_memstream(text, &sizes[0]), *const path = open_memstream(include_path, &sizes[1]);
   int error = CEED_ERROR_SUCCESS;
   if (source && path) {
     error = add_settings(owner, source, path);
-    (void)fprintf(source, "%s%s#include <ceed/types.h>\n#include \"%s\"\n", prelude,
-                  owner->is_gpu ? gpu_prelude : cpu_prelude, file);
+    (void)fprintf(source, "%s%s#include <ceed/types.h>\n#include \"%s\"\n#define %s %s\n", prelude,
+                  owner->is_gpu ? gpu_prelude : cpu_prelude, file, alias, self->name);
   }
   const bool has_source = close_stream(source), has_path = close_stream(path);
   CeedCall(error);
@@ -80,10 +82,10 @@ static int write_texts(const backend *owner, const char *file, char **text, char
   return CEED_ERROR_SUCCESS;
 }
 
-int source_create(ceed_operator *self, char **text) {
+int source_create(ceed_operator *self, const char *alias, char **text) {
   char file[PATH_MAX], *include_path = NULL;
   CeedCall(find_file(self, file));
-  const int error = write_texts(self->backend, file, text, &include_path);
+  const int error = write_texts(self, file, alias, text, &include_path);
   free(include_path);
   return error;
 }

@@ -4,7 +4,8 @@
 
 #include "plugins/libceed/operator.h"
 
-// Also points the context at the headers that the text includes. The caller frees it, even after a failure.
-int source_create(ceed_operator *self, char **text);
+// The text gives the QFunction the second name `alias`. The caller frees it, even after a failure. This also points the
+// context at the headers that it includes.
+int source_create(ceed_operator *self, const char *alias, char **text);
 
 #endif

@@ -1,25 +1,22 @@
 #include "plugins/libceed/vectors.h"
 
+#include "plugins/libceed/copies.h"
 #include "plugins/libceed/qfunction.h"
-#include "plugins/libceed/translate.h"
+#include "plugins/libceed/twin.h"
 
-// Each field's vector in this apply, and its array if this field is the one that holds it.
+// Each field's vector in this job, and its array if this field is the one that holds it.
 typedef struct {
   CeedVector vectors[MAX_FIELDS];
   bool is_held[MAX_FIELDS];
   CeedScalar *arrays[MAX_FIELDS];
   bool has_spare_outputs; // entries past the end of a restriction
-  bool add;
+  bool add, is_assembly;
 } loan;
-
-static weft_span span_of(const ceed_operator *self, const field *f, const CeedScalar *array) {
-  return (self->backend->memory == CEED_MEM_DEVICE ? weft_device_span : weft_host_span)(array, f->length);
-}
 
 static int find_vectors(ceed_operator *self, CeedVector in, CeedVector out, loan *l) {
   for (int i = 0; i < self->field_count; i++) {
     const field *const f = &self->fields[i];
-    if (f->mode == CEED_EVAL_WEIGHT) continue;
+    if (f->mode == CEED_EVAL_WEIGHT || (l->is_assembly && (f->is_output || is_active(f)))) continue;
     CeedVector vector = l->vectors[i] = is_passive(f) ? f->vector : f->is_output ? out : in;
     CeedSize length = 0;
     CeedCheck(vector && vector != CEED_VECTOR_NONE && vector != CEED_VECTOR_ACTIVE, self->backend->ceed,
@@ -32,21 +29,6 @@ static int find_vectors(ceed_operator *self, CeedVector in, CeedVector out, loan
       if (l->vectors[other] == vector && (!self->fields[other].is_output || self->fields[other].vector != f->vector))
         return decline(self, "%s and %s are one vector", self->fields[other].name, f->name);
   }
-  return CEED_ERROR_SUCCESS;
-}
-
-static int repack_if_changed(ceed_operator *self, field *f) {
-  uint64_t state = 0;
-  CeedCall(CeedVectorGetState(f->vector, &state));
-  if (f->is_packed && state == f->packed_state) return CEED_ERROR_SUCCESS;
-  const CeedScalar *array = NULL;
-  CeedCall(CeedVectorGetArrayRead(f->vector, self->backend->memory, &array));
-  const weft_status status = weft_operator_apply(f->repack, 0, span_of(self, f, array), (weft_span){0});
-  CeedCall(CeedVectorRestoreArrayRead(f->vector, &array));
-  f->is_packed = status == WEFT_OK;
-  f->packed_state = state;
-  CALL_WEFT(self->backend, status);
-  backend_log(self->backend, "repacked %s of %s", f->name, self->name);
   return CEED_ERROR_SUCCESS;
 }
 
@@ -64,33 +46,45 @@ static int hold_array(const ceed_operator *self, loan *l, int i, CeedScalar **ar
   return CEED_ERROR_SUCCESS;
 }
 
-static int hold_and_apply(ceed_operator *self, loan *l) {
-  weft_span active[2] = {{0}};
+static int hold_and_run(ceed_operator *self, loan *l, job j) {
   for (int i = 0; i < self->field_count; i++) {
     const field *const f = &self->fields[i];
     CeedScalar *array = NULL;
-    if (!l->vectors[i] || f->data) continue;
+    if (!l->vectors[i] || reads_copy(&self->twin, f)) continue;
     CeedCall(hold_array(self, l, i, &array));
-    if (is_passive(f)) TRY_WEFT(self, weft_operator_bind(self->twin, f->name, span_of(self, f, array)));
-    else active[f->is_output] = span_of(self, f, array);
+    const weft_span span = span_of(self, array, f->length);
+    if (is_passive(f)) TRY_WEFT(self, weft_operator_bind(j.op, f->name, span));
+    else *(f->is_output ? &j.y : &j.x) = span;
   }
-  return qfunction_apply_twin(self, l->add ? WEFT_ADD : 0, active[0], active[1]);
+  return qfunction_run(self, j);
 }
 
-int vectors_apply_twin(ceed_operator *self, CeedVector in, CeedVector out, bool add) {
-  loan l = {0};
-  CeedCall(find_vectors(self, in, out, &l));
-  CeedCall(confirm_translation(self, l.vectors));
-  l.add = add || l.has_spare_outputs;
+static int lend(ceed_operator *self, loan *l, job j) {
+  const int result = hold_and_run(self, l, j);
   for (int i = 0; i < self->field_count; i++) {
-    if (self->fields[i].data) CeedCall(repack_if_changed(self, &self->fields[i]));
-    if (self->fields[i].is_output && l.add && !add) CeedCall(CeedVectorSetValue(l.vectors[i], 0));
-  }
-  const int result = hold_and_apply(self, &l);
-  for (int i = 0; i < self->field_count; i++) {
-    if (!l.is_held[i]) continue;
-    if (self->fields[i].is_output) CeedCall(CeedVectorRestoreArray(l.vectors[i], &l.arrays[i]));
-    else CeedCall(CeedVectorRestoreArrayRead(l.vectors[i], (const CeedScalar **)&l.arrays[i]));
+    if (!l->is_held[i]) continue;
+    if (self->fields[i].is_output) CeedCall(CeedVectorRestoreArray(l->vectors[i], &l->arrays[i]));
+    else CeedCall(CeedVectorRestoreArrayRead(l->vectors[i], (const CeedScalar **)&l->arrays[i]));
   }
   return result;
+}
+
+int vectors_apply(ceed_operator *self, CeedVector in, CeedVector out, bool add) {
+  loan l = {0};
+  CeedCall(find_vectors(self, in, out, &l));
+  CeedCall(twin_choose(self, APPLY, in));
+  CeedCall(copies_refresh(self));
+  l.add = add || l.has_spare_outputs;
+  for (int i = 0; i < self->field_count; i++)
+    if (self->fields[i].is_output && l.add && !add) CeedCall(CeedVectorSetValue(l.vectors[i], 0));
+  return lend(self, &l, (job){.kind = APPLY, .op = self->twin.op, .flags = l.add ? WEFT_ADD : 0});
+}
+
+int vectors_check_passive(ceed_operator *self) { return find_vectors(self, NULL, NULL, &(loan){.is_assembly = true}); }
+
+int vectors_assemble(ceed_operator *self, job j) {
+  loan l = {.is_assembly = true};
+  CeedCall(find_vectors(self, NULL, NULL, &l));
+  CeedCall(copies_refresh(self));
+  return lend(self, &l, j);
 }

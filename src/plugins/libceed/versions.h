@@ -11,6 +11,7 @@
 #if AFTER_0_12
 
 typedef const char *ceed_text;
+typedef CeedSize ceed_offset;
 #define STRIDES_ARGUMENT(strides) (strides)
 #define GET_BACKEND_STRIDES CeedElemRestrictionGetLLayout
 // Getters give a reference. Dropping it at once leaves the handle borrowed from its owner, as in 0.12.
@@ -19,6 +20,7 @@ typedef const char *ceed_text;
 #else
 
 typedef char *ceed_text;
+typedef CeedInt ceed_offset;
 #define STRIDES_ARGUMENT(strides) (&(strides))
 #define GET_BACKEND_STRIDES CeedElemRestrictionGetELayout
 #define BORROW(type, handle) ((void)(handle))
