@@ -21,7 +21,7 @@ WEFT_INLINE int weft_penalty_factors(void *parameters, int n, const weft_scalar 
     WEFT_AT(of_jump, q) = 0;
     WEFT_FOR (side, sides) {
       // Each side has its own normal, since a surface may bend at the face, and a seam may turn.
-      const weft_side_metric J = weft_side_at(in[side ? 3 : 0], q, n, dimension, space);
+      const weft_side_metric J = weft_side_at(side ? in[3] : in[0], q, n, dimension, space);
       const weft_scalar scale = share / J.cell.measure;
       weft_scalar nK[3], sum;
       WEFT_FOR (i, space) {

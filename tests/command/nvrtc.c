@@ -14,10 +14,12 @@ static void check_kernels(weft_context *context) {
   float *const f = NULL;
   const int64_t *const places = NULL;
   const int32_t *const pieces = NULL;
-  TAP_MUST(weft_context_add_kernels(context, "algebra",
-                                    ALGEBRA("cg") ALGEBRA("entries") ALGEBRA("gauge") ALGEBRA("gmres") ALGEBRA("krylov")
-                                        ALGEBRA("minres") ALGEBRA("schwarz") ALGEBRA("single") ALGEBRA("sparse")
-                                            ALGEBRA("vector") ALGEBRA("weights")));
+  static const char *const texts[] = {
+      ALGEBRA("cg"),     ALGEBRA("chebyshev"), ALGEBRA("entries"),      ALGEBRA("gauge"),   ALGEBRA("gmres"),
+      ALGEBRA("krylov"), ALGEBRA("minres"),    ALGEBRA("point_blocks"), ALGEBRA("schwarz"), ALGEBRA("single"),
+      ALGEBRA("sparse"), ALGEBRA("vector"),    ALGEBRA("weights")};
+  for (size_t i = 0; i < sizeof texts / sizeof *texts; i++)
+    TAP_MUST(weft_context_add_kernels(context, "algebra", texts[i]));
   TAP_MUST(weft_context_add_kernels(context, "sample", "#include \"kernels/problem/sample.h\"\n"));
   COMPILES("weft_vector_dot", 1, v, v, v);
   COMPILES("weft_vector_sum", 1, v, v);
@@ -48,10 +50,11 @@ static void check_kernels(weft_context *context) {
   COMPILES("weft_schwarz_fit", 1, 1, 1.0, 1.0, 1.0, v);
   COMPILES("weft_schwarz_spread", 1, 1, 1, 1, v, 1, v, v);
   COMPILES("weft_schwarz_scale", 1, v, v, v);
-  COMPILES("weft_single_step", 1, 1.0, f, 1.0, f, f, 1.0, f, 1.0, f, f);
-  COMPILES("weft_single_subtract", 1, f, f);
+  COMPILES("weft_chebyshev_step", 1, 1, 1.0, v, v, 1.0, 1.0, v, 1.0, v, v, v);
+  COMPILES("weft_point_blocks_invert", 1, 1, v, v, v, f);
+  COMPILES("weft_point_blocks_apply", 1, 1, 1, f, v, v, v);
   COMPILES("weft_single_enter", 1, v, v, f);
-  COMPILES("weft_single_leave", 1, v, f, f, f, v, v);
+  COMPILES("weft_single_leave", 1, v, f, v, f, v, v);
   COMPILES("weft_single_probe", 1, v, v, f);
   COMPILES("weft_single_compare", 1, v, v, f, v);
   COMPILES("weft_check_positive", 1.0, v);
@@ -72,12 +75,16 @@ static void check_kernels(weft_context *context) {
   COMPILES("weft_cg_residual", 1, 1, v, v, v, v);
   COMPILES("weft_cg_advance", 1.0, v);
   COMPILES("weft_cg_direction", 1, v, v, v, v);
+  COMPILES("weft_cg_products", 1, v, v, v, v);
+  COMPILES("weft_cg_turn", 1, 1, 1.0, v, v, v, v, v);
   COMPILES("weft_gauge_sums", 1, v, v, v, v);
-  COMPILES("weft_gauge_squares", 1, v, 1, v, v, 1.0, 1.0, v, v);
+  COMPILES("weft_gauge_squares", 1, v, 1, v, v, v, 1.0, 1.0, v, v);
   COMPILES("weft_sample_formula", 1, 1, 1, v, v, 1.0, pieces, 1, v, 1, 1, v, v);
   COMPILES("weft_sample_weigh", 1, 1, 1, v, v, v, v);
   COMPILES("weft_sample_lame", 1, 1, 1, 1, v, v);
   COMPILES("weft_sample_normals", 1, 1, 1, 1, v, v);
+  COMPILES("weft_sample_step_inside", 1, 1, 1, 1, 1.0, v, v);
+  COMPILES("weft_sample_limit", 1, 1, 1, v, v, v);
   COMPILES("weft_sample_stress", 1, 1, 1, v, v, v);
   COMPILES("weft_sample_along", 1, 1, v, v, v);
   COMPILES("weft_sample_von_mises", 1, v, v);

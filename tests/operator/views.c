@@ -104,8 +104,8 @@ static void check_names(weft_context *context) {
   weft_operator *op = NULL;
   TAP_MUST(weft_operator_create_form(geometry, "divergence", trial, trial_basis, test, test_basis, &c, &op));
   check_operator(keep(op), &expected, APPLY, "a form by its name");
-  tap_fails(weft_operator_create_form(geometry, "curl", trial, trial_basis, test, test_basis, &c, &op),
-            WEFT_ERROR_ARGUMENT, "'curl'", "an unknown form is named");
+  tap_fails(weft_operator_create_form(geometry, "torsion", trial, trial_basis, test, test_basis, &c, &op),
+            WEFT_ERROR_ARGUMENT, "'torsion'", "an unknown form is named");
   tap_fails(weft_operator_create_form(geometry, NULL, trial, trial_basis, test, test_basis, &c, &op),
             WEFT_ERROR_ARGUMENT, "name", "a form needs a name");
   tap_fails(weft_operator_create_form(geometry, "mass", trial, trial_basis, test, test_basis, &c, &op),
