@@ -1,8 +1,8 @@
 // Weft for MFEM: write weft:: for mfem:: in front of a form or an integrator. Link with `pkg-config weft-mfem`.
 //
-// A form runs MFEM's own integrators, with the restriction fused into their kernels: this is the fast way.
-// An integrator goes into MFEM's own form, beside integrators that Weft lacks.
-// Both run on MFEM's device, and throw weft::Error.
+// At AssemblyLevel::PARTIAL a form runs MFEM's own integrators on Weft's kernels, with the restriction fused into them:
+// this is the fast way. An integrator goes into MFEM's own form. Both run on MFEM's device, leave to MFEM what Weft
+// lacks, and throw weft::Error. WEFT_MFEM_LOG names a file, or "-", that is told which terms run where.
 #ifndef WEFT_MFEM_HPP
 #define WEFT_MFEM_HPP
 
@@ -10,6 +10,7 @@
 #include <mfem.hpp>
 #include <stdexcept>
 #include <string>
+#include <utility>
 #include <weft.h>
 
 namespace weft {
@@ -37,6 +38,24 @@ WEFT_API std::unique_ptr<mfem::Operator> AssembleElements(const mfem::BilinearFo
 WEFT_API std::unique_ptr<mfem::BilinearFormExtension> MakeExtension(mfem::BilinearForm *form);
 WEFT_API std::unique_ptr<mfem::MixedBilinearFormExtension> MakeExtension(mfem::MixedBilinearForm *form);
 
+// These give a form Weft's partial assembly. With `always` false, only a form that has MFEM's gets it.
+WEFT_API void Adopt(mfem::BilinearForm &form, bool always);
+WEFT_API void Adopt(mfem::MixedBilinearForm &form, bool always);
+WEFT_API void Adopt(mfem::NonlinearForm &form);
+// Assembles a form that has been given no level, if it is one that is then matrix-free. Otherwise it returns false.
+WEFT_API bool AssembleByDefault(mfem::BilinearForm &form);
+WEFT_API bool AssembleByDefault(mfem::MixedBilinearForm &form);
+// Gives a form that runs on Weft its sparse matrix, and returns the extension that it had. Others return null. With
+// `eliminate`, the latest system is formed again, which changes the matrix as it would have in MFEM's form.
+WEFT_API std::unique_ptr<mfem::Operator> MakeLegacy(mfem::BilinearForm &form, bool eliminate);
+WEFT_API std::unique_ptr<mfem::Operator> MakeLegacy(mfem::MixedBilinearForm &form, bool eliminate);
+WEFT_API void Log(const std::string &message);
+
+// Whether the program has a call of a form's SetAssemblyLevel, run or not. Such a program, like one with a switch for
+// partial assembly, counts on a sparse matrix where it makes no call. Nothing else could tell: it gets one by a cast.
+WEFT_API bool &ChoosesLevels();
+template <class Base> inline const bool kChoosesLevels = ChoosesLevels() = true;
+
 // Replaces the partial assembly of an integrator over the domain. All else is left to Base.
 template <class Base> class Integrator : public Base {
 public:
@@ -45,12 +64,11 @@ public:
 
   void AssemblePA(const mfem::FiniteElementSpace &space) override {
     op_.reset();
-    if (within_ea_ || mfem::DeviceCanUseCeed()) Base::AssemblePA(space);
-    else op_ = AssembleElements(*this, space, nullptr);
+    if (within_ea_ || mfem::DeviceCanUseCeed() || !TryWeft(space, nullptr)) Base::AssemblePA(space);
   }
   void AssemblePA(const mfem::FiniteElementSpace &trial, const mfem::FiniteElementSpace &test) override {
     op_.reset();
-    op_ = AssembleElements(*this, trial, &test);
+    if (!TryWeft(trial, &test)) Base::AssemblePA(trial, test);
   }
   void AssemblePABoundary(const mfem::FiniteElementSpace &space) override {
     op_.reset();
@@ -79,36 +97,183 @@ public:
   }
 #if MFEM_VERSION >= 40900
   void AddAbsMultPA(const mfem::Vector &x, mfem::Vector &y) const override {
-    if (op_) throw Error(WEFT_ERROR_UNSUPPORTED, "AbsMult is not supported");
+    const_cast<Integrator *>(this)->AssembleBase();
     Base::AddAbsMultPA(x, y);
   }
   void AddAbsMultTransposePA(const mfem::Vector &x, mfem::Vector &y) const override {
-    if (op_) throw Error(WEFT_ERROR_UNSUPPORTED, "AbsMultTranspose is not supported");
+    const_cast<Integrator *>(this)->AssembleBase();
     Base::AddAbsMultTransposePA(x, y);
   }
 #endif
 
 private:
+  bool TryWeft(const mfem::FiniteElementSpace &trial, const mfem::FiniteElementSpace *test) try {
+    op_ = AssembleElements(*this, trial, test);
+    unassembled_ = test ? nullptr : &trial;
+    return true;
+  } catch (const Error &error) {
+    if (error.GetStatus() != WEFT_ERROR_UNSUPPORTED) throw;
+    return false;
+  }
+  void AssembleBase() {
+    if (op_ && unassembled_) Base::AssemblePA(*std::exchange(unassembled_, nullptr));
+  }
+
   std::shared_ptr<const mfem::Operator> op_;
+  const mfem::FiniteElementSpace *unassembled_ = nullptr; // the space, until Base has its own data for it
   bool within_ea_ = false;
 };
 
-// A form that is always partially assembled, by Weft. It has the constructors of Base.
+// A member of Base that reads the sparse matrix.
+#define WEFT_WITH_MATRIX_(name)                                                                                        \
+  template <class... Arguments> decltype(auto) name(Arguments &&...arguments) {                                        \
+    return this->WithMatrix().name(std::forward<Arguments>(arguments)...);                                             \
+  }                                                                                                                    \
+  template <class... Arguments> decltype(auto) name(Arguments &&...arguments) const {                                  \
+    return std::as_const(this->WithMatrix()).name(std::forward<Arguments>(arguments)...);                              \
+  }
+
+// A form whose partial assembly is Weft's. It has the constructors of Base. It starts without an extension, since
+// Base::SetAssemblyLevel, which is not virtual, aborts if it finds one.
 template <class Base> class Form : public Base {
 public:
   template <class... Arguments> explicit Form(Arguments... arguments) : Base(arguments...) {
-    this->assembly = mfem::AssemblyLevel::PARTIAL;
-    this->ext = MakeExtension(this);
+    delete std::exchange(this->mat, nullptr);
   }
+  ~Form() override {
+    if (!assembled_ && !has_level_ && (this->ext || this->mat))
+      Log("a form was assembled through MFEM's class, so Weft has not run it");
+  }
+
   void SetAssemblyLevel(mfem::AssemblyLevel level) {
-    if (level != mfem::AssemblyLevel::PARTIAL)
-      throw Error(WEFT_ERROR_UNSUPPORTED, "a form's assembly level is always PARTIAL; use MFEM's form for the others");
+    (void)kChoosesLevels<Base>;
+    has_level_ = true;
+    if (level == mfem::AssemblyLevel::PARTIAL) return Adopt(*this, true);
+    if (this->ext) retired_ = std::move(this->ext);
+    Base::SetAssemblyLevel(level);
+  }
+  void Assemble(int skip_zeros = 1) {
+    const bool again = std::exchange(assembled_, true), by_default = !has_level_ && !this->ext;
+    if (by_default && !again && AssembleByDefault(*this)) return;
+    // The entries are replaced, as those of a matrix-free form are.
+    if (by_default && again && this->mat_e) Base::Update();
+    else if (by_default && again && this->mat) *this->mat = 0.0;
+    Adopt(*this, false);
+    Base::Assemble(skip_zeros);
   }
   void AddMult(const mfem::Vector &x, mfem::Vector &y, mfem::real_t a = 1) const override {
-    this->ext->AddMult(x, y, a);
+    if (this->ext) this->ext->AddMult(x, y, a);
+    else Base::AddMult(x, y, a);
   }
   void AddMultTranspose(const mfem::Vector &x, mfem::Vector &y, mfem::real_t a = 1) const override {
-    this->ext->AddMultTranspose(x, y, a);
+    if (this->ext) this->ext->AddMultTranspose(x, y, a);
+    else Base::AddMultTranspose(x, y, a);
+  }
+
+  void operator=(mfem::real_t a) { // NOLINT(misc-unconventional-assign-operator)
+    (has_level_ ? static_cast<Base &>(*this) : WithMatrix()) = a;
+  }
+  mfem::real_t &Elem(int i, int j) override { return WithMatrix().Base::Elem(i, j); }
+  const mfem::real_t &Elem(int i, int j) const override { return std::as_const(WithMatrix()).Base::Elem(i, j); }
+  mfem::MatrixInverse *Inverse() const override { return WithMatrix().Base::Inverse(); }
+  void Print(std::ostream &out = mfem::out, int columns = 4) const override { WithMatrix().Base::Print(out, columns); }
+  WEFT_WITH_MATRIX_(operator())
+  WEFT_WITH_MATRIX_(SpMat)
+  WEFT_WITH_MATRIX_(SpMatElim)
+  WEFT_WITH_MATRIX_(LoseMat)
+  WEFT_WITH_MATRIX_(GetBlocks)
+  WEFT_WITH_MATRIX_(GetParBlocks)
+  WEFT_WITH_MATRIX_(SerialRAP)
+  WEFT_WITH_MATRIX_(ConformingAssemble)
+  WEFT_WITH_MATRIX_(ParallelAssemble)
+  WEFT_WITH_MATRIX_(ParallelAssembleElim)
+  WEFT_WITH_MATRIX_(ParallelAssembleInternalMatrix)
+  WEFT_WITH_MATRIX_(InnerProduct)
+  WEFT_WITH_MATRIX_(ParInnerProduct)
+  WEFT_WITH_MATRIX_(TrueInnerProduct)
+  WEFT_WITH_MATRIX_(FullInnerProduct)
+  WEFT_WITH_MATRIX_(FullMult)
+  WEFT_WITH_MATRIX_(FullAddMult)
+  WEFT_WITH_MATRIX_(FullAddMultTranspose)
+  WEFT_WITH_MATRIX_(EliminateEssentialBC)
+  WEFT_WITH_MATRIX_(EliminateEssentialBCDiag)
+  WEFT_WITH_MATRIX_(EliminateEssentialBCFromDofs)
+  WEFT_WITH_MATRIX_(EliminateEssentialBCFromDofsDiag)
+  WEFT_WITH_MATRIX_(EliminateEssentialBCFromTrialDofs)
+  WEFT_WITH_MATRIX_(EliminateVDofs)
+  WEFT_WITH_MATRIX_(EliminateVDofsInRHS)
+  WEFT_WITH_MATRIX_(EliminateTrialDofs)
+  WEFT_WITH_MATRIX_(EliminateTrialEssentialBC)
+  WEFT_WITH_MATRIX_(EliminateTrialVDofs)
+  WEFT_WITH_MATRIX_(EliminateTestEssentialBC)
+  WEFT_WITH_MATRIX_(EliminateTestVDofs)
+
+protected:
+  Base &WithMatrix() const {
+    Form &self = const_cast<Form &>(*this);
+    if (auto extension = MakeLegacy(self, !has_level_)) self.retired_ = std::move(extension);
+    return self;
+  }
+
+private:
+  std::unique_ptr<mfem::Operator> retired_; // the systems that it gave out still refer to it
+  bool has_level_ = false, assembled_ = false;
+};
+#undef WEFT_WITH_MATRIX_
+
+template <class Base> class SquareForm : public Form<Base> {
+public:
+  using Base::FormLinearSystem;
+  using Base::FormSystemMatrix;
+  using Form<Base>::Form;
+  using Form<Base>::operator=;
+
+  template <class System> void FormSystemMatrix(const mfem::Array<int> &essential, System &A) {
+    this->WithMatrix().FormSystemMatrix(essential, A);
+  }
+  template <class System>
+  void FormLinearSystem(const mfem::Array<int> &essential, mfem::Vector &x, mfem::Vector &b, System &A, mfem::Vector &X,
+                        mfem::Vector &B, int copy_interior = 0) {
+    this->WithMatrix().FormLinearSystem(essential, x, b, A, X, B, copy_interior);
+  }
+};
+
+template <class Base> class MixedForm : public Form<Base> {
+public:
+  using Base::FormRectangularLinearSystem;
+  using Base::FormRectangularSystemMatrix;
+  using Form<Base>::Form;
+  using Form<Base>::operator=;
+
+  template <class System>
+  void FormRectangularSystemMatrix(const mfem::Array<int> &trial, const mfem::Array<int> &test, System &A) {
+    this->WithMatrix().FormRectangularSystemMatrix(trial, test, A);
+  }
+  template <class System>
+  void FormRectangularLinearSystem(const mfem::Array<int> &trial, const mfem::Array<int> &test, mfem::Vector &x,
+                                   mfem::Vector &b, System &A, mfem::Vector &X, mfem::Vector &B) {
+    this->WithMatrix().FormRectangularLinearSystem(trial, test, x, b, A, X, B);
+  }
+};
+
+template <class Base> class ComplexForm : public Base {
+public:
+  using Base::Base;
+
+  void Assemble(int skip_zeros = 1) {
+    Adopt(this->real(), false);
+    Adopt(this->imag(), false);
+    Base::Assemble(skip_zeros);
+  }
+};
+
+template <class Base> class Nonlinear : public Base {
+public:
+  using Base::Base;
+
+  void Setup() override {
+    Adopt(*this);
+    Base::Setup();
   }
 };
 
@@ -120,12 +285,17 @@ using VectorMassIntegrator = detail::Integrator<mfem::VectorMassIntegrator>;
 using VectorDiffusionIntegrator = detail::Integrator<mfem::VectorDiffusionIntegrator>;
 using GradientIntegrator = detail::Integrator<mfem::GradientIntegrator>;
 
-// These take the five integrators above, as MFEM's classes or as Weft's, on the domain and on the boundary.
-using BilinearForm = detail::Form<mfem::BilinearForm>;
-using MixedBilinearForm = detail::Form<mfem::MixedBilinearForm>;
+using BilinearForm = detail::SquareForm<mfem::BilinearForm>;
+using MixedBilinearForm = detail::MixedForm<mfem::MixedBilinearForm>;
+using DiscreteLinearOperator = detail::MixedForm<mfem::DiscreteLinearOperator>;
+using SesquilinearForm = detail::ComplexForm<mfem::SesquilinearForm>;
+using NonlinearForm = detail::Nonlinear<mfem::NonlinearForm>;
 #ifdef MFEM_USE_MPI
-using ParBilinearForm = detail::Form<mfem::ParBilinearForm>;
-using ParMixedBilinearForm = detail::Form<mfem::ParMixedBilinearForm>;
+using ParBilinearForm = detail::SquareForm<mfem::ParBilinearForm>;
+using ParMixedBilinearForm = detail::MixedForm<mfem::ParMixedBilinearForm>;
+using ParDiscreteLinearOperator = detail::MixedForm<mfem::ParDiscreteLinearOperator>;
+using ParSesquilinearForm = detail::ComplexForm<mfem::ParSesquilinearForm>;
+using ParNonlinearForm = detail::Nonlinear<mfem::ParNonlinearForm>;
 #endif
 
 } // namespace weft

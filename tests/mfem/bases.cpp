@@ -25,7 +25,7 @@ template <class Own, class DropIn>
 void CheckSquare(const std::string &name, FiniteElementSpace &space, const FiniteElementSpace &disturbed,
                  Coefficient &c) {
   BilinearForm full(&space), partial(&space);
-  weft::BilinearForm fused(&space);
+  Partial<weft::BilinearForm> fused(&space);
   partial.SetAssemblyLevel(AssemblyLevel::PARTIAL);
   Assemble(full, {new Own(c)});
   UseOtherMapType(disturbed);
@@ -42,7 +42,7 @@ bool MixedFormGathers(const FiniteElementSpace &space) {
 
 void CheckGradient(const std::string &name, FiniteElementSpace &trial, FiniteElementSpace &test, Coefficient &c) {
   MixedBilinearForm full(&trial, &test), partial(&trial, &test);
-  weft::MixedBilinearForm fused(&trial, &test);
+  Partial<weft::MixedBilinearForm> fused(&trial, &test);
   Assemble(full, {new GradientIntegrator(c)});
   UseOtherMapType(trial);
   CompareProducts(Assemble(fused, {new GradientIntegrator(c)}), full, name + ", form");
@@ -54,7 +54,7 @@ void CheckGradient(const std::string &name, FiniteElementSpace &trial, FiniteEle
 
 void CheckBoundary(const std::string &name, FiniteElementSpace &space, Coefficient &c) {
   BilinearForm full(&space);
-  weft::BilinearForm fused(&space);
+  Partial<weft::BilinearForm> fused(&space);
   for (BilinearForm *const form : {&full, static_cast<BilinearForm *>(&fused)}) {
     form->AddBoundaryIntegrator(new MassIntegrator(c));
     form->AddBoundaryIntegrator(new DiffusionIntegrator);

@@ -1,4 +1,4 @@
-// The forms in use: solving, assembling again, where vectors live, and what is refused.
+// The forms in use: solving, assembling again, where vectors live, and what is left to MFEM or refused.
 #include "tests/mfem/support.hpp"
 
 #include <cstring>
@@ -22,8 +22,7 @@ void Poisson(Element::Type type, bool hanging) {
   expected.ProjectCoefficient(exact);
   u = expected;
 
-  weft::BilinearForm a(&space);
-  a.SetAssemblyLevel(AssemblyLevel::PARTIAL);
+  Partial<weft::BilinearForm> a(&space);
   Solve(CGSolver(), Assemble(a, {new DiffusionIntegrator}), u, b, "form");
   CompareVectors(u, expected, "the solution is the polynomial");
 }
@@ -36,7 +35,7 @@ void Rectangular() {
   scalars.GetBoundaryTrueDofs(trial);
   vectors.GetBoundaryTrueDofs(test);
   MixedBilinearForm full(&scalars, &vectors);
-  weft::MixedBilinearForm fused(&scalars, &vectors);
+  Partial<weft::MixedBilinearForm> fused(&scalars, &vectors);
   OperatorPtr A[2];
   Vector x = Random(scalars.GetVSize(), 1), b[] = {Random(vectors.GetVSize(), 2), Random(vectors.GetVSize(), 2)};
   Vector X[2], B[2];
@@ -52,7 +51,7 @@ void Changes() {
   FiniteElementSpace space(&mesh, &h1);
   ConstantCoefficient c(1);
   BilinearForm partial(&space);
-  weft::BilinearForm fused(&space);
+  Partial<weft::BilinearForm> fused(&space);
   partial.SetAssemblyLevel(AssemblyLevel::PARTIAL);
   Assemble(partial, {new weft::DiffusionIntegrator(c)});
   Assemble(fused, {new DiffusionIntegrator(c)});
@@ -105,7 +104,7 @@ void InPlace() {
   QuadratureFunctionCoefficient given(values);
   GridFunctionCoefficient nodal(&field);
 
-  weft::BilinearForm fused(&space);
+  Partial<weft::BilinearForm> fused(&space);
   Assemble(fused, {new MassIntegrator(given, &points.GetIntRule(0)), new DiffusionIntegrator(nodal)});
   tap_ok(OnDeviceOnly(values) && OnDeviceOnly(field), "assembly makes no host copy of the coefficients");
   fused.Mult(x, y);
@@ -137,85 +136,184 @@ void Throws(weft_status status, const char *words, const std::function<void()> &
 }
 
 void Refuses(weft_status status, const char *words, FiniteElementSpace &space, BilinearFormIntegrator *integrator) {
-  weft::BilinearForm form(&space);
+  Partial<weft::BilinearForm> form(&space);
   form.AddDomainIntegrator(integrator);
   Throws(status, words, [&] { form.Assemble(); });
 }
 
 struct OwnMass : MassIntegrator {};
+struct OwnGradient : GradientIntegrator {};
+
+void LeftToMfem() {
+  Mesh mesh = MakeMesh(Element::QUADRILATERAL, 2);
+  mesh.GeneralRefinement(Array<int>({1}), 1);
+  H1_FECollection h1(2, 2);
+  FiniteElementSpace space(&mesh, &h1), vectors(&mesh, &h1, 2);
+  Array<int> second({0, 1});
+  BilinearForm full(&space);
+  Partial<BilinearForm> partial(&space);
+  Partial<weft::BilinearForm> fused(&space);
+  for (BilinearForm *const form : std::initializer_list<BilinearForm *>{&full, &partial, &fused}) {
+    form->AddDomainIntegrator(new OwnMass, second);
+    form->AddDomainIntegrator(new DiffusionIntegrator);
+    form->Assemble();
+  }
+  ExpectLog("OwnMass (Weft: it has no kernel");
+  CompareForms(fused, full, "an integrator of the program's own");
+  Vector diagonal(space.GetTrueVSize()), expected(diagonal.Size());
+  fused.AssembleDiagonal(diagonal);
+  partial.AssembleDiagonal(expected);
+  CompareVectors(diagonal, expected, "its diagonal, with hanging nodes");
+
+  MixedBilinearForm full_mixed(&space, &vectors);
+  Partial<weft::MixedBilinearForm> mixed(&space, &vectors);
+  CompareProducts(Assemble(mixed, {new GradientIntegrator, new OwnGradient}),
+                  Assemble(full_mixed, {new GradientIntegrator, new OwnGradient}), "in a mixed form");
+  ExpectLog("OwnGradient (Weft: it has no kernel");
+  CompareProducts(fused.SpMat(), full, "the sparse matrix of such a form");
+  ExpectLog("needs its sparse matrix");
+}
+
+#if MFEM_VERSION >= 40900
+void Absolute() {
+  Mesh mesh = MakeMesh(Element::QUADRILATERAL, 2);
+  H1_FECollection h1(2, 2);
+  FiniteElementSpace space(&mesh, &h1);
+  Partial<BilinearForm> own(&space), drop_in(&space);
+  Partial<weft::BilinearForm> fused(&space);
+  const Array<int> none;
+  const Vector x = Random(space.GetVSize(), 1);
+  const auto product = [&](BilinearForm &form) {
+    OperatorPtr A;
+    Vector y(x.Size());
+    form.FormSystemMatrix(none, A);
+    A->AbsMult(x, y);
+    return y;
+  };
+  const Vector expected = product(Assemble(own, {new DiffusionIntegrator}));
+  CompareVectors(product(Assemble(drop_in, {new weft::DiffusionIntegrator})), expected, "integrator");
+  CompareVectors(product(Assemble(fused, {new DiffusionIntegrator})), expected, "form");
+  ExpectLog("MFEM runs AbsMult");
+}
+#endif
+
+void Levels() {
+  Mesh mesh = MakeMesh(Element::QUADRILATERAL, 2);
+  H1_FECollection h1(2, 2);
+  FiniteElementSpace space(&mesh, &h1);
+  BilinearForm full(&space);
+  Assemble(full, {new DiffusionIntegrator});
+  for (const AssemblyLevel level :
+       {AssemblyLevel::LEGACY, AssemblyLevel::FULL, AssemblyLevel::ELEMENT, AssemblyLevel::PARTIAL}) {
+    weft::BilinearForm direct(&space), by_base(&space), only_by_base(&space);
+    direct.SetAssemblyLevel(level);
+    static_cast<BilinearForm &>(by_base).SetAssemblyLevel(level);
+    static_cast<BilinearForm &>(only_by_base).SetAssemblyLevel(level);
+    TakeLog();
+    CompareForms(Assemble(direct, {new DiffusionIntegrator}), full, "a level");
+    CompareForms(Assemble(by_base, {new DiffusionIntegrator}), full, "a level through the base");
+    CompareForms(Assemble<BilinearForm>(only_by_base, {new DiffusionIntegrator}), full, "all through the base");
+    const std::string log = TakeLog(), line = "Weft runs mfem::DiffusionIntegrator";
+    tap_ok((log.find(line) != log.rfind(line)) == (level == AssemblyLevel::PARTIAL),
+           "Weft runs the first two if partial");
+  }
+  ExpectLog("assembled through MFEM's class");
+}
+
+// As in a program of the first release, or one that has only changed the type of a form with a sparse matrix.
+void WithoutLevel(bool chooses) {
+  tap_ok(weft::detail::ChoosesLevels(), "this program is known to choose levels");
+  weft::detail::ChoosesLevels() = chooses;
+  Mesh mesh = MakeMesh(Element::QUADRILATERAL, 2);
+  H1_FECollection h1(3, 2);
+  FiniteElementSpace space(&mesh, &h1), vectors(&mesh, &h1, 2);
+  Array<int> boundary;
+  space.GetBoundaryTrueDofs(boundary);
+  ConstantCoefficient c(1);
+  BilinearForm full(&space), eliminated(&space), full_condensed(&space), full_own(&space);
+  weft::BilinearForm form(&space), typed(&space), late(&space), condensed(&space), own(&space);
+  Assemble(form, {new DiffusionIntegrator(c)});
+  c.constant = 2;
+  CompareForms(Assemble(form, {}), Assemble(full, {new DiffusionIntegrator(c)}), "assembled again");
+  tap_ok(form.HasSpMat() == chooses, "it is matrix-free unless the program chooses levels");
+  OperatorPtr A, B;
+  SparseMatrix matrix, expected;
+  eliminated.SetDiagonalPolicy(Operator::DIAG_ONE);
+  Assemble(eliminated, {new DiffusionIntegrator(c)}).FormSystemMatrix(boundary, expected);
+  for (weft::BilinearForm *const each : {&typed, &late}) {
+    each->SetDiagonalPolicy(Operator::DIAG_ONE);
+    Assemble(*each, {new DiffusionIntegrator(c)});
+  }
+  c.constant = 5;
+  CompareProducts(form.SpMat(), full, "its matrix has the coefficient of the assembly");
+  typed.FormSystemMatrix(boundary, matrix);
+  CompareProducts(matrix, expected, "a system as a SparseMatrix");
+  late.FormSystemMatrix(boundary, A);
+  tap_ok((A.Is<SparseMatrix>() != nullptr) == chooses, "a handle holds a matrix if the program chooses levels");
+  CompareProducts(late.SpMat(), expected, "the matrix after a system was formed");
+  CompareProducts(*A, expected, "that system afterwards");
+
+  condensed.EnableStaticCondensation();
+  full_condensed.EnableStaticCondensation();
+  Assemble(condensed, {new DiffusionIntegrator}).FormSystemMatrix(boundary, A);
+  Assemble(full_condensed, {new DiffusionIntegrator}).FormSystemMatrix(boundary, B);
+  CompareProducts(*A, *B, "static condensation");
+  CompareForms(Assemble(own, {new DerivativeIntegrator(c, 0)}), Assemble(full_own, {new DerivativeIntegrator(c, 0)}),
+               "an integrator without partial assembly");
+  MixedBilinearForm full_mixed(&space, &vectors);
+  weft::MixedBilinearForm mixed(&space, &vectors);
+  CompareProducts(Assemble(mixed, {new GradientIntegrator}).SpMat(), Assemble(full_mixed, {new GradientIntegrator}),
+                  "a mixed form's matrix");
+  ExpectLog(chooses ? "without an assembly level has MFEM's sparse matrix" : "needs its sparse matrix");
+  weft::detail::ChoosesLevels() = true;
+}
 
 void Refusals() {
-  constexpr weft_status unsupported = WEFT_ERROR_UNSUPPORTED, invalid = WEFT_ERROR_ARGUMENT;
+  constexpr weft_status invalid = WEFT_ERROR_ARGUMENT;
   Mesh mesh = MakeMesh(Element::QUADRILATERAL, 0), mixed = MakeMixedMesh(2, 0);
   H1_FECollection h1(2, 2);
-  L2_FECollection l2(1, 2);
-  FiniteElementSpace space(&mesh, &h1), vectors(&mesh, &h1, 2), broken(&mesh, &l2);
+  FiniteElementSpace space(&mesh, &h1), vectors(&mesh, &h1, 2);
   FiniteElementSpace elsewhere(&mixed, &h1);
-  VectorConstantCoefficient two(Vector({1.0, 2.0})), three(Vector({1.0, 2.0, 3.0}));
+  VectorConstantCoefficient three(Vector({1.0, 2.0, 3.0}));
   QuadratureSpace points(&mesh, 1);
   QuadratureFunction values(&points);
   QuadratureFunctionCoefficient given(values);
 
-  Refuses(unsupported, "mfem::ConvectionIntegrator is not supported", space, new ConvectionIntegrator(two));
-  Refuses(unsupported, "OwnMass is not supported", space, new OwnMass);
-  Refuses(unsupported, "scalar coefficient only", vectors, new VectorMassIntegrator(two));
-  Refuses(invalid, "use VectorMassIntegrator", vectors, new MassIntegrator);
-  Refuses(invalid, "not the dimension of space, 2", space, new DiffusionIntegrator(three));
+  Refuses(invalid, "use its vector version", vectors, new MassIntegrator);
+  Refuses(invalid, "not that of what it multiplies, 2", space, new DiffusionIntegrator(three));
   Refuses(invalid, "a rule of 1 points, and the integrator another of 9", space, new MassIntegrator(given));
 
   weft::GradientIntegrator gradient;
   weft::MassIntegrator mass;
   Throws(invalid, "test space with vdim 2, not 1 and 1", [&] { gradient.AssemblePA(space, space); });
   Throws(invalid, "different meshes", [&] { gradient.AssemblePA(elsewhere, vectors); });
-  Throws(unsupported, "one space for trial and test", [&] { mass.AssemblePA(space, broken); });
-  Throws(unsupported, "one shape and order; use Weft's form", [&] { mass.AssemblePA(elsewhere); });
+  Throws(invalid, "one shape and order; use Weft's form", [&] { mass.AssemblePA(elsewhere); });
 
   Array<int> too_short({1});
-  weft::BilinearForm marked(&space), faces(&broken), boundary(&broken), form(&space);
+  Partial<weft::BilinearForm> marked(&space), form(&space);
   marked.AddDomainIntegrator(new MassIntegrator, too_short);
   Throws(invalid, "element 1 has attribute 2, but the marker has size 1", [&] { marked.Assemble(); });
-  faces.AddInteriorFaceIntegrator(new DGDiffusionIntegrator(-1, 1));
-  Throws(unsupported, "face integrators", [&] { faces.Assemble(); });
-  boundary.AddBoundaryIntegrator(new MassIntegrator);
-  Throws(unsupported, "needs a continuous space", [&] { boundary.Assemble(); });
 
   Vector x = Random(space.GetVSize(), 1), y(x.Size()), small(3);
-  Throws(unsupported, "always PARTIAL", [&] { form.SetAssemblyLevel(AssemblyLevel::FULL); });
   Throws(invalid, "call Assemble", [&] { form.Mult(x, y); });
   Assemble(form, {new MassIntegrator});
   Throws(invalid, "the output has size 3, but the operator needs 99", [&] { form.Mult(x, small); });
   Throws(invalid, "overlap", [&] { form.Mult(x, x); });
   form.Update();
   Throws(invalid, "also after Update", [&] { form.Mult(x, y); });
-
-  std::istringstream text("MFEM NURBS mesh v1.0\ndimension 1 elements 1 1 1 0 1 boundary 2 1 0 0 2 0 1 edges 1 0 0 1 "
-                          "vertices 2 knotvectors 1 1 2 0 0 1 1 weights 1 1\n"
-                          "FiniteElementSpace\nFiniteElementCollection: NURBS1\nVDim: 1\nOrdering: 1\n\n0 1\n");
-  Mesh spline(text);
-  Refuses(unsupported, "NURBS", *spline.GetNodes()->FESpace(), new MassIntegrator);
-}
-
-// The map types other than VALUE and INTEGRAL, and elements that live on faces.
-void OtherElements() {
-  Mesh mesh = MakeMesh(Element::QUADRILATERAL, 0);
-  for (const char *const name : {"ND_2D_P1", "RT_2D_P1", "ND_R2D_2D_P1", "RT_R2D_2D_P1", "H1_Trace_2D_P2",
-                                 "ND_Trace_2D_P2", "RT_Trace_2D_P2", "DG_Iface_2D_P2"}) {
-    const std::unique_ptr<FiniteElementCollection> collection(FiniteElementCollection::New(name));
-    FiniteElementSpace space(&mesh, collection.get());
-    Refuses(WEFT_ERROR_UNSUPPORTED, "needs scalar elements", space, new MassIntegrator);
-  }
 }
 
 } // namespace
 
 void AddBehaviourCases(Cases &cases) {
   cases.insert({
-      {"solve", [] { Poisson(Element::TETRAHEDRON, false); }},
-      {"solve-hanging", [] { Poisson(Element::HEXAHEDRON, true); }},
-      {"rectangular", Rectangular},
-      {"changes", Changes},
-      {"in-place", InPlace},
-      {"refusals", Refusals},
-      {"other-elements", OtherElements},
+    {"solve", [] { Poisson(Element::TETRAHEDRON, false); }},
+        {"solve-hanging", [] { Poisson(Element::HEXAHEDRON, true); }}, {"rectangular", Rectangular},
+        {"changes", Changes}, {"in-place", InPlace}, {"refusals", Refusals}, {"left-to-mfem", LeftToMfem},
+        {"levels", Levels}, {"without-level", [] { WithoutLevel(false); }},
+        {"without-level-by-choice", [] { WithoutLevel(true); }},
+#if MFEM_VERSION >= 40900
+        {"absolute", Absolute},
+#endif
   });
 }

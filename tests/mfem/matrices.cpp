@@ -13,7 +13,7 @@ bool IsUniform(const FiniteElementSpace &space) {
 template <class Own, class DropIn, class... Arguments>
 void Square(const std::string &name, FiniteElementSpace &space, Arguments &&...arguments) {
   BilinearForm full(&space), partial(&space);
-  weft::BilinearForm fused(&space);
+  Partial<weft::BilinearForm> fused(&space);
   Assemble(full, {new Own(arguments...)});
   CompareForms(Assemble(fused, {new Own(arguments...)}), full, name + ", form");
   if (!IsUniform(space)) return;
@@ -32,7 +32,7 @@ void Diffusion(const std::string &name, FiniteElementSpace &space, Arguments &&.
 
 void Gradient(const std::string &name, FiniteElementSpace &trial, FiniteElementSpace &test, Coefficient *c) {
   MixedBilinearForm full(&trial, &test), partial(&trial, &test);
-  weft::MixedBilinearForm fused(&trial, &test);
+  Partial<weft::MixedBilinearForm> fused(&trial, &test);
   Assemble(full, {new GradientIntegrator(c)});
   CompareProducts(Assemble(fused, {new GradientIntegrator(c)}), full, name + "gradient, form");
   if (!IsUniform(trial)) return;
@@ -69,6 +69,19 @@ Mesh Straight() {
   return mesh;
 }
 
+// A quarter of an annulus, in 16 cells.
+Mesh Nurbs() {
+  std::istringstream text(
+      "MFEM NURBS mesh v1.0\ndimension 2 elements 1 1 3 0 1 2 3 boundary 4 1 1 0 1 1 1 1 2 1 1 2 3 1 1 3 0 edges 4 "
+      "0 0 1 0 3 2 1 0 3 1 1 2 vertices 4 patches knotvectors 2 1 2 0 0 1 1 2 3 0 0 0 1 1 1 dimension 2 "
+      "controlpoints_cartesian 1 0 1 2 0 1 1 1 0.70710678118654752 2 2 0.70710678118654752 0 1 1 0 2 1\n");
+  Mesh mesh(text);
+  mesh.DegreeElevate(1, 2);
+  mesh.UniformRefinement();
+  mesh.UniformRefinement();
+  return mesh;
+}
+
 void Adaptive() {
   Mesh mesh = MakeMesh(Element::QUADRILATERAL, 0);
   mesh.GeneralRefinement(Array<int>({1, 7}), 1);
@@ -91,6 +104,11 @@ void Components(Element::Type type, Ordering::Type ordering) {
   FunctionCoefficient c(Smooth);
   Square<VectorMassIntegrator, weft::VectorMassIntegrator>("vector mass", vectors, c);
   Square<VectorDiffusionIntegrator, weft::VectorDiffusionIntegrator>("vector diffusion", four, c, 4);
+  VectorFunctionCoefficient diagonal(dimension, Bend);
+  MatrixFunctionCoefficient matrix(dimension, Skewed);
+  Square<VectorMassIntegrator, weft::VectorMassIntegrator>("vector mass by a diagonal", vectors, diagonal);
+  Square<VectorMassIntegrator, weft::VectorMassIntegrator>("vector mass by a matrix", vectors, matrix);
+  Square<VectorDiffusionIntegrator, weft::VectorDiffusionIntegrator>("vector diffusion by a matrix", vectors, matrix);
   Gradient("L2 ", scalars, broken, nullptr);
 }
 
@@ -158,7 +176,8 @@ void MatrixCoefficients() {
 }
 
 // The marked integrator comes first, since MFEM's partial assembly clears all earlier terms of an unmarked diagonal.
-template <class MassTerm, class DiffusionTerm> void AddMarked(BilinearForm &form, Array<int> &marker, Coefficient &c) {
+template <class MassTerm, class DiffusionTerm, class Form>
+void AddMarked(Form &form, Array<int> &marker, Coefficient &c) {
   form.AddDomainIntegrator(new MassTerm(c), marker);
   Assemble(form, {new DiffusionTerm});
 }
@@ -173,7 +192,7 @@ void Markers() {
   Array<int> second({0, 1}), neither({0, 0}), sides({1, 0, 0, 1});
 
   BilinearForm full(&space);
-  weft::BilinearForm fused(&space);
+  Partial<weft::BilinearForm> fused(&space);
   for (BilinearForm *const form : {&full, static_cast<BilinearForm *>(&fused)})
     form->AddBoundaryIntegrator(new MassIntegrator, sides);
   AddMarked<MassIntegrator, DiffusionIntegrator>(full, second, c);
@@ -188,12 +207,12 @@ void Markers() {
 
   second.HostRead(); // MFEM's partial assembly has moved it, and its mixed form does not fetch it back
   MixedBilinearForm full_gradient(&space, &vectors);
-  weft::MixedBilinearForm gradient(&space, &vectors);
+  Partial<weft::MixedBilinearForm> gradient(&space, &vectors);
   full_gradient.AddDomainIntegrator(new GradientIntegrator, second);
   gradient.AddDomainIntegrator(new GradientIntegrator, second);
   CompareProducts(Assemble(gradient, {}), Assemble(full_gradient, {}), "gradient");
 
-  weft::BilinearForm empty(&space);
+  Partial<weft::BilinearForm> empty(&space);
   empty.AddDomainIntegrator(new MassIntegrator, neither);
   SparseMatrix zero(space.GetVSize());
   zero.Finalize();
@@ -206,7 +225,7 @@ void Boundary() {
   FiniteElementSpace space(&mesh, &h1);
   FunctionCoefficient c(Smooth);
   BilinearForm full(&space);
-  weft::BilinearForm fused(&space);
+  Partial<weft::BilinearForm> fused(&space);
   for (BilinearForm *const form : {&full, static_cast<BilinearForm *>(&fused)}) {
     form->AddBoundaryIntegrator(new MassIntegrator(c));
     form->AddBoundaryIntegrator(new DiffusionIntegrator);
@@ -252,6 +271,7 @@ void AddMatrixCases(Cases &cases) {
       {"mixed-solid", [] { OnMesh(MakeMixedMesh(3, 0), 2); }},
       {"periodic", [] { OnMesh(Periodic(), 2); }},
       {"surface", [] { OnMesh(Surface(), 2); }},
+      {"nurbs", [] { OnMesh(Nurbs(), 3); }},
       {"adaptive", Adaptive},
       {"by-nodes", [] { Components(Element::HEXAHEDRON, Ordering::byNODES); }},
       {"by-vdim", [] { Components(Element::HEXAHEDRON, Ordering::byVDIM); }},

@@ -31,6 +31,50 @@ void CompareSystems(ParBilinearForm &got, const HypreParMatrix &matrix, const st
   CompareSolutions(got, matrix, name);
 }
 
+// Terms whose unknowns or faces lie between the ranks.
+void Families(ParMesh &mesh) {
+  const int dimension = mesh.Dimension();
+  L2_FECollection l2(2, dimension);
+  ND_FECollection nd(2, dimension);
+  H1_FECollection h1(2, dimension);
+  ParFiniteElementSpace broken(&mesh, &l2), edges(&mesh, &nd), scalars(&mesh, &h1);
+  VectorFunctionCoefficient velocity(dimension, Bend);
+  const Array<int> none;
+  const auto compare = [&](ParFiniteElementSpace &space, const char *name, const auto &add) {
+    ParBilinearForm full(&space);
+    Partial<weft::ParBilinearForm> fused(&space);
+    add(full);
+    add(fused);
+    const std::unique_ptr<HypreParMatrix> matrix(Assemble(full, {}).ParallelAssemble());
+    OperatorPtr A;
+    Assemble(fused, {}).FormSystemMatrix(none, A);
+    CompareProducts(*A, *matrix, name);
+    Vector diagonal(matrix->Height()), expected(matrix->Height());
+    fused.AssembleDiagonal(diagonal);
+    matrix->GetDiag(expected);
+    if (space.IsDGSpace()) CompareVectors(diagonal, expected, std::string(name) + ": diagonal");
+    tap_ok(TakeLog().find("MFEM") == std::string::npos, "%s is Weft's", name);
+    CompareProducts(*std::unique_ptr<HypreParMatrix>(fused.ParallelAssemble()), *matrix, "its matrix");
+    ExpectLog("needs its sparse matrix");
+  };
+  IntegrationRules lobatto(0, Quadrature1D::GaussLobatto);
+  compare(broken, "faces", [&](BilinearForm &form) {
+    auto *const penalty = new DGDiffusionIntegrator(1, 9);
+    penalty->SetIntRule(&lobatto.Get(dimension == 3 ? Geometry::SQUARE : Geometry::SEGMENT, 5));
+    form.AddInteriorFaceIntegrator(penalty);
+    form.AddInteriorFaceIntegrator(new NonconservativeDGTraceIntegrator(velocity, -1));
+  });
+  compare(edges, "edges", [](BilinearForm &form) { form.AddDomainIntegrator(new VectorFEMassIntegrator); });
+  if (dimension < 3) return;
+
+  ParDiscreteLinearOperator full(&scalars, &edges);
+  Partial<weft::ParDiscreteLinearOperator> fused(&scalars, &edges);
+  OperatorPtr G;
+  Assemble(fused, {new GradientInterpolator}).FormRectangularSystemMatrix(G);
+  CompareProducts(*G, *std::unique_ptr<HypreParMatrix>(Assemble(full, {new GradientInterpolator}).ParallelAssemble()),
+                  "interpolator");
+}
+
 // With `empty`, the last of several ranks has no elements.
 void OnRanks(Mesh whole, bool empty) {
   const int dimension = whole.Dimension(), ranks = Mpi::WorldSize(), owners = std::max(1, ranks - empty);
@@ -39,14 +83,15 @@ void OnRanks(Mesh whole, bool empty) {
   ParMesh mesh(MPI_COMM_WORLD, whole, partition.data());
   tap_ok((mesh.GetNE() == 0) == (Mpi::WorldRank() >= owners), "rank %d of %d has %d elements", Mpi::WorldRank(), ranks,
          mesh.GetNE());
+  Families(mesh);
   H1_FECollection h1(3, dimension);
   ParFiniteElementSpace space(&mesh, &h1), vectors(&mesh, &h1, dimension, Ordering::byVDIM);
   FunctionCoefficient c(Smooth);
 
   ParBilinearForm full(&space), partial(&space);
-  weft::ParBilinearForm fused(&space);
+  Partial<weft::ParBilinearForm> fused(&space);
   ParMixedBilinearForm full_gradient(&space, &vectors), partial_gradient(&space, &vectors);
-  weft::ParMixedBilinearForm gradient(&space, &vectors);
+  Partial<weft::ParMixedBilinearForm> gradient(&space, &vectors);
   const std::unique_ptr<HypreParMatrix> matrix(
       Assemble(full, {new MassIntegrator(c), new DiffusionIntegrator}).ParallelAssemble());
   const std::unique_ptr<HypreParMatrix> gradient_matrix(
@@ -75,6 +120,13 @@ void AddParallelCases([[maybe_unused]] Cases &cases) {
   cases.insert({
       {"parallel", [] { OnRanks(MakeMesh(Element::HEXAHEDRON, 2), false); }},
       {"parallel-mixed", [] { OnRanks(MakeMixedMesh(2, 2), false); }},
+      {"parallel-hanging",
+       [] {
+         Mesh whole = MakeMesh(Element::QUADRILATERAL, 0);
+         whole.GeneralRefinement(Array<int>({1, 7, 12}), 1);
+         ParMesh mesh(MPI_COMM_WORLD, whole);
+         Families(mesh);
+       }},
       {"parallel-empty", [] { OnRanks(MakeMesh(Element::HEXAHEDRON, 2), true); }},
   });
 #endif

@@ -2,9 +2,14 @@
 // cases DEVICE --open only opens the device.
 #include "tests/mfem/support.hpp"
 
+#include <fstream>
+#include <unistd.h>
+
 using namespace mfem;
 
 namespace {
+
+char log_path[] = "/tmp/weft-mfem-XXXXXX";
 
 Mesh Finish(Mesh &mesh, int curvature) {
   for (int e = 0; e < mesh.GetNE(); e++) mesh.SetAttribute(e, e % 3 == 1 ? 2 : 1);
@@ -16,6 +21,18 @@ Mesh Finish(Mesh &mesh, int curvature) {
 
 } // namespace
 
+std::string TakeLog() {
+  std::ostringstream text;
+  text << std::ifstream(log_path).rdbuf();
+  std::ofstream(log_path).close();
+  return text.str();
+}
+
+void ExpectLog(const char *words) {
+  const std::string log = TakeLog();
+  if (!tap_ok(log.find(words) != std::string::npos, "the log says \"%s\"", words)) tap_note("%s", log.c_str());
+}
+
 void Bend(const Vector &x, Vector &y) {
   const int size = x.Size();
   y = x;
@@ -23,6 +40,12 @@ void Bend(const Vector &x, Vector &y) {
 }
 
 double Smooth(const Vector &x) { return 2 + sin(3 * x(0) + 2 * x(x.Size() - 1) + x(x.Size() / 2)); }
+
+void Skewed(const Vector &x, DenseMatrix &K) {
+  K.SetSize(x.Size());
+  for (int i = 0; i < x.Size(); i++)
+    for (int j = 0; j < x.Size(); j++) K(i, j) = 3 * (i == j) + sin(i + 2 * j + x(i));
+}
 
 Mesh MakeMesh(Element::Type type, int curvature) {
   Mesh mesh = type == Element::SEGMENT                                      ? Mesh::MakeCartesian1D(11)
@@ -106,6 +129,7 @@ int main(int argc, char **argv) try {
   AddMatrixCases(cases);
   AddBasisCases(cases);
   AddBehaviourCases(cases);
+  AddFamilyCases(cases);
   AddParallelCases(cases);
   if (argc < 2) {
     for (const auto &entry : cases) std::cout << entry.first << '\n';
@@ -120,11 +144,18 @@ int main(int argc, char **argv) try {
   if (names == std::vector<std::string>{"--open"}) return 0;
   if (names.empty())
     for (const auto &entry : cases) names.push_back(entry.first);
+  close(mkstemp(log_path));
+  setenv("WEFT_MFEM_LOG", log_path, 1);
   for (const std::string &name : names) {
     tap_set_prefix(name.c_str());
     cases.at(name)();
+    const std::string log = TakeLog();
+    const size_t found = log.find("MFEM");
+    if (!tap_ok(found == std::string::npos, "nothing else was left to MFEM")) tap_note("%.300s", &log[found]);
     tap_set_prefix(nullptr);
   }
+  unsetenv("WEFT_MFEM_LOG");
+  unlink(log_path);
   return tap_done();
 } catch (const std::exception &error) {
   std::cout << "Bail out! " << error.what() << std::endl;

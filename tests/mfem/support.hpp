@@ -12,6 +12,7 @@ using Cases = std::map<std::string, std::function<void()>>;
 void AddMatrixCases(Cases &cases);
 void AddBasisCases(Cases &cases);
 void AddBehaviourCases(Cases &cases);
+void AddFamilyCases(Cases &cases);
 void AddParallelCases(Cases &cases);
 
 constexpr double kTolerance = 1e-12;
@@ -21,6 +22,8 @@ mfem::Mesh MakeMesh(mfem::Element::Type type, int curvature);
 // Quadrilaterals and triangles; or hexahedra, prisms, tetrahedra and pyramids.
 mfem::Mesh MakeMixedMesh(int dimension, int curvature);
 void Bend(const mfem::Vector &x, mfem::Vector &y);
+// A matrix that is not symmetric.
+void Skewed(const mfem::Vector &x, mfem::DenseMatrix &K);
 double Smooth(const mfem::Vector &x);
 mfem::Vector Random(int size, int seed);
 
@@ -33,6 +36,16 @@ void CompareForms(const mfem::BilinearForm &got, const mfem::BilinearForm &expec
 
 // Solves a u = b by `cg` with Jacobi's preconditioner, and checks that it converges. u brings the boundary values.
 void Solve(mfem::CGSolver &&cg, mfem::BilinearForm &a, mfem::Vector &u, mfem::Vector &b, const std::string &name);
+
+// What the plug-in has logged since the last call. A case fails if it leaves a line by which MFEM ran something.
+std::string TakeLog();
+void ExpectLog(const char *words);
+
+template <class Form> struct Partial : Form {
+  template <class... Spaces> explicit Partial(Spaces... spaces) : Form(spaces...) {
+    this->SetAssemblyLevel(mfem::AssemblyLevel::PARTIAL);
+  }
+};
 
 // Assembles a form with these integrators, and returns it.
 template <class Form> Form &Assemble(Form &form, std::initializer_list<mfem::BilinearFormIntegrator *> integrators) {

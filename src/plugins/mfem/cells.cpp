@@ -1,8 +1,9 @@
 // Groups of like cells, with their geometry and their part of a space.
 #include "plugins/mfem/plugin.hpp"
 
-#include <array>
+#include <algorithm>
 #include <map>
+#include <tuple>
 
 namespace weft::detail {
 namespace {
@@ -10,17 +11,8 @@ namespace {
 const mfem::FiniteElement &ElementAt(const mfem::FiniteElementSpace &space, Region region, int index) {
   const mfem::FiniteElement *const element = region == Region::kDomain ? space.GetFE(index) : space.GetBE(index);
   if (!element || element->GetDim() == 0)
-    Unsupported("a boundary integrator needs a continuous space, in two or three dimensions");
+    Unsupported(std::string(space.FEColl()->Name()) + " has no element on these cells, or one on a point");
   return *element;
-}
-
-bool IsMarked(const mfem::Mesh &mesh, Region region, int index, const mfem::Array<int> &marker) {
-  const int attribute = region == Region::kDomain ? mesh.GetAttribute(index) : mesh.GetBdrAttribute(index);
-  if (attribute < 1 || attribute > marker.Size())
-    Invalid(std::string(region == Region::kDomain ? "element " : "boundary element ") + std::to_string(index) +
-            " has attribute " + std::to_string(attribute) + ", but the marker has size " +
-            std::to_string(marker.Size()));
-  return marker.HostRead()[attribute - 1] != 0;
 }
 
 // MFEM maps a mesh without nodes by elements that do not say that they are tensor products.
@@ -37,23 +29,69 @@ Handle<weft_restriction> RestrictByElement(const Cells &cells, int nodes, int co
                                   nodes, size, cells.Count() * size);
 }
 
+// Row n of a transformation, from column n - 1 to n + 1. It mixes only neighbours, so three products show them all.
+void AppendBands(const mfem::DofTransformation &transformation, const mfem::Array<int> &dofs,
+                 std::vector<int8_t> &bands) {
+  const size_t start = bands.size();
+  bands.resize(start + 3 * static_cast<size_t>(dofs.Size()));
+  std::vector<double> column(dofs.Size());
+  for (int third = 0; third < 3; third++) {
+    for (int n = 0; n < dofs.Size(); n++) column[n] = n % 3 != third ? 0 : dofs[n] < 0 ? -1 : 1;
+    transformation.InvTransformPrimal(column.data());
+    for (int n = 0; n < dofs.Size(); n++)
+      bands[start + 3 * static_cast<size_t>(n) + (third + 4 - n % 3) % 3] = static_cast<int8_t>(std::lround(column[n]));
+  }
+}
+
 Handle<weft_restriction> RestrictLocal(const Cells &cells, const mfem::FiniteElementSpace &space,
-                                       const std::vector<int> &order) {
+                                       const std::vector<int> &order, bool once) {
   const bool interleaved = space.GetOrdering() == mfem::Ordering::byVDIM;
   std::vector<int32_t> offsets;
-  offsets.reserve(cells.indices.size() * order.size());
+  std::vector<int8_t> signs, bands;
   mfem::Array<int> dofs;
   for (const int index : cells.indices) {
-    if (cells.region == Region::kDomain) space.GetElementDofs(index, dofs);
-    else space.GetBdrElementDofs(index, dofs);
+    const mfem::DofTransformation *const mixing =
+        cells.region == Region::kDomain ? space.GetElementDofs(index, dofs) : space.GetBdrElementDofs(index, dofs);
+    // Such elements are not tensor products, and so keep their own order.
+    if (mixing && IsVector(cells.GetElement(space))) AppendBands(*mixing, dofs, bands);
     for (const int node : order) {
-      if (dofs[node] < 0) Unsupported("spaces whose degrees of freedom have signs are not supported");
-      offsets.push_back(interleaved ? dofs[node] * space.GetVDim() : dofs[node]);
+      const int dof = dofs[node < 0 ? -1 - node : node], entry = dof < 0 ? -1 - dof : dof;
+      offsets.push_back(interleaved ? entry * space.GetVDim() : entry);
+      signs.push_back((node < 0) == (dof < 0) ? 1 : -1);
     }
   }
-  return Create<weft_restriction>(weft_restriction_create, GetContext(), cells.Count(), static_cast<int>(order.size()),
-                                  space.GetVDim(), interleaved ? 1 : space.GetNDofs(), space.GetVSize(),
-                                  offsets.data());
+  std::vector<bool> taken(once ? space.GetVSize() : 0);
+  for (auto offset = offsets.rbegin(); once && offset != offsets.rend(); ++offset) {
+    if (taken[*offset]) *offset = -1;
+    else taken[*offset] = true;
+  }
+  auto plain =
+      Create<weft_restriction>(weft_restriction_create, GetContext(), cells.Count(), static_cast<int>(order.size()),
+                               space.GetVDim(), interleaved ? 1 : space.GetNDofs(), space.GetVSize(), offsets.data());
+  if (!bands.empty()) return Create<weft_restriction>(weft_restriction_create_oriented, plain.get(), 3, bands.data());
+  if (std::find(signs.begin(), signs.end(), -1) == signs.end()) return plain;
+  return Create<weft_restriction>(weft_restriction_create_oriented, plain.get(), 1, signs.data());
+}
+
+// The functions of NURBS differ from cell to cell, so MFEM evaluates the Jacobians. They last as long as the geometry.
+Handle<weft_geometry> MakeRationalGeometry(const Cells &cells, const mfem::IntegrationRule &rule,
+                                           const mfem::FiniteElement &linear) {
+  const int space_dimension = cells.mesh->SpaceDimension(), entries = space_dimension * linear.GetDim();
+  const int points = rule.GetNPoints();
+  std::vector<double> values(cells.Count() * entries * points);
+  mfem::IsoparametricTransformation transformation;
+  for (int64_t cell = 0; cell < cells.Count(); cell++) {
+    cells.GetTransformation(cells.indices[cell], transformation);
+    for (int q = 0; q < points; q++) {
+      transformation.SetIntPoint(&rule[q]);
+      for (int i = 0; i < entries; i++) values[(cell * entries + i) * points + q] = transformation.Jacobian().Data()[i];
+    }
+  }
+  const auto jacobians = Allocate(cells.Count() * entries * points);
+  Check(weft_copy(GetContext(), weft_host_span(values.data(), jacobians->length), *jacobians));
+  const auto geometry = Create<weft_geometry>(weft_geometry_create_from_jacobians, Tabulate(linear, rule, true).get(),
+                                              cells.Count(), space_dimension, *jacobians);
+  return {geometry.get(), [geometry, jacobians](weft_geometry *) {}};
 }
 
 bool IsLexicographic(const mfem::FiniteElementSpace &space, const mfem::FiniteElement &element, Vectors vectors) {
@@ -64,6 +102,15 @@ bool IsLexicographic(const mfem::FiniteElementSpace &space, const mfem::FiniteEl
 }
 
 } // namespace
+
+bool IsMarked(const mfem::Mesh &mesh, Region region, int index, const mfem::Array<int> &marker) {
+  const int attribute = region == Region::kDomain ? mesh.GetAttribute(index) : mesh.GetBdrAttribute(index);
+  if (attribute < 1 || attribute > marker.Size())
+    Invalid(std::string(region == Region::kDomain ? "element " : "boundary element ") + std::to_string(index) +
+            " has attribute " + std::to_string(attribute) + ", but the marker has size " +
+            std::to_string(marker.Size()));
+  return marker.HostRead()[attribute - 1] != 0;
+}
 
 void Cells::GetTransformation(int index, mfem::IsoparametricTransformation &transformation) const {
   if (region == Region::kDomain) mesh->GetElementTransformation(index, &transformation);
@@ -78,14 +125,17 @@ std::vector<Cells> GroupCells(const mfem::FiniteElementSpace &trial, const mfem:
                               Region region, const mfem::Array<int> *marker) {
   const Cells none = {trial.GetMesh(), region, {}};
   std::vector<Cells> groups;
-  std::map<std::array<const mfem::FiniteElement *, 3>, size_t> group_of;
+  std::map<std::tuple<const void *, const void *, const void *, int>, size_t> group_of;
   mfem::IsoparametricTransformation transformation;
   const int count = region == Region::kDomain ? none.mesh->GetNE() : none.mesh->GetNBE();
   for (int index = 0; index < count; index++) {
     if (marker && !IsMarked(*none.mesh, region, index, *marker)) continue;
     none.GetTransformation(index, transformation);
-    const auto [entry, is_new] = group_of.try_emplace(
-        {&ElementAt(trial, region, index), &ElementAt(test, region, index), transformation.GetFE()}, groups.size());
+    // One object stands for the NURBS of all orders.
+    const auto [entry, is_new] =
+        group_of.try_emplace({&ElementAt(trial, region, index), &ElementAt(test, region, index), transformation.GetFE(),
+                              transformation.Order()},
+                             groups.size());
     if (is_new) groups.push_back(none);
     groups[entry->second].indices.push_back(index);
   }
@@ -98,6 +148,8 @@ Handle<weft_geometry> MakeGeometry(const Cells &cells, const mfem::IntegrationRu
   cells.GetTransformation(cells.indices.front(), transformation);
   const mfem::FiniteElement &own = *transformation.GetFE();
   const mfem::H1_FECollection linear(1, own.GetDim());
+  if (dynamic_cast<const mfem::NURBSFiniteElement *>(&own))
+    return MakeRationalGeometry(cells, rule, *linear.FiniteElementForGeometry(own.GetGeomType()));
   const mfem::FiniteElement &element = IsMultilinear(own) ? *linear.FiniteElementForGeometry(own.GetGeomType()) : own;
   const std::vector<int> order = OrderNodes(element, IsTensor(element));
   const int space_dimension = cells.mesh->SpaceDimension();
@@ -120,12 +172,12 @@ Handle<weft_geometry> MakeGeometry(const Cells &cells, const mfem::IntegrationRu
 }
 
 Field MakeField(const Cells &cells, const mfem::IntegrationRule &rule, const mfem::FiniteElementSpace &space,
-                Vectors vectors) {
+                Vectors vectors, bool once) {
   const mfem::FiniteElement &element = cells.GetElement(space);
   const bool lexicographic = IsLexicographic(space, element, vectors);
-  return {vectors == Vectors::kLocal ? RestrictLocal(cells, space, OrderNodes(element, lexicographic))
+  return {vectors == Vectors::kLocal ? RestrictLocal(cells, space, OrderNodes(element, lexicographic), once)
                                      : RestrictByElement(cells, element.GetDof(), space.GetVDim()),
-          Tabulate(element, rule, lexicographic)};
+          Tabulate(element, rule, lexicographic, space.FEColl())};
 }
 
 } // namespace weft::detail

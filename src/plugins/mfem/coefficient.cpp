@@ -1,21 +1,27 @@
 // MFEM's coefficients as values at the points. Those that MFEM holds in vectors stay on its device.
 #include "plugins/mfem/plugin.hpp"
 
+#include <algorithm>
 #include <cmath>
-#include <typeinfo>
+#include <weft/solve.h>
 
 namespace weft::detail {
 namespace {
 
-// A derived class may evaluate in another way.
-template <class Exact, class Base> Exact *As(Base *coefficient) {
-  return coefficient && typeid(*coefficient) == typeid(Exact) ? static_cast<Exact *>(coefficient) : nullptr;
-}
-
-bool IsConstant(const Coefficients &source) {
+bool IsConstant(const Coefficient &source) {
+  if (source.divisions > 0) return false;
   if (source.matrix) return As<mfem::MatrixConstantCoefficient>(source.matrix);
   if (source.vector) return As<mfem::VectorConstantCoefficient>(source.vector);
   return !source.scalar || As<mfem::ConstantCoefficient>(source.scalar);
+}
+
+const mfem::GridFunction *GetGridFunction(const Coefficient &source) {
+  const auto *const scalar = As<mfem::GridFunctionCoefficient>(source.scalar);
+  const auto *const vector = As<mfem::VectorGridFunctionCoefficient>(source.vector);
+  if (!scalar && !vector) return nullptr;
+  const mfem::GridFunction *const function = scalar ? scalar->GetGridFunction() : vector->GetGridFunction();
+  if (!function) Invalid("the GridFunctionCoefficient has no GridFunction");
+  return function;
 }
 
 // MFEM finds such values by the number of the point alone.
@@ -36,63 +42,58 @@ void CheckPoints(const mfem::QuadratureFunction &function, const Cells &cells, c
   }
 }
 
-bool CanInterpolate(const mfem::GridFunction &function, const Cells &cells) {
+bool CanInterpolate(const mfem::GridFunction &function, int components, const Cells &cells) {
   const mfem::FiniteElementSpace &space = *function.FESpace();
-  return cells.region == Region::kDomain && space.GetMesh() == cells.mesh && space.GetVDim() == 1 &&
-         !space.IsVariableOrder() && cells.GetElement(space).GetMapType() == mfem::FiniteElement::VALUE;
+  return cells.region == Region::kDomain && space.GetMesh() == cells.mesh && space.GetVDim() == components &&
+         !space.IsVariableOrder() && !space.GetNURBSext() &&
+         cells.GetElement(space).GetMapType() == mfem::FiniteElement::VALUE;
 }
 
-std::shared_ptr<weft_span> Allocate(int64_t length) {
-  weft_context *const context = GetContext();
-  const std::shared_ptr<weft_span> span(new weft_span{}, [context](weft_span *owned) {
-    (void)weft_free(context, owned);
-    delete owned;
-  });
-  Check(weft_allocate(context, WEFT_FLOAT64, length, span.get()));
-  return span;
-}
-
-CoefficientValues Interpolate(const mfem::GridFunction &function, const Cells &cells,
+CoefficientValues Interpolate(const mfem::GridFunction &function, double scale, const Cells &cells,
                               const mfem::IntegrationRule &rule) {
+  const int components = function.FESpace()->GetVDim();
   const Field field = MakeField(cells, rule, *function.FESpace(), Vectors::kLocal);
-  const auto at_nodes = Allocate(cells.Count() * cells.GetElement(*function.FESpace()).GetDof());
-  const auto at_points = Allocate(cells.Count() * rule.GetNPoints());
+  const auto at_nodes = Allocate(cells.Count() * components * cells.GetElement(*function.FESpace()).GetDof());
+  const auto at_points = Allocate(cells.Count() * components * rule.GetNPoints());
   Check(weft_restriction_apply(field.restriction.get(), 0, WEFT_BY_ELEMENT, Input(function, UsesDeviceMemory()),
                                *at_nodes));
-  Check(weft_basis_apply(field.basis.get(), WEFT_VALUE, 0, cells.Count(), 1, WEFT_BY_ELEMENT, *at_nodes, *at_points));
-  return {{*at_points, 1}, at_points};
+  if (scale != 1) Check(weft_scale(GetContext(), scale, *at_nodes));
+  Check(weft_basis_apply(field.basis.get(), WEFT_VALUE, 0, cells.Count(), components, WEFT_BY_ELEMENT, *at_nodes,
+                         *at_points));
+  return {{*at_points, components}, at_points};
 }
 
-// `value` is square, and stays 0 off the diagonal unless the coefficient is a matrix.
-void EvaluateAt(const Coefficients &source, mfem::ElementTransformation &transformation,
-                const mfem::IntegrationPoint &point, mfem::Vector &diagonal, mfem::DenseMatrix &value) {
-  transformation.SetIntPoint(&point);
-  if (source.matrix) {
-    source.matrix->Eval(value, transformation, point);
-  } else if (source.vector) {
-    source.vector->Eval(diagonal, transformation, point);
-    for (int i = 0; i < value.Height(); i++) value(i, i) = diagonal(i);
-  } else {
-    value(0, 0) = source.scalar ? source.scalar->Eval(transformation, point) : 1;
+// Writes the components, `stride` apart.
+void Store(const Coefficient &part, const mfem::DenseMatrix &value, double scale, int stride, double *to) {
+  for (int row = 0; row < part.size; row++) {
+    if (part.is_velocity) to[ptrdiff_t{row} * stride] = scale * value(row, row);
+    for (int column = 0; !part.is_velocity && column < part.size; column++)
+      to[ptrdiff_t{row * part.size + column} * stride] =
+          scale * (part.transposed ? value(column, row) : value(row, column));
   }
 }
 
-CoefficientValues Sample(const Coefficients &source, const Cells &cells, const mfem::IntegrationRule &rule,
-                         int divisions) {
-  const int size = source.vector || source.matrix ? cells.mesh->SpaceDimension() : 1, components = size * size;
-  const bool constant = divisions == 0 && IsConstant(source);
+CoefficientValues Sample(const std::vector<Coefficient> &parts, const Cells &cells, const mfem::IntegrationRule &rule) {
+  const bool constant = std::all_of(parts.begin(), parts.end(), IsConstant);
   const int64_t count = constant ? 1 : cells.Count();
   const int points = constant ? 1 : rule.GetNPoints();
+  int components = 0;
+  for (const Coefficient &part : parts) components += part.CountComponents();
   const auto values = std::make_shared<std::vector<double>>(count * components * points);
   mfem::IsoparametricTransformation transformation;
-  mfem::Vector diagonal(size);
-  mfem::DenseMatrix value(size);
+  mfem::DenseMatrix value;
+  double *next = values->data();
   for (int64_t cell = 0; cell < count; cell++) {
     cells.GetTransformation(cells.indices[cell], transformation);
-    for (int q = 0; q < points; q++) {
-      EvaluateAt(source, transformation, rule[q], diagonal, value);
-      for (int i = 0; i < divisions; i++) value *= 1 / transformation.Weight();
-      for (int c = 0; c < components; c++) (*values)[(cell * components + c) * points + q] = value(c / size, c % size);
+    for (const Coefficient &part : parts) {
+      for (int q = 0; q < points; q++) {
+        transformation.SetIntPoint(&rule[q]);
+        part.Evaluate(transformation, rule[q], value);
+        double scale = part.scale;
+        for (int i = 0; i < part.divisions; i++) scale /= transformation.Weight();
+        Store(part, value, scale, points, next + q);
+      }
+      next += ptrdiff_t{part.CountComponents()} * points;
     }
   }
   return {{weft_host_span(values->data(), count * components * points), components}, values};
@@ -100,21 +101,42 @@ CoefficientValues Sample(const Coefficients &source, const Cells &cells, const m
 
 } // namespace
 
-CoefficientValues Evaluate(const Coefficients &source, const Cells &cells, const mfem::IntegrationRule &rule,
-                           int divisions) {
-  if (const auto *const given = As<mfem::VectorQuadratureFunctionCoefficient>(source.vector))
-    CheckPoints(given->GetQuadFunction(), cells, rule);
-  if (const auto *const given = As<mfem::QuadratureFunctionCoefficient>(source.scalar)) {
-    const mfem::QuadratureFunction &function = given->GetQuadFunction();
-    CheckPoints(function, cells, rule);
-    if (divisions == 0 && cells.AreAllElements() && dynamic_cast<const mfem::QuadratureSpace *>(function.GetSpace()))
-      return {{Input(function, UsesDeviceMemory()), 1}, nullptr};
+const mfem::QuadratureFunction *Coefficient::GetQuadratureFunction() const {
+  if (const auto *const given = As<mfem::QuadratureFunctionCoefficient>(scalar)) return &given->GetQuadFunction();
+  const auto *const given = As<mfem::VectorQuadratureFunctionCoefficient>(vector);
+  return given ? &given->GetQuadFunction() : nullptr;
+}
+
+bool Coefficient::IsStored() const { return GetQuadratureFunction() || GetGridFunction(*this); }
+
+void Coefficient::Evaluate(mfem::ElementTransformation &transformation, const mfem::IntegrationPoint &point,
+                           mfem::DenseMatrix &value) const {
+  if (value.Height() != size) value.SetSize(size);
+  if (matrix) return matrix->Eval(value, transformation, point);
+  double *const entries = value.Data();
+  if (vector) {
+    mfem::Vector first_column(entries, size);
+    vector->Eval(first_column, transformation, point);
+  } else {
+    std::fill_n(entries, size, scalar ? scalar->Eval(transformation, point) : 1);
   }
-  const auto *const nodal = As<mfem::GridFunctionCoefficient>(source.scalar);
-  if (nodal && !nodal->GetGridFunction()) Invalid("the GridFunctionCoefficient has no GridFunction");
-  if (nodal && divisions == 0 && CanInterpolate(*nodal->GetGridFunction(), cells))
-    return Interpolate(*nodal->GetGridFunction(), cells, rule);
-  return Sample(source, cells, rule, divisions);
+  // The first column moves to the diagonal.
+  for (int i = size * size - 1; i > 0; i--) entries[i] = i % (size + 1) == 0 ? entries[i / (size + 1)] : 0;
+}
+
+CoefficientValues Evaluate(const std::vector<Coefficient> &parts, const Cells &cells,
+                           const mfem::IntegrationRule &rule) {
+  for (const Coefficient &part : parts)
+    if (part.IsStored() && part.GetQuadratureFunction()) CheckPoints(*part.GetQuadratureFunction(), cells, rule);
+  const Coefficient &only = parts.front();
+  if (parts.size() > 1 || only.divisions > 0 || (only.size > 1 && !only.is_velocity)) return Sample(parts, cells, rule);
+  const mfem::QuadratureFunction *const given = only.scalar ? only.GetQuadratureFunction() : nullptr;
+  if (given && only.scale == 1 && cells.AreAllElements() &&
+      dynamic_cast<const mfem::QuadratureSpace *>(given->GetSpace()))
+    return {{Input(*given, UsesDeviceMemory()), 1}, nullptr};
+  const mfem::GridFunction *const nodal = GetGridFunction(only);
+  if (nodal && CanInterpolate(*nodal, only.size, cells)) return Interpolate(*nodal, only.scale, cells, rule);
+  return Sample(parts, cells, rule);
 }
 
 } // namespace weft::detail

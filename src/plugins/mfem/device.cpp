@@ -1,7 +1,9 @@
-// Errors, the context that follows MFEM's device, and MFEM's vectors as spans.
+// Errors, the log, the context that follows MFEM's device, and MFEM's vectors as spans.
 #include "plugins/mfem/plugin.hpp"
 
 #include <cstdlib>
+#include <cstring>
+#include <fstream>
 #include <mutex>
 #include <type_traits>
 
@@ -16,6 +18,24 @@ void Check(weft_status status) {
 void Unsupported(const std::string &message) { throw Error(WEFT_ERROR_UNSUPPORTED, message); }
 
 void Invalid(const std::string &message) { throw Error(WEFT_ERROR_ARGUMENT, message); }
+
+void Log(const std::string &message) {
+  const char *const path = std::getenv("WEFT_MFEM_LOG");
+  if (!path || !*path) return;
+  const std::string line = "weft: " + message + '\n';
+  if (std::strcmp(path, "-") == 0) std::cerr << line;
+  else if (!(std::ofstream(path, std::ios::app) << line)) std::cerr << "weft: cannot write to " << path << '\n' << line;
+}
+
+std::shared_ptr<weft_span> Allocate(int64_t length) {
+  const Handle<weft_context> context(static_cast<weft_context *>(weft_retain(GetContext())), weft_release);
+  const std::shared_ptr<weft_span> span(new weft_span{}, [context](weft_span *owned) {
+    (void)weft_free(context.get(), owned);
+    delete owned;
+  });
+  Check(weft_allocate(context.get(), WEFT_FLOAT64, length, span.get()));
+  return span;
+}
 
 // MFEM's "debug" device keeps a guarded second copy of each vector in host memory, which the CPU context can use.
 bool UsesDeviceMemory() {
@@ -51,6 +71,10 @@ weft_context *weft::GetContext() {
   // MFEM's "cpu" is one thread, and its programs usually have a rank on every core.
   if (backends == Backend::CPU && !std::getenv("OMP_NUM_THREADS"))
     detail::Check(weft_context_set_option(opened.get(), "threads", "1"));
+  // A small job must not wait for a compiler.
+  if (!std::getenv("WEFT_JIT")) detail::Check(weft_context_set_option(opened.get(), "jit", "lazy"));
+  const auto log = [](void *, weft_log_level, const char *message) { detail::Log(message); };
+  detail::Check(weft_context_set_log(opened.get(), log, nullptr));
   context = opened;
   opened_for = backends;
   return context.get();

@@ -1,162 +1,135 @@
-// A sum of terms behind MFEM's interfaces: an operator for the integrators, and an extension for each kind of form.
+// A sum of terms, on MFEM's vectors.
 #include "plugins/mfem/plugin.hpp"
+
+#include <algorithm>
+#include <weft/solve.h>
 
 namespace weft::detail {
 namespace {
 
-using mfem::Array, mfem::OperatorHandle, mfem::Vector;
+using mfem::Vector;
 
-// Base is mfem::Operator, or derives from it.
-template <class Base> class Sum : public Base {
-public:
-  using Base::Base;
-
-  void Mult(const Vector &x, Vector &y) const override { Apply(0, x, y); }
-  void MultTranspose(const Vector &x, Vector &y) const override { Apply(WEFT_TRANSPOSE, x, y); }
-  void AddMult(const Vector &x, Vector &y, double a) const override { AddScaled(0, x, y, a); }
-  void AddMultTranspose(const Vector &x, Vector &y, double a) const override { AddScaled(WEFT_TRANSPOSE, x, y, a); }
-
-  void AssembleDiagonal(Vector &diagonal) const override {
-    CheckReady(diagonal, this->height, "the diagonal");
-    if (op_) Check(weft_operator_diagonal(op_.get(), Output(diagonal, on_device_, false)));
-    else diagonal = 0.0;
-  }
-
-  void SetTerms(const Terms &terms) {
-    std::vector<weft_operator *> all;
-    for (const auto &term : terms) all.push_back(term.get());
-    op_ = all.size() > 1 ? Create<weft_operator>(weft_operator_create_sum, static_cast<int>(all.size()), all.data())
-          : all.empty()  ? nullptr
-                         : terms.front();
-    if (op_) Check(weft_operator_prepare(op_.get(), 0));
-    on_device_ = UsesDeviceMemory();
-    assembled_ = true;
-  }
-
-protected:
-  void Reset(int rows, int columns) {
-    op_.reset();
-    assembled_ = false;
-    this->height = rows;
-    this->width = columns;
-  }
-
-private:
-  void CheckReady(const Vector &vector, int size, const char *role) const {
-    if (!assembled_) Invalid("the form is not assembled: call Assemble, also after Update");
-    if (vector.Size() != size)
-      Invalid(std::string(role) + " has size " + std::to_string(vector.Size()) + ", but the operator needs " +
-              std::to_string(size));
-  }
-
-  void Apply(int flags, const Vector &x, Vector &y) const {
-    CheckReady(x, flags & WEFT_TRANSPOSE ? this->height : this->width, "the input");
-    CheckReady(y, flags & WEFT_TRANSPOSE ? this->width : this->height, "the output");
-    if (op_) {
-      const weft_span in = Input(x, on_device_);
-      Check(weft_operator_apply(op_.get(), flags, in, Output(y, on_device_, flags & WEFT_ADD)));
-    } else if (!(flags & WEFT_ADD)) {
-      y = 0.0;
-    }
-  }
-
-  void AddScaled(int flags, const Vector &x, Vector &y, double a) const {
-    if (a == 1) return Apply(flags | WEFT_ADD, x, y);
-    product_.SetSize(y.Size());
-    Apply(flags, x, product_);
-    y.Add(a, product_);
-  }
-
-  Handle<weft_operator> op_; // null if no cell of this rank has a term
-  bool assembled_ = false, on_device_ = false;
-  mutable Vector product_;
-};
-
-template <class Form>
-Terms GatherTerms(Form &form, const mfem::FiniteElementSpace &trial, const mfem::FiniteElementSpace &test) {
-  if (form.GetFBFI()->Size() > 0 || form.GetBFBFI()->Size() > 0) Unsupported("face integrators are not supported");
-  Terms terms;
-  for (int i = 0; i < form.GetDBFI()->Size(); i++)
-    AddTerms(*(*form.GetDBFI())[i], trial, test, Region::kDomain, (*form.GetDBFI_Marker())[i], Vectors::kLocal, terms);
-  for (int i = 0; i < form.GetBBFI()->Size(); i++)
-    AddTerms(*(*form.GetBBFI())[i], trial, test, Region::kBoundary, (*form.GetBBFI_Marker())[i], Vectors::kLocal,
-             terms);
-  return terms;
+// Calls visit(row, column, value) for the entries of each element's matrix.
+template <class Visit> void VisitEntries(const Term &term, Visit visit) {
+  int64_t count = 0;
+  Check(weft_operator_coo_count(term.op.get(), &count));
+  std::vector<int64_t> rows(count), columns(count);
+  std::vector<double> values(count);
+  Check(weft_operator_coo_pattern(term.op.get(), weft_int64_span(rows.data(), count, WEFT_MEMORY_HOST),
+                                  weft_int64_span(columns.data(), count, WEFT_MEMORY_HOST)));
+  Check(weft_operator_coo_values(term.op.get(), weft_host_span(values.data(), count)));
+  if (term.transposed) rows.swap(columns);
+  for (int64_t i = 0; i < count; i++)
+    if (rows[i] >= 0 && columns[i] >= 0) visit(static_cast<int>(rows[i]), static_cast<int>(columns[i]), values[i]);
 }
 
-class SquareExtension final : public Sum<mfem::BilinearFormExtension> {
-public:
-  using Sum::Sum;
-
-  void Update() override { Reset(a->FESpace()->GetVSize(), a->FESpace()->GetVSize()); }
-  void Assemble() override {
-    Update();
-    if (a->GetHybridization()) Unsupported("hybridization is not supported");
-    SetTerms(GatherTerms(*a, *a->FESpace(), *a->FESpace()));
-  }
-  void FormSystemMatrix(const Array<int> &essential, OperatorHandle &A) override {
-    mfem::Operator *system = nullptr;
-    FormSystemOperator(essential, system);
-    A.Reset(system);
-  }
-  void FormLinearSystem(const Array<int> &essential, Vector &x, Vector &b, OperatorHandle &A, Vector &X, Vector &B,
-                        int copy_interior) override {
-    mfem::Operator *system = nullptr;
-    mfem::Operator::FormLinearSystem(essential, x, b, system, X, B, copy_interior);
-    A.Reset(system);
-  }
-};
-
-class MixedExtension final : public Sum<mfem::MixedBilinearFormExtension> {
-public:
-  using Sum::Sum;
-
-  void Update() override { Reset(a->TestFESpace()->GetVSize(), a->TrialFESpace()->GetVSize()); }
-  void Assemble() override {
-    Update();
-    if (a->GetTFBFI()->Size() > 0 || a->GetBTFBFI()->Size() > 0) Unsupported("trace integrators are not supported");
-    SetTerms(GatherTerms(*a, *a->TrialFESpace(), *a->TestFESpace()));
-  }
-  void FormRectangularSystemOperator(const Array<int> &trial, const Array<int> &test, OperatorHandle &A) override {
-    mfem::Operator *system = nullptr;
-    mfem::Operator::FormRectangularSystemOperator(trial, test, system);
-    A.Reset(system);
-  }
-  void FormRectangularLinearSystem(const Array<int> &trial, const Array<int> &test, Vector &x, Vector &b,
-                                   OperatorHandle &A, Vector &X, Vector &B) override {
-    mfem::Operator *system = nullptr;
-    mfem::Operator::FormRectangularLinearSystem(trial, test, x, b, system, X, B);
-    A.Reset(system);
-  }
-  void AssembleDiagonal_ADAt(const Vector &, Vector &) const override {
-    Unsupported("AssembleDiagonal_ADAt is not supported");
-  }
-};
-
-int ElementVectorSize(const mfem::FiniteElementSpace &space) {
-  return space.GetNE() == 0 ? 0 : space.GetNE() * space.GetVDim() * space.GetFE(0)->GetDof();
+void TakeDiagonal(const Term &term, bool on_device, Vector &diagonal) {
+  const weft_status status = weft_operator_diagonal(term.op.get(), Output(diagonal, on_device, false));
+  if (status != WEFT_ERROR_UNSUPPORTED) return Check(status);
+  // An element or a face names an entry twice, as where a period has one cell.
+  double *const entries = diagonal.HostWrite();
+  std::fill_n(entries, diagonal.Size(), 0.0);
+  VisitEntries(term, [&](int row, int column, double value) { entries[row] += row == column ? value : 0; });
 }
 
 } // namespace
 
-std::unique_ptr<mfem::Operator> AssembleElements(const mfem::BilinearFormIntegrator &integrator,
-                                                 const mfem::FiniteElementSpace &trial,
-                                                 const mfem::FiniteElementSpace *test) {
-  const mfem::FiniteElementSpace &range = test ? *test : trial;
-  Terms terms;
-  AddTerms(integrator, trial, range, Region::kDomain, nullptr, test ? Vectors::kMixedElement : Vectors::kElement,
-           terms);
-  auto sum = std::make_unique<Sum<mfem::Operator>>(ElementVectorSize(range), ElementVectorSize(trial));
-  sum->SetTerms(terms);
-  return sum;
+Sum::Sum(const Terms &terms, std::shared_ptr<mfem::Operator> rest, mfem::FiniteElementSpace *neighbours)
+    : rest_(std::move(rest)), neighbours_(neighbours), on_device_(UsesDeviceMemory()) {
+  for (const bool shared : {false, true}) {
+    for (const bool transposed : {false, true}) {
+      std::vector<weft_operator *> alike;
+      for (const Term &term : terms)
+        if (term.shared == shared && term.transposed == transposed) alike.push_back(term.op.get());
+      if (alike.empty()) continue;
+      const auto op = Create<weft_operator>(weft_operator_create_sum, static_cast<int>(alike.size()), alike.data());
+      Check(weft_operator_prepare(op.get(), transposed ? WEFT_TRANSPOSE : 0));
+      sums_.push_back({op, transposed, shared});
+    }
+  }
+  terms_ = terms;
+  for (Vector &vector : extended_) vector.UseDevice(on_device_);
 }
 
-std::unique_ptr<mfem::BilinearFormExtension> MakeExtension(mfem::BilinearForm *form) {
-  return std::make_unique<SquareExtension>(form);
+void Sum::Extend([[maybe_unused]] const Vector &x) const {
+#ifdef MFEM_USE_MPI
+  auto *const space = dynamic_cast<mfem::ParFiniteElementSpace *>(neighbours_);
+  if (!space || space->GetFaceNbrVSize() <= 0) return;
+  if (!exchanger_) exchanger_ = std::make_shared<mfem::ParGridFunction>(space);
+  auto &function = static_cast<mfem::ParGridFunction &>(*exchanger_);
+  Check(weft_copy(GetContext(), Input(x, on_device_), Output(function, on_device_, false)));
+  function.ExchangeFaceNbrData();
+  const Vector &others = function.FaceNbrData();
+  for (Vector &vector : extended_) vector.SetSize(x.Size() + others.Size());
+  weft_span part = Output(extended_[0], on_device_, false);
+  for (const Vector *const source : {&x, &others}) {
+    part.length = source->Size();
+    Check(weft_copy(GetContext(), Input(*source, on_device_), part));
+    part.data = static_cast<double *>(part.data) + part.length;
+  }
+#endif
 }
 
-std::unique_ptr<mfem::MixedBilinearFormExtension> MakeExtension(mfem::MixedBilinearForm *form) {
-  return std::make_unique<MixedExtension>(form);
+void Sum::Apply(int flags, const Vector &x, Vector &y) const {
+  if (rest_) {
+    if (!(flags & WEFT_ADD)) flags &WEFT_TRANSPOSE ? rest_->MultTranspose(x, y) : rest_->Mult(x, y);
+    else flags &WEFT_TRANSPOSE ? rest_->Operator::AddMultTranspose(x, y) : rest_->Operator::AddMult(x, y);
+    flags |= WEFT_ADD;
+  }
+  if (!(flags & WEFT_ADD) && (sums_.empty() || sums_.front().shared)) y = 0.0;
+  Extend(x);
+  for (const Term &sum : sums_) {
+    const int own = sum.transposed ? flags ^ WEFT_TRANSPOSE : flags;
+    const weft_span in = Input(sum.shared ? extended_[0] : x, on_device_);
+    if (sum.shared) {
+      Check(weft_operator_apply(sum.op.get(), own & ~WEFT_ADD, in, Output(extended_[1], on_device_, false)));
+      AddOwnPart(extended_[1], y);
+    } else {
+      Check(weft_operator_apply(sum.op.get(), own, in, Output(y, on_device_, own & WEFT_ADD)));
+    }
+    flags |= WEFT_ADD;
+  }
+}
+
+void Sum::AddOwnPart(const Vector &extended, Vector &y) const {
+  weft_span part = Input(extended, on_device_);
+  part.length = y.Size();
+  Check(weft_axpby(GetContext(), 1, part, 1, Output(y, on_device_, true)));
+}
+
+void Sum::AssembleDiagonal(Vector &diagonal) const {
+  const bool direct = !rest_ && !sums_.empty() && !sums_.front().shared;
+  if (direct) TakeDiagonal(sums_.front(), on_device_, diagonal);
+  else if (rest_) rest_->AssembleDiagonal(diagonal);
+  else diagonal = 0.0;
+  for (auto sum = sums_.begin() + direct; sum != sums_.end(); ++sum) {
+    int64_t rows = 0;
+    Check(weft_operator_get_sizes(sum->op.get(), &rows, nullptr));
+    Vector part(static_cast<int>(rows));
+    TakeDiagonal(*sum, on_device_, part);
+    AddOwnPart(part, diagonal);
+  }
+}
+
+void Sum::AddDiagonalProduct(const Vector &D, Vector &diagonal) const {
+  const double *const weights = D.HostRead();
+  double *const entries = diagonal.HostReadWrite();
+  for (const Term &sum : sums_)
+    VisitEntries(sum, [&](int row, int column, double value) { entries[row] += value * weights[column] * value; });
+}
+
+mfem::SparseMatrix *Sum::AssembleMatrix(int rows, int columns) const {
+  if (rest_ || neighbours_) return nullptr;
+  std::vector<std::vector<std::pair<int, double>>> lists(rows);
+  for (const Term &sum : sums_)
+    VisitEntries(sum, [&](int row, int column, double value) { lists[row].emplace_back(column, value); });
+  auto matrix = std::make_unique<mfem::SparseMatrix>(rows, columns);
+  for (int row = 0; row < rows; row++) {
+    matrix->SetColPtr(row);
+    for (const auto &[column, value] : std::exchange(lists[row], {})) matrix->_Add_(column, value);
+    matrix->ClearColPtr();
+  }
+  return matrix.release();
 }
 
 } // namespace weft::detail
