@@ -197,8 +197,8 @@ static void leave_out_fixed_scalars(const weft_matrix *a, const double *weights)
       next += is_free & !is_rounding;
     }
     a->starts[row + 1] = next;
-    double *const diagonal = weft_matrix_find(a, row, row);
-    if (diagonal) *diagonal += dropped;
+    for (int64_t kept = a->starts[row]; kept < next; kept++)
+      if (a->indices[kept] == row) a->values[kept] += dropped;
   }
 }
 

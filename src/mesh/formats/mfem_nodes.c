@@ -216,7 +216,7 @@ static weft_status convert(curved *mesh, int shape, int32_t *nodes) {
     weft_draft_combine(draft, lattice->count, nodes, mesh->conversion[shape] + n * lattice->count, &position);
     WEFT_TRY(weft_draft_add_position(draft, position));
   }
-  int32_t corners[WEFT_MAX_CORNERS];
+  int32_t corners[WEFT_MAX_CORNERS] = {0};
   weft_draft_corners(draft, &draft->elements.at[draft->elements.count - 1], corners);
   for (int n = 0; n < lattice->count; n++) nodes[n] = first + n;
   for (int c = 0; c < weft_cells[shape].corners && !mesh->discontinuous; c++)
