@@ -11,7 +11,7 @@ static const double jitter = 1e-8, noise_margin = 8, most_noise = 1e-6;
 // An apply is often to zero or to a state of rest, where all functions agree. So we move away, as far as is valid.
 static const double steps[] = {1e-4, 1e-9};
 
-// Each field's array. Fields of one vector share the array of the first.
+// Each field's array. Fields of one vector share that of their leader, the first of the longest.
 typedef struct {
   double *of[MAX_FIELDS];
 } arrays;
@@ -28,11 +28,13 @@ typedef struct {
 
 static int leader_of(const ceed_operator *self, int i) {
   const field *const f = &self->fields[i];
-  int first = 0;
-  while (self->fields[first].vector != f->vector || self->fields[first].is_output != f->is_output ||
-         self->fields[first].length != f->length)
-    first++;
-  return first;
+  int leader = i;
+  for (int k = self->field_count - 1; k >= 0; k--) {
+    const field *const other = &self->fields[k];
+    if (other->vector == f->vector && other->is_output == f->is_output && other->length >= self->fields[leader].length)
+      leader = k;
+  }
+  return leader;
 }
 
 static int allocate(const ceed_operator *self, arrays *a, int i) {
