@@ -89,13 +89,13 @@ Handle<weft_basis> TabulatePlaced(const Side &side, const IntegrationRule &rule)
 
 void AppendOffsets(const Side &side, bool turned, std::vector<int32_t> &offsets) {
   const int nodes = side.element->GetDof(), length = side.element->GetOrder() + 1;
-  const int strides[] = {1, length, length * length};
+  const auto stride = [length](int axis) { return (axis > 0 ? length : 1) * (axis > 1 ? length : 1); };
   const std::vector<int> order = OrderNodes(*side.element, turned);
   for (int node = 0; node < nodes; node++) {
     int own = turned ? 0 : node;
     for (int a = 0; turned && a < side.element->GetDim(); a++) {
-      const int i = node / strides[a] % length;
-      own += strides[side.turn.axis[a]] * (side.turn.sign[a] > 0 ? i : length - 1 - i);
+      const int i = node / stride(a) % length;
+      own += stride(side.turn.axis[a]) * (side.turn.sign[a] > 0 ? i : length - 1 - i);
     }
     offsets.push_back(side.dofs.Size() > 0 ? side.dofs[order[own]] : -1);
   }
