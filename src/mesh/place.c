@@ -101,7 +101,8 @@ static void place_cell(const placing *p, int32_t cell, int thread) {
   for (ptrdiff_t n = 0; n < count; n++) {
     const double *const x = raised ? raised + (ptrdiff_t)turned[n] * width : draft->positions.at[own[turned[n]]].x;
 #pragma GCC unroll 3
-    for (int d = 0; d < 3 && d < width; d++) coordinates[n * width + d] = x[d];
+    for (int d = 0; d < 3; d++)
+      if (d < width) coordinates[n * width + d] = x[d];
   }
   for (int part = reference->corners; part < reference->parts && order > 1; part++)
     level_part(&p->lattice, reference->part[part], width, p->listed + thread * p->nodes, coordinates);
