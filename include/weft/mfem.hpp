@@ -152,6 +152,10 @@ public:
     if (this->ext) retired_ = std::move(this->ext);
     Base::SetAssemblyLevel(level);
   }
+#ifdef __clang__
+#pragma clang diagnostic push
+#pragma clang diagnostic ignored "-Winconsistent-missing-override" // it is virtual in some bases only
+#endif
   void Assemble(int skip_zeros = 1) {
     const bool again = std::exchange(assembled_, true), by_default = !has_level_ && !this->ext;
     if (by_default && !again && AssembleByDefault(*this)) return;
@@ -161,6 +165,9 @@ public:
     Adopt(*this, false);
     Base::Assemble(skip_zeros);
   }
+#ifdef __clang__
+#pragma clang diagnostic pop
+#endif
   void AddMult(const mfem::Vector &x, mfem::Vector &y, mfem::real_t a = 1) const override {
     if (this->ext) this->ext->AddMult(x, y, a);
     else Base::AddMult(x, y, a);

@@ -2,6 +2,7 @@
 #ifndef WEFT_PLUGINS_MFEM_PLUGIN_HPP
 #define WEFT_PLUGINS_MFEM_PLUGIN_HPP
 
+#include <array>
 #include <typeinfo>
 #include <vector>
 #include <weft/mfem.hpp>
@@ -203,7 +204,7 @@ private:
   mfem::FiniteElementSpace *neighbours_;
   bool on_device_;
   mutable std::shared_ptr<mfem::Vector> exchanger_;
-  mutable mfem::Vector extended_[2]; // x and y of the shared terms
+  mutable std::array<mfem::Vector, 2> extended_; // x and y of the shared terms
 };
 
 } // namespace weft::detail
