@@ -2,7 +2,6 @@
 #include "solve.h"
 
 #include "report.h"
-#include <math.h>
 #include <unistd.h>
 
 typedef struct {
@@ -37,17 +36,6 @@ static weft_status read_mesh(solve_run *run) {
   TRY(set_number(run->problem, "--max-iterations", o->max_iterations));
   TRY(weft_problem_compile_ahead(run->problem));
   return weft_problem_get_space(run->problem, &run->space);
-}
-
-// Coordinates that are left out are those of the mesh's plane or line.
-static weft_status parse_probe(const char *text, int least, double point[3]) {
-  weft_formula *formula = NULL;
-  int count = 0;
-  TRY(weft_formula_create(text, &formula));
-  const bool read = !weft_formula_get_components(formula, &count) && count >= least && count <= 3 &&
-                    !weft_formula_evaluate(formula, (double[]){NAN, NAN, NAN}, point);
-  weft_release(formula);
-  return read ? WEFT_OK : FAIL(WEFT_ERROR_ARGUMENT, "'%s' is not a point %.*s", text, 2 * least - 1, "X,Y,Z");
 }
 
 // Better now than after a long solve.

@@ -42,6 +42,8 @@ weft_status parse_solve_options(const char *summary, bool distributed, int count
 weft_status state_problem(const solve_options *o, weft_problem *problem);
 weft_status set_number(weft_problem *problem, const char *key, double value);
 weft_status get_problem_number(weft_problem *problem, const char *key, int *number);
+// Takes `least` coordinates or more, and leaves the others.
+weft_status parse_probe(const char *text, int least, double point[3]);
 // Does nothing without an output.
 weft_status check_output(const solve_options *o);
 // Whether the output goes where the result would be printed.

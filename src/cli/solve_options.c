@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <libgen.h>
 #include <limits.h>
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -12,7 +13,6 @@
 
 static const char *const physics[] = {
     [SCALAR_PHYSICS] = "poisson", [ELASTICITY] = "elasticity", [MAXWELL] = "maxwell", [GRAD_DIV] = "grad-div", NULL};
-static const char *const poisson_alone[] = {"poisson", NULL};
 const char *const preconditioners[] = {
     [MULTIGRID] = "multigrid", [JACOBI] = "jacobi", [UNPRECONDITIONED] = "none", NULL};
 
@@ -35,7 +35,7 @@ static option formula_option(solve_options *o, int which, const char *help) {
 }
 
 weft_status parse_solve_options(const char *summary, bool distributed, int count, char **words, solve_options *o) {
-  enum { UNDISTRIBUTED_OPTIONS = 12 };
+  enum { UNDISTRIBUTED_OPTIONS = 3 };
   *o = (solve_options){.tolerance = 1e-8, .max_iterations = 10000};
   const option table[] = {
       order_option(&o->order),
@@ -45,8 +45,7 @@ weft_status parse_solve_options(const char *summary, bool distributed, int count
       formula_option(o, REACTION, "c (default: 0)"),
       formula_option(o, RHS, "f (default: 0)"),
       formula_option(o, DIRICHLET, "fix u on a group, or on the whole boundary; a component may be the word free"),
-      formula_option(o, NEUMANN,
-                     distributed ? "g in k du/dn + r u = g" : "g in k du/dn + r u = g; in elasticity, the traction"),
+      formula_option(o, NEUMANN, "g in k du/dn + r u = g; in elasticity, the traction"),
       formula_option(o, ROBIN, "r in the same condition; both may use the outward normal nx, ny and nz"),
       formula_option(o, EXACT, "the true solution, to report the L2 error"),
       {"preconditioner", "NAME", "of the Krylov method (default: multigrid)", .integer = &o->preconditioner,
@@ -58,9 +57,7 @@ weft_status parse_solve_options(const char *summary, bool distributed, int count
       {"max-iterations", "N", "fail after this many (default: 10000)", .integer = &o->max_iterations,
        .high = INT32_MAX},
       {"output", "FILE.vtu", "write the solution for ParaView; - is standard output", .text = &o->output},
-      {"physics", "NAME", "the equation (default: poisson)", .integer = &o->physics,
-       .choices = distributed ? poisson_alone : physics},
-      // Those that a distributed solve lacks come last.
+      {"physics", "NAME", "the equation (default: poisson)", .integer = &o->physics, .choices = physics},
       formula_option(o, LAMBDA, "Lame's first parameter"),
       formula_option(o, MU, "the shear modulus"),
       formula_option(o, YOUNG, "Young's modulus, which with --poisson replaces those two"),
@@ -70,12 +67,13 @@ weft_status parse_solve_options(const char *summary, bool distributed, int count
       formula_option(o, CONVECTION, "the velocity b (default: 0)"),
       {"solver", "NAME", "the Krylov method (default: auto, which suits the terms): auto, cg, minres or gmres",
        .text = &o->solver},
+      {"probe", "X,Y,Z", "report the value, the gradient and any stress at a point; may be repeated",
+       .texts = &o->probes},
+      // Those that a distributed solve lacks come last.
       {"coarse", "NAME", "the solver of the coarsest level (default: auto): auto, direct, aggregation or iterative",
        .text = &o->coarse},
       {"smoother", "NAME", "of multigrid (default: auto): auto, jacobi, schwarz or blocks", .text = &o->smoother},
       {"cycle-precision", "NAME", "of multigrid (default: auto): auto, double or single", .text = &o->cycle_precision},
-      {"probe", "X,Y,Z", "report the value, the gradient and any stress at a point; may be repeated",
-       .texts = &o->probes},
   };
   char description[1024];
   (void)snprintf(description, sizeof description,
@@ -125,6 +123,16 @@ weft_status state_problem(const solve_options *o, weft_problem *problem) {
     for (int k = 0; k < o->formulas[i].count; k++)
       TRY(state_formula(problem, formula_keys[i], o->formulas[i].items[k]));
   return WEFT_OK;
+}
+
+weft_status parse_probe(const char *text, int least, double point[3]) {
+  weft_formula *formula = NULL;
+  int count = 0;
+  TRY(weft_formula_create(text, &formula));
+  const bool read = !weft_formula_get_components(formula, &count) && count >= least && count <= 3 &&
+                    !weft_formula_evaluate(formula, (double[]){NAN, NAN, NAN}, point);
+  weft_release(formula);
+  return read ? WEFT_OK : FAIL(WEFT_ERROR_ARGUMENT, "'%s' is not a point %.*s", text, 2 * least - 1, "X,Y,Z");
 }
 
 // The error that writing would meet, or 0. A regular file is replaced, which needs its directory too.

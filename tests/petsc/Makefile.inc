@@ -1,11 +1,12 @@
-petsc_scripts = tests/petsc/library.test tests/petsc/solve.test tests/petsc/trust.test tests/petsc/usage.test
+petsc_scripts = \
+  tests/petsc/library.test tests/petsc/physics.test tests/petsc/solve.test tests/petsc/trust.test tests/petsc/usage.test
 TESTS += $(petsc_scripts)
 # library.test builds the example itself, from an installed tree.
 EXTRA_DIST += $(petsc_scripts) tests/petsc/support.sh examples/petsc/dmda.c
 
 if HAVE_PETSC
 # While it installs, libtool relinks the plug-in in place, so nothing else may be loading it.
-tests/petsc/library.log: tests/petsc/solve.log tests/petsc/trust.log tests/petsc/usage.log
+tests/petsc/library.log: tests/petsc/physics.log tests/petsc/solve.log tests/petsc/trust.log tests/petsc/usage.log
 tests/install/install.log: tests/petsc/library.log
 check_PROGRAMS += tests/petsc/mat tests/petsc/algebra
 petsc_compare = tests/petsc/compare.c tests/petsc/compare.h

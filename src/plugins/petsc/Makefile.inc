@@ -22,8 +22,10 @@ weft_petsc_LDFLAGS = -Wl,-rpath,'$$ORIGIN/$(BINDIR_TO_LIBDIR)'
 weft_petsc_SOURCES = \
   $(command_sources) \
   src/solve/verdict.c src/solve/verdict.h \
-  src/plugins/petsc/command/bench.c \
-  src/plugins/petsc/command/closure.c \
+  src/plugins/petsc/command/auxiliary.c \
+  src/plugins/petsc/command/bench.c src/plugins/petsc/command/blocks.c \
+  src/plugins/petsc/command/closure.c src/plugins/petsc/command/cycle.c \
+  src/plugins/petsc/command/hiptmair.c \
   src/plugins/petsc/command/krylov.c src/plugins/petsc/command/krylov.h src/plugins/petsc/command/krylov_solve.c \
   src/plugins/petsc/command/level.c src/plugins/petsc/command/level.h \
   src/plugins/petsc/command/main.c \
@@ -31,7 +33,9 @@ weft_petsc_SOURCES = \
   src/plugins/petsc/command/output.c \
   src/plugins/petsc/command/plex.h src/plugins/petsc/command/plex_balance.c \
   src/plugins/petsc/command/plex_create.c src/plugins/petsc/command/plex_refine.c \
+  src/plugins/petsc/command/preconditioner.h src/plugins/petsc/command/probes.c \
   src/plugins/petsc/command/ranks.c src/plugins/petsc/command/ranks.h \
   src/plugins/petsc/command/share.c src/plugins/petsc/command/share.h src/plugins/petsc/command/share_read.c \
-  src/plugins/petsc/command/solve.c
+  src/plugins/petsc/command/scales.c src/plugins/petsc/command/solve.c src/plugins/petsc/command/stand_ins.c \
+  src/plugins/petsc/command/subspaces.c
 endif

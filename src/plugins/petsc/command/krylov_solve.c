@@ -4,7 +4,7 @@
 #include "cli/report.h"
 #include "solve/verdict.h"
 
-// ROOTS are those of the inverse diagonal.
+// ROOTS are those of the inverse sizes.
 enum { ROOTS, RESIDUAL, CORRECTION, CURRENT, EARLIER, SCRATCH, VECTORS };
 
 typedef struct {
@@ -12,16 +12,18 @@ typedef struct {
   Mat A;
   Vec b, x, *vectors;
   PetscInt unknowns, iterations, max_iterations;
-  PetscReal largest_weight;
+  PetscReal largest_weight, largest_unit;
   double norm_unit; // turns the KSP's own norm into a residual
   weft_verdict verdict;
   bool ended;
 } judged_solve;
 
-// By way of the largest entry, so that no square leaves the range. It overwrites v.
-static PetscErrorCode consume_norm(Vec v, double *norm) {
+// The norm of a solution or an error. It goes by way of the largest entry, so that no square leaves the range. It
+// overwrites v.
+static PetscErrorCode consume_norm(const judged_solve *run, Vec v, double *norm) {
   PetscReal largest = 0, scaled = 0;
   PetscFunctionBeginUser;
+  if (run->solver->units) PetscCall(VecPointwiseMult(v, run->solver->units, v));
   PetscCall(VecNorm(v, NORM_INFINITY, &largest));
   if (isnormal(largest)) PetscCall(VecScale(v, 1 / largest));
   PetscCall(VecNorm(v, NORM_2, &scaled));
@@ -29,11 +31,13 @@ static PetscErrorCode consume_norm(Vec v, double *norm) {
   PetscFunctionReturn(0);
 }
 
-static PetscErrorCode remove_mean(const judged_solve *run, Vec v) {
-  PetscScalar sum = 0;
+static PetscErrorCode remove_means(const krylov *solver, Vec v) {
   PetscFunctionBeginUser;
-  PetscCall(VecSum(v, &sum));
-  PetscCall(VecShift(v, -sum / (PetscReal)run->unknowns));
+  for (int c = 0; c < solver->means; c++) {
+    PetscScalar share = 0;
+    PetscCall(VecDot(v, solver->constants[c], &share));
+    PetscCall(VecAXPY(v, -share, solver->constants[c]));
+  }
   PetscFunctionReturn(0);
 }
 
@@ -42,19 +46,19 @@ static PetscErrorCode take_gauge(const judged_solve *run, Vec x, Vec residual, w
   Vec scratch = run->vectors[SCRATCH];
   PetscFunctionBeginUser;
   PetscCall(MatResidual(run->A, run->b, x, residual));
-  if (run->solver->singular) PetscCall(remove_mean(run, residual));
+  if (run->solver->singular) PetscCall(remove_means(run->solver, residual));
   PetscCall(VecNorm(residual, NORM_2, &gauge->residual));
   PetscCall(VecPointwiseMult(scratch, run->vectors[ROOTS], residual));
   PetscCall(VecNorm(scratch, NORM_2, &gauge->weighted));
   PetscCall(VecPointwiseMult(scratch, run->vectors[ROOTS], scratch));
-  PetscCall(consume_norm(scratch, &gauge->scaled));
+  PetscCall(consume_norm(run, scratch, &gauge->scaled));
   PetscCall(VecCopy(x, scratch));
-  PetscCall(consume_norm(scratch, &gauge->size));
+  PetscCall(consume_norm(run, scratch, &gauge->size));
   PetscCall(VecCopy(x, scratch));
-  PetscCall(remove_mean(run, scratch));
-  PetscCall(consume_norm(scratch, &gauge->spread));
+  PetscCall(remove_means(run->solver, scratch));
+  PetscCall(consume_norm(run, scratch, &gauge->spread));
   PetscCall(VecAXPY(run->vectors[EARLIER], -1, x));
-  PetscCall(consume_norm(run->vectors[EARLIER], &gauge->change));
+  PetscCall(consume_norm(run, run->vectors[EARLIER], &gauge->change));
   PetscCall(VecCopy(x, run->vectors[EARLIER]));
   PetscFunctionReturn(0);
 }
@@ -65,7 +69,7 @@ static PetscErrorCode pause_at(judged_solve *run, Vec x, double residual) {
   PetscFunctionBeginUser;
   PetscCall(take_gauge(run, x, run->vectors[SCRATCH], &now));
   now.residual = residual;
-  now.scaled = fmin(now.scaled, run->largest_weight * residual);
+  now.scaled = fmin(now.scaled, run->largest_unit * run->largest_weight * residual);
   now.weighted = fmin(now.weighted, sqrt(run->largest_weight) * residual);
   run->ended = weft_verdict_ends_pass(&run->verdict, now);
   PetscFunctionReturn(0);
@@ -94,21 +98,19 @@ static weft_status begin(judged_solve *run, double load) {
   weft_gauge guess = {0};
   KSPNormType norm = KSP_NORM_NONE;
   PetscBool is_cg = PETSC_FALSE;
-  PetscScalar weight_sum = 0, diagonal_sum = 0, level_energy = 0;
+  PetscScalar weight_sum = 0, diagonal_sum = 0;
   TRY_PETSC(KSPGetTolerances(ksp, &tolerances.relative, &tolerances.absolute, NULL, &run->max_iterations));
   TRY_PETSC(KSPGetNormType(ksp, &norm));
   if (norm != KSP_NORM_NONE) TRY_PETSC(KSPSetConvergenceTest(ksp, test_convergence, run, NULL));
   TRY_PETSC(PetscObjectTypeCompare((PetscObject)ksp, KSPCG, &is_cg));
   TRY_PETSC(VecGetSize(run->b, &run->unknowns));
-  TRY_PETSC(MatGetDiagonal(run->A, weights));
+  TRY_PETSC(VecCopy(run->solver->sizes, weights));
   TRY_PETSC(VecSum(weights, &diagonal_sum));
   TRY_PETSC(VecReciprocal(weights));
   TRY_PETSC(VecSum(weights, &weight_sum));
   TRY_PETSC(VecMax(weights, NULL, &run->largest_weight));
+  if (run->solver->units) TRY_PETSC(VecMax(run->solver->units, NULL, &run->largest_unit));
   TRY_PETSC(VecSqrtAbs(weights));
-  TRY_PETSC(VecSet(run->x, 1));
-  TRY_PETSC(MatMult(run->A, run->x, run->vectors[SCRATCH]));
-  TRY_PETSC(VecSum(run->vectors[SCRATCH], &level_energy));
   TRY_PETSC(VecSet(run->x, 0));
   TRY_PETSC(VecSet(run->vectors[EARLIER], 0));
   TRY_PETSC(take_gauge(run, run->x, run->vectors[RESIDUAL], &guess));
@@ -117,7 +119,7 @@ static weft_status begin(judged_solve *run, double load) {
                               .unknowns = run->unknowns,
                               .weight_sum = weight_sum,
                               .diagonal_sum = diagonal_sum,
-                              .level_stiffness = run->solver->singular ? 0 : level_energy / (PetscReal)run->unknowns,
+                              .level_stiffness = run->solver->least_stiffness,
                               .stalls_at_rounding = run->solver->singular || !is_cg};
   run->verdict = weft_verdict_begin(tolerances, scales, guess);
   return WEFT_OK;
@@ -168,7 +170,7 @@ static weft_status run_passes(judged_solve *run, double load) {
 }
 
 weft_status krylov_solve(const krylov *solver, Vec b, double load, Vec x, solve_result *result) {
-  judged_solve run = {solver, .b = b, .x = x};
+  judged_solve run = {solver, .b = b, .x = x, .largest_unit = 1};
   PetscReal largest = 0;
   if (!solver->ksp) return WEFT_OK;
   TRY_PETSC(VecNorm(b, NORM_INFINITY, &largest));

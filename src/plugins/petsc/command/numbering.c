@@ -31,32 +31,39 @@ static weft_status tell_ghosts(const numberer *n) {
   for (const outer_point *point = (share)->outer; point != (share)->outer + (share)->outer_count; point++)
 
 // A rank may have an edge or a vertex of a fixed face without having the face.
-static weft_status agree_on_conditions(const numberer *n) {
+static weft_status agree_on_conditions(const numberer *n, int *condition) {
   EACH_POINT(point, n->share) {
     const node_range nodes = nodes_of(n->at, point, OUTER);
-    n->of_point[point->point] = nodes.count ? n->at->condition[nodes.first] : 0;
+    n->of_point[point->point] = nodes.count ? condition[nodes.first] : 0;
   }
   TRY_PETSC(PetscSFReduceBegin(n->share->ghosts, MPIU_INT, n->of_point, n->of_point, MPI_MAX));
   TRY_PETSC(PetscSFReduceEnd(n->share->ghosts, MPIU_INT, n->of_point, n->of_point, MPI_MAX));
   TRY(tell_ghosts(n));
   EACH_POINT(point, n->share) {
     const node_range nodes = nodes_of(n->at, point, OUTER);
-    for (int k = 0; k < nodes.count; k++) n->at->condition[nodes.first + k] = (int)n->of_point[point->point];
+    for (int k = 0; k < nodes.count; k++) condition[nodes.first + k] = (int)n->of_point[point->point];
   }
   return WEFT_OK;
 }
 
-// Gives each point that the rank owns its first unknown, or -1 if it is fixed.
+static bool is_fixed(const level *at, node_range nodes, int component) {
+  return nodes.count && at->condition[component * at->on[OUTER].nodes + nodes.first];
+}
+
+// Gives each point that the rank owns its first unknown.
 static weft_status number_own_points(const numberer *n) {
   level *at = n->at;
   int64_t owned = at->on[INNER].length, first = 0;
   EACH_POINT(point, n->share) {
     const node_range nodes = nodes_of(at, point, OUTER);
-    const bool fixed = nodes.count && at->condition[nodes.first], inner = point->part[INNER].corners;
-    n->of_point[point->point] = fixed ? -1 : (PetscInt)(inner ? nodes_of(at, point, INNER).first : owned);
-    if (point->ghost) at->ghosts += fixed ? 0 : nodes.count;
-    else if (fixed) at->fixed += nodes.count;
-    else if (!inner) owned += nodes.count;
+    const bool inner = point->part[INNER].corners;
+    n->of_point[point->point] = (PetscInt)(inner ? nodes_of(at, point, INNER).first : owned);
+    for (int c = 0; c < at->components; c++) {
+      const bool fixed = is_fixed(at, nodes, c);
+      if (point->ghost) at->ghosts += fixed ? 0 : nodes.count;
+      else if (fixed) at->fixed += nodes.count;
+      else if (!inner) owned += nodes.count;
+    }
   }
   at->fixed = count_over_ranks(at->fixed, MPI_SUM);
   at->unknowns = count_over_ranks(owned, MPI_SUM);
@@ -66,20 +73,31 @@ static weft_status number_own_points(const numberer *n) {
   at->first = (PetscInt)(first - owned);
   at->owned = (PetscInt)owned;
   EACH_POINT(point, n->share) {
-    if (!point->ghost && n->of_point[point->point] >= 0) n->of_point[point->point] += at->first;
+    if (!point->ghost) n->of_point[point->point] += at->first;
   }
   return WEFT_OK;
 }
 
+// A point's free components follow each other, unless they lie in the inner piece's vector.
+static void number_entries(level *at, const outer_point *point, PetscInt first) {
+  const node_range nodes = nodes_of(at, point, OUTER);
+  for (int c = 0; c < at->components; c++) {
+    const bool fixed = is_fixed(at, nodes, c);
+    for (int k = 0; k < nodes.count; k++)
+      at->global[c * at->on[OUTER].nodes + nodes.first + k] = fixed ? -1 : first + k;
+    if (!fixed) first += point->part[INNER].corners ? (PetscInt)at->on[INNER].nodes : nodes.count;
+  }
+}
+
 static weft_status number(const numberer *n) {
-  if (n->share->ghosts) TRY(agree_on_conditions(n));
+  level *at = n->at;
+  at->components = (int)count_over_ranks(at->components, MPI_MAX);
+  at->continuity = (weft_continuity)count_over_ranks(at->continuity, MPI_MAX);
+  for (int c = 0; n->share->ghosts && c < at->components; c++)
+    TRY(agree_on_conditions(n, at->condition + c * at->on[OUTER].nodes));
   TRY(number_own_points(n));
   if (n->share->ghosts) TRY(tell_ghosts(n));
-  EACH_POINT(point, n->share) {
-    const node_range nodes = nodes_of(n->at, point, OUTER);
-    const PetscInt first = n->of_point[point->point];
-    for (int k = 0; k < nodes.count; k++) n->at->global[nodes.first + k] = first < 0 ? -1 : first + k;
-  }
+  EACH_POINT(point, n->share) { number_entries(at, point, n->of_point[point->point]); }
   return WEFT_OK;
 }
 
@@ -102,19 +120,21 @@ static weft_status connect(level *at) {
   return WEFT_OK;
 }
 
-static weft_status create_piece(const weft_problem *problem, weft_mesh *mesh, int depth, level_piece *on) {
+static weft_status create_piece(const weft_problem *problem, weft_mesh *mesh, level *at, level_piece *on) {
   on->mesh = mesh;
-  TRY(weft_problem_create_piece(problem, mesh, depth, &on->problem));
+  TRY(weft_problem_create_piece(problem, mesh, at->depth, &on->problem));
   TRY(weft_problem_get_space(on->problem, &on->space));
-  return weft_space_get_sizes(on->space, NULL, NULL, &on->length);
+  TRY(weft_space_get_sizes(on->space, NULL, &at->components, &on->nodes));
+  on->length = at->components * on->nodes;
+  return weft_space_get_mesh(on->space, NULL, NULL, &at->continuity);
 }
 
 weft_status level_number(weft_context *context, const mesh_share *share, const weft_problem *problem, int depth,
                          level *at) {
   numberer n = {share, at, NULL};
-  at->context = context;
+  *at = (level){context, depth, share->space_dimension, .A = NULL};
   for (int piece = 0; piece < PIECES; piece++)
-    if (share->piece[piece]) TRY(create_piece(problem, share->piece[piece], depth, &at->on[piece]));
+    if (share->piece[piece]) TRY(create_piece(problem, share->piece[piece], at, &at->on[piece]));
   TRY(NEW(at->condition, at->on[OUTER].length));
   TRY(NEW(at->global, at->on[OUTER].length));
   if (at->on[OUTER].problem) TRY(weft_problem_get_fixed(at->on[OUTER].problem, at->condition));

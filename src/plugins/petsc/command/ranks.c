@@ -89,8 +89,12 @@ int end_ranks(weft_status status) {
   return exit_code((weft_status)agreed.status);
 }
 
+void sum_lists_over_ranks(int count, double *values) {
+  MPI_Allreduce(MPI_IN_PLACE, values, count, MPI_DOUBLE, MPI_SUM, MPI_COMM_WORLD);
+}
+
 double sum_over_ranks(double value) {
-  MPI_Allreduce(MPI_IN_PLACE, &value, 1, MPI_DOUBLE, MPI_SUM, MPI_COMM_WORLD);
+  sum_lists_over_ranks(1, &value);
   return value;
 }
 

@@ -36,6 +36,7 @@ int end_ranks(weft_status status);
 
 // Collective.
 double sum_over_ranks(double value);
+void sum_lists_over_ranks(int count, double *values);
 int64_t count_over_ranks(int64_t value, MPI_Op op);
 // Collective. The wall clock, once the context and all ranks have come this far.
 weft_status time_together(weft_context *context, double *seconds);

@@ -184,6 +184,7 @@ static weft_status create_piece(const splitter *s, int piece) {
 static weft_status split(splitter *s) {
   const int groups = s->mesh->sizes.groups + 1;
   s->share->cells = s->mesh->cells;
+  s->share->space_dimension = s->mesh->sizes.space_dimension;
   TRY_PETSC(DMPlexGetChart(s->mesh->dm, NULL, &s->share->points));
   TRY(NEW(s->info, s->share->points));
   TRY(find_shared_points(s));

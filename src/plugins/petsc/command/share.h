@@ -20,11 +20,13 @@ typedef struct {
 
 typedef struct {
   weft_mesh *piece[PIECES]; // NULL without cells
+  int space_dimension;
   int64_t cells;
   PetscInt points; // all of PETSc's on this rank
   PetscSF ghosts;  // joins the points to their owners; NULL if one rank has all cells
   PetscInt outer_count;
   outer_point *outer;
+  double probes[3 * MAX_LIST]; // [probe][space dimension]: the nearest points of the mesh
 } mesh_share;
 
 // Both are collective. Clear the share after a failure too.
@@ -32,5 +34,8 @@ weft_status share_create(const plex_mesh *mesh, mesh_share *share);
 // States the problem, reads the mesh on rank 0, checks the one against the other, and distributes and refines it.
 weft_status share_read(const solve_options *o, weft_context *context, weft_problem **problem, mesh_share *share);
 void share_clear(mesh_share *share);
+
+// Refuses a probe that is outside the whole mesh, and finds the share's `probes`.
+weft_status place_probes(const solve_options *o, weft_context *context, weft_mesh *whole, mesh_share *share);
 
 #endif

@@ -22,11 +22,27 @@ static weft_status check_kind(const weft_mesh *whole) {
               seams ? "periodic meshes" : "meshes with pyramids");
 }
 
+// Pieces cannot be flattened, and only a scalar that diffuses is the same on a surface.
+static weft_status check_plane(const solve_options *o, weft_mesh *whole) {
+  weft_mesh *flat = NULL;
+  double height = 0;
+  if (o->physics == SCALAR_PHYSICS && !o->formulas[CONVECTION].count && !o->probes.count) return WEFT_OK;
+  TRY(weft_mesh_flatten(whole, &flat));
+  const bool is_level = flat != whole && !weft_mesh_get_height(flat, &height);
+  weft_release(flat);
+  if (!is_level) return WEFT_OK;
+  return FAIL(WEFT_ERROR_UNSUPPORTED,
+              "a mesh in the plane z = %g cannot be distributed with --physics, --convection or --probe; move it to "
+              "z = 0 exactly, or use weft solve",
+              height);
+}
+
 // No rank will see all of the mesh again.
 static weft_status read_whole(const solve_options *o, const weft_problem *problem, weft_mesh **whole) {
   weft_problem *on_whole = NULL;
   TRY(read_mesh_file(o->mesh, &o->common, whole));
   TRY(check_kind(*whole));
+  TRY(check_plane(o, *whole));
   TRY(check_size(*whole, o->refine));
   TRY(weft_problem_create_piece(problem, *whole, 0, &on_whole));
   const weft_status status = weft_problem_check(on_whole);
@@ -50,9 +66,11 @@ weft_status share_read(const solve_options *o, weft_context *context, weft_probl
   TRY(weft_problem_create(context, NULL, problem));
   TRY(state_problem(o, *problem));
   weft_status status = this_rank() == 0 ? read_whole(o, *problem, &whole) : WEFT_OK;
+  if (!status && whole && o->probes.count) status = blame("probe", place_probes(o, context, whole, share));
   if (!status) status = plex_create(whole, &mesh);
   weft_release(whole);
   if (!status) status = spread(&mesh, o->refine, share);
+  if (!status) MPI_Bcast(share->probes, 3 * o->probes.count, MPI_DOUBLE, 0, MPI_COMM_WORLD);
   plex_clear(&mesh);
   return status;
 }

@@ -11,6 +11,7 @@ typedef struct {
   weft_context *context, *sparing;
   mesh_share share;
   level fine;
+  operator_kind kind;
   krylov solver;
   piece_values u, work; // u has the Dirichlet values from the start
   Vec b, x;
@@ -23,18 +24,19 @@ static weft_status read_mesh(solve_run *run) {
   return share_read(run->options, run->context, &run->problem, &run->share);
 }
 
+// The pieces choose as `weft solve` does, and the most demanding one decides.
 static weft_status survey_pieces(solve_run *run) {
-  int64_t holding = 0;
+  int64_t holding = 0, kind = DEFINITE;
   EACH_PIECE(piece, &run->fine) {
     const char *method = NULL;
     int floats = 0;
     TRY(weft_problem_get_info(run->fine.on[piece].problem, "solver", &method));
-    if (!strcmp(method, "gmres"))
-      return FAIL(WEFT_ERROR_ARGUMENT, "--diffusion must be symmetric in a distributed solve");
+    kind = PetscMax(kind, find_method(method));
     TRY(get_problem_number(run->fine.on[piece].problem, "zero_mean", &floats));
     holding += !floats;
   }
   TRY(checkpoint());
+  run->kind = (operator_kind)count_over_ranks(kind, MPI_MAX);
   run->result.zero_mean = !count_over_ranks(holding, MPI_SUM);
   return WEFT_OK;
 }
@@ -50,12 +52,26 @@ static weft_status assemble(solve_run *run, weft_status (*get)(weft_problem *, w
   return level_assemble(&run->fine, &run->work, MPI_SUM, v);
 }
 
+// A load that adds up to 0 is balanced only if constants are null on the left too.
+static weft_status check_conserving(solve_run *run) {
+  PetscReal leak = 0, diagonal = 0;
+  TRY_PETSC(VecSet(run->weights, 1));
+  TRY_PETSC(MatMultTranspose(run->fine.A, run->weights, run->x));
+  TRY_PETSC(VecNorm(run->x, NORM_1, &leak));
+  TRY_PETSC(MatGetDiagonal(run->fine.A, run->x));
+  TRY_PETSC(VecNorm(run->x, NORM_1, &diagonal));
+  if (leak <= 1e-5 * diagonal) return WEFT_OK;
+  return FAIL(WEFT_ERROR_ARGUMENT, "the problem is singular: nothing fixes the level of u, and convection crosses the "
+                                   "boundary or has sources; add --dirichlet, --robin or --reaction");
+}
+
 // Takes out of b the constant source that no solution could balance, if that is as small as quadrature leaves it.
 static weft_status balance_load(solve_run *run) {
   char message[WEFT_VERDICT_BYTES];
   PetscScalar volume = 0, sum = 0;
   PetscReal magnitudes = 0;
   TRY_PETSC(VecDuplicate(run->b, &run->weights));
+  if (run->options->formulas[CONVECTION].count) TRY(check_conserving(run));
   TRY(assemble(run, weft_problem_get_weights, run->weights));
   TRY_PETSC(VecSum(run->weights, &volume));
   TRY_PETSC(VecScale(run->weights, 1 / volume));
@@ -124,7 +140,13 @@ static weft_status find_energy(void *user, Vec x, double *energy) {
 }
 
 static weft_status precondition(solve_run *run) {
-  run->solver = (krylov){run->options, run->problem, &run->share, run->result.zero_mean, find_energy, run, NULL};
+  run->solver = (krylov){.options = run->options,
+                         .problem = run->problem,
+                         .share = &run->share,
+                         .kind = run->kind,
+                         .singular = run->result.zero_mean,
+                         .find_energy = find_energy,
+                         .user = run};
   return krylov_prepare(&run->solver, &run->fine, &run->result);
 }
 
@@ -141,7 +163,7 @@ static weft_status iterate(solve_run *run) {
 static weft_status find_reactions(solve_run *run) {
   const level *fine = &run->fine;
   const level_piece *outer = &fine->on[OUTER];
-  double sums[MAX_LIST] = {0};
+  double sums[3 * MAX_LIST] = {0};
   TRY(values_zero(fine, &run->work));
   if (fine->fixed && outer->op) {
     const weft_span residual = run->work.on[OUTER];
@@ -150,17 +172,19 @@ static weft_status find_reactions(solve_run *run) {
     TRY(weft_problem_get_load(outer->problem, &b));
     TRY(weft_axpy(run->context, -1, b, residual));
     for (int64_t i = 0; i < outer->length; i++)
-      if (fine->condition[i]) sums[fine->condition[i] - 1] += ((const double *)residual.data)[i];
+      if (fine->condition[i])
+        sums[(fine->condition[i] - 1) * fine->components + i / outer->nodes] += ((const double *)residual.data)[i];
   }
   TRY(checkpoint());
-  for (int i = 0; i < run->options->formulas[DIRICHLET].count; i++) sums[i] = sum_over_ranks(sums[i]);
-  run->result.components = 1;
+  sum_lists_over_ranks(run->options->formulas[DIRICHLET].count * fine->components, sums);
   return add_reactions(run->options, sums, &run->result);
 }
 
 static weft_status measure(solve_run *run) {
   solve_result *result = &run->result;
-  TRY(find_reactions(run));
+  result->dimension = run->fine.dimension;
+  result->components = run->fine.continuity == WEFT_H1 ? run->fine.components : result->dimension;
+  if (run->fine.continuity == WEFT_H1) TRY(find_reactions(run));
   TRY(allow_compiling(run->sparing, false));
   EACH_PIECE(piece, &run->fine) {
     TRY(add_measures(run->options, run->fine.on[piece].problem, run->u.on[piece], result));
@@ -169,11 +193,11 @@ static weft_status measure(solve_run *run) {
   result->elements = count_over_ranks(run->share.cells, MPI_SUM);
   result->volume = sum_over_ranks(result->volume);
   result->l2_error = sqrt(sum_over_ranks(result->l2_error * result->l2_error));
-  return WEFT_OK;
+  return run->options->probes.count ? take_probes(run->options, &run->share, &run->fine, &run->u, result) : WEFT_OK;
 }
 
 static weft_status write_output(solve_run *run) {
-  return run->options->output ? write_pieces(run->options->output, &run->fine, &run->u) : WEFT_OK;
+  return run->options->output ? write_pieces(run->options, &run->fine, &run->u) : WEFT_OK;
 }
 
 static weft_status solve(solve_run *run) {
@@ -189,6 +213,7 @@ static weft_status solve(solve_run *run) {
   if (run->options->output && suffix && (!strcmp(suffix, ".vtu") || !strcmp(suffix, ".pvtu")))
     return FAIL(WEFT_ERROR_ARGUMENT, "the input mesh is named like a piece of the output, which could destroy it");
   TRY(check_output(run->options));
+  TRY(check_solver_options(run->options));
   TRY(time_together(run->context, &after));
   for (int i = 0; i < SOLVE_PHASES; i++) {
     before = after;
@@ -207,7 +232,7 @@ static weft_status solve(solve_run *run) {
 }
 
 static void clear_run(solve_run *run) {
-  (void)KSPDestroy(&run->solver.ksp);
+  krylov_clear(&run->solver);
   (void)VecDestroy(&run->b);
   (void)VecDestroy(&run->x);
   (void)VecDestroy(&run->weights);
@@ -222,7 +247,7 @@ static void clear_run(solve_run *run) {
 
 weft_status run_parallel_solve(int count, char **words) {
   solve_options o;
-  TRY(parse_solve_options("Solves -div(k grad u) + c u = f on a Gmsh or MFEM mesh, spread over the ranks.\n"
+  TRY(parse_solve_options("Solves what `weft solve` does, on a mesh that is spread over the ranks.\n"
                           "Options with one dash are PETSc's, such as -ksp_monitor or -mg_coarse_pc_type hypre.",
                           true, count, words, &o));
   if (o.common.help) return WEFT_OK;
