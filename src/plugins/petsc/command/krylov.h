@@ -14,8 +14,9 @@ typedef struct {
   weft_problem *problem;
   const mesh_share *share;
   operator_kind kind;
-  bool singular;                                                 // constants are in the null space
-  weft_status (*find_energy)(void *user, Vec x, double *energy); // with the fixed unknowns; collective
+  bool singular; // constants are in the null space
+  // Collective. Gives the energy and the residual of x with the fixed values in place.
+  weft_status (*review)(void *user, Vec x, Vec residual, double *energy);
   void *user;
 
   KSP ksp;

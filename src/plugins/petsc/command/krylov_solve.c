@@ -41,11 +41,10 @@ static PetscErrorCode remove_means(const krylov *solver, Vec v) {
   PetscFunctionReturn(0);
 }
 
-// Gauges x by its true residual, which it leaves in `residual`.
+// Gauges x by its true residual, which may be the scratch vector.
 static PetscErrorCode take_gauge(const judged_solve *run, Vec x, Vec residual, weft_gauge *gauge) {
   Vec scratch = run->vectors[SCRATCH];
   PetscFunctionBeginUser;
-  PetscCall(MatResidual(run->A, run->b, x, residual));
   if (run->solver->singular) PetscCall(remove_means(run->solver, residual));
   PetscCall(VecNorm(residual, NORM_2, &gauge->residual));
   PetscCall(VecPointwiseMult(scratch, run->vectors[ROOTS], residual));
@@ -67,6 +66,7 @@ static PetscErrorCode take_gauge(const judged_solve *run, Vec x, Vec residual, w
 static PetscErrorCode pause_at(judged_solve *run, Vec x, double residual) {
   weft_gauge now = {0};
   PetscFunctionBeginUser;
+  PetscCall(MatResidual(run->A, run->b, x, run->vectors[SCRATCH]));
   PetscCall(take_gauge(run, x, run->vectors[SCRATCH], &now));
   now.residual = residual;
   now.scaled = fmin(now.scaled, run->largest_unit * run->largest_weight * residual);
@@ -113,6 +113,7 @@ static weft_status begin(judged_solve *run, double load) {
   TRY_PETSC(VecSqrtAbs(weights));
   TRY_PETSC(VecSet(run->x, 0));
   TRY_PETSC(VecSet(run->vectors[EARLIER], 0));
+  TRY_PETSC(VecCopy(run->b, run->vectors[RESIDUAL]));
   TRY_PETSC(take_gauge(run, run->x, run->vectors[RESIDUAL], &guess));
   const weft_scales scales = {.load = load,
                               .cold_residual = guess.residual,
@@ -158,8 +159,8 @@ static weft_status run_passes(judged_solve *run, double load) {
       stands = weft_verdict_survives_cut_off(verdict, run->iterations);
       break;
     }
+    TRY(run->solver->review(run->solver->user, run->x, run->vectors[RESIDUAL], &truth.energy));
     TRY_PETSC(take_gauge(run, run->x, run->vectors[RESIDUAL], &truth));
-    TRY(run->solver->find_energy(run->solver->user, run->x, &truth.energy));
     ruling = weft_verdict_review(verdict, truth);
     stands = ruling == WEFT_SETTLED;
   }

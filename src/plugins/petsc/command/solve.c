@@ -14,9 +14,8 @@ typedef struct {
   operator_kind kind;
   krylov solver;
   piece_values u, work; // u has the Dirichlet values from the start
-  Vec b, x;
-  PetscReal load; // the norm of b before the Dirichlet values join it
-  Vec weights;    // of the mean, where that is free; they add up to 1
+  Vec load, b, x;       // the Dirichlet values have joined b
+  Vec weights;          // of the mean, where that is free; they add up to 1
   solve_result result;
 } solve_run;
 
@@ -65,7 +64,8 @@ static weft_status check_conserving(solve_run *run) {
                                    "boundary or has sources; add --dirichlet, --robin or --reaction");
 }
 
-// Takes out of b the constant source that no solution could balance, if that is as small as quadrature leaves it.
+// Takes out of the load the constant source that no solution could balance, if that is as small as quadrature leaves
+// it.
 static weft_status balance_load(solve_run *run) {
   char message[WEFT_VERDICT_BYTES];
   PetscScalar volume = 0, sum = 0;
@@ -75,26 +75,21 @@ static weft_status balance_load(solve_run *run) {
   TRY(assemble(run, weft_problem_get_weights, run->weights));
   TRY_PETSC(VecSum(run->weights, &volume));
   TRY_PETSC(VecScale(run->weights, 1 / volume));
-  TRY_PETSC(VecSum(run->b, &sum));
-  TRY_PETSC(VecNorm(run->b, NORM_1, &magnitudes));
+  TRY_PETSC(VecSum(run->load, &sum));
+  TRY_PETSC(VecNorm(run->load, NORM_1, &magnitudes));
   if (!weft_verdict_allows_imbalance(sum, magnitudes, message)) return FAIL(WEFT_ERROR_ARGUMENT, "%s", message);
   if (*message && this_rank() == 0) warn("%s", message);
-  TRY_PETSC(VecAXPY(run->b, -sum, run->weights));
+  TRY_PETSC(VecAXPY(run->load, -sum, run->weights));
   return WEFT_OK;
 }
 
-// The Dirichlet values move to the right-hand side.
-static weft_status assemble_load(solve_run *run) {
+// The operators take u whole. Applied to the fixed and the free values apart, they would leave the rounding of two
+// large terms that cancel.
+static weft_status find_residual(solve_run *run, Vec residual) {
   const level *fine = &run->fine;
-  TRY(values_zero(fine, &run->u));
-  TRY(set_dirichlet_values(fine, &run->u));
-  TRY(assemble(run, weft_problem_get_load, run->b));
-  TRY_PETSC(VecNorm(run->b, NORM_2, &run->load));
-  if (!fine->fixed) return WEFT_OK;
-  TRY(values_zero(fine, &run->work));
-  if (fine->on[OUTER].op) TRY(weft_operator_apply(fine->on[OUTER].op, 0, run->u.on[OUTER], run->work.on[OUTER]));
-  TRY(level_assemble(fine, &run->work, MPI_SUM, run->x));
-  TRY_PETSC(VecAXPY(run->b, -1, run->x));
+  EACH_PIECE(piece, fine) { TRY(weft_operator_apply(fine->on[piece].op, 0, run->u.on[piece], run->work.on[piece])); }
+  TRY(level_assemble(fine, &run->work, MPI_SUM, residual));
+  TRY_PETSC(VecAYPX(residual, -1, run->load));
   return WEFT_OK;
 }
 
@@ -119,14 +114,17 @@ static weft_status set_up(solve_run *run) {
   TRY(allow_compiling(run->sparing, false));
   TRY(level_create_matrix(fine));
   TRY_PETSC(MatCreateVecs(fine->A, &run->x, &run->b));
-  TRY(assemble_load(run));
+  TRY_PETSC(VecDuplicate(run->b, &run->load));
+  TRY(values_zero(fine, &run->u));
+  TRY(set_dirichlet_values(fine, &run->u));
+  TRY(assemble(run, weft_problem_get_load, run->load));
   TRY(survey_pieces(run));
-  return run->result.zero_mean ? balance_load(run) : WEFT_OK;
+  if (run->result.zero_mean) TRY(balance_load(run));
+  return find_residual(run, run->b);
 }
 
 // Leaves x in u.
-static weft_status find_energy(void *user, Vec x, double *energy) {
-  solve_run *run = user;
+static weft_status find_energy(solve_run *run, Vec x, double *energy) {
   double own = 0;
   TRY(level_gather(&run->fine, x, &run->u));
   EACH_PIECE(piece, &run->fine) {
@@ -139,21 +137,28 @@ static weft_status find_energy(void *user, Vec x, double *energy) {
   return WEFT_OK;
 }
 
+static weft_status review(void *user, Vec x, Vec residual, double *energy) {
+  TRY(find_energy(user, x, energy));
+  return find_residual(user, residual);
+}
+
 static weft_status precondition(solve_run *run) {
   run->solver = (krylov){.options = run->options,
                          .problem = run->problem,
                          .share = &run->share,
                          .kind = run->kind,
                          .singular = run->result.zero_mean,
-                         .find_energy = find_energy,
+                         .review = review,
                          .user = run};
   return krylov_prepare(&run->solver, &run->fine, &run->result);
 }
 
 static weft_status iterate(solve_run *run) {
   PetscScalar mean = 0;
+  PetscReal load = 0;
   TRY(allow_compiling(run->sparing, true));
-  TRY(krylov_solve(&run->solver, run->b, run->load, run->x, &run->result));
+  TRY_PETSC(VecNorm(run->load, NORM_2, &load));
+  TRY(krylov_solve(&run->solver, run->b, load, run->x, &run->result));
   if (run->weights) TRY_PETSC(VecDot(run->x, run->weights, &mean));
   TRY_PETSC(VecShift(run->x, -mean));
   return find_energy(run, run->x, &run->result.energy);
@@ -233,6 +238,7 @@ static weft_status solve(solve_run *run) {
 
 static void clear_run(solve_run *run) {
   krylov_clear(&run->solver);
+  (void)VecDestroy(&run->load);
   (void)VecDestroy(&run->b);
   (void)VecDestroy(&run->x);
   (void)VecDestroy(&run->weights);
