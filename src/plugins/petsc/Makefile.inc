@@ -1,4 +1,4 @@
-EXTRA_DIST += src/plugins/petsc/exports.map
+EXTRA_DIST += src/plugins/petsc/exports.map packaging/libweft-petsc.abi
 
 if HAVE_PETSC
 petsc_cppflags = $(AM_CPPFLAGS) $(PETSC_CPPFLAGS)
@@ -9,7 +9,7 @@ weftinclude_HEADERS += include/weft/petsc.h
 pkgconfig_DATA += src/plugins/petsc/weft-petsc.pc
 libweft_petsc_la_SOURCES = \
   src/plugins/petsc/context.c src/plugins/petsc/convert.c src/plugins/petsc/lifetime.c src/plugins/petsc/mat.c \
-  src/plugins/petsc/plugin.h src/plugins/petsc/updates.c
+  src/plugins/petsc/overlap.c src/plugins/petsc/plex.c src/plugins/petsc/plugin.h src/plugins/petsc/updates.c
 libweft_petsc_la_CPPFLAGS = $(petsc_cppflags)
 libweft_petsc_la_LIBADD = libweft.la $(PETSC_LIBS)
 libweft_petsc_la_LDFLAGS = -version-info 0:0:0 -no-undefined -Wl,-rpath,'$$ORIGIN' \

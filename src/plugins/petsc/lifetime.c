@@ -8,6 +8,9 @@ static PetscErrorCode retain_side(const weft_mat_side *side) {
   PetscCall(PetscObjectReference((PetscObject)side->scatter));
   PetscCall(PetscObjectReference((PetscObject)side->in));
   PetscCall(PetscObjectReference((PetscObject)side->out));
+  PetscCall(PetscObjectReference((PetscObject)side->sums));
+  PetscCall(PetscObjectReference((PetscObject)side->to_sums));
+  PetscCall(PetscObjectReference((PetscObject)side->from_sums));
   PetscFunctionReturn(0);
 }
 
@@ -17,6 +20,9 @@ static PetscErrorCode clear_side(weft_mat_side *side) {
   PetscCall(VecScatterDestroy(&side->scatter));
   PetscCall(VecDestroy(&side->in));
   PetscCall(VecDestroy(&side->out));
+  PetscCall(VecDestroy(&side->sums));
+  PetscCall(VecScatterDestroy(&side->to_sums));
+  PetscCall(VecScatterDestroy(&side->from_sums));
   PetscFunctionReturn(0);
 }
 

@@ -9,6 +9,11 @@ typedef struct {
   ISLocalToGlobalMapping map;
   VecScatter scatter; // from a global vector to a local one
   Vec in, out;        // local; the entries of `in` that the scatter leaves out stay 0
+
+  // Only if the sums overlap the interior elements.
+  Vec sums;             // for the owned entries that local vectors reach
+  VecScatter to_sums;   // backwards, from a local vector
+  VecScatter from_sums; // to a global one
 } weft_mat_side;
 
 typedef struct weft_mat_watched {
@@ -39,6 +44,15 @@ PetscErrorCode weft_petsc_wait_for_stream(weft_context *context, PetscBool *wait
 
 // The matrix takes its own references to what the model has.
 PetscErrorCode weft_mat_create_shell(MPI_Comm comm, PetscInt m, PetscInt n, const weft_mat *model, Mat *A);
+// From a global vector to the entries of a local one whose indices are not negative.
+PetscErrorCode weft_petsc_create_scatter(Vec global, Vec local, const PetscInt *indices, VecScatter *scatter);
+
+// ---- overlap.c ----
+
+// Both are collective.
+PetscErrorCode weft_petsc_overlaps_sums(MPI_Comm comm, const weft_mat *mat, PetscBool *overlaps);
+// It overwrites `global`.
+PetscErrorCode weft_mat_set_up_sums(Vec global, weft_mat_side *side);
 
 // ---- lifetime.c ----
 
