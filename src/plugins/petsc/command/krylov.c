@@ -17,7 +17,7 @@ weft_status check_solver_options(const solve_options *o) {
 static weft_status set_method(const krylov *solver, const level *fine) {
   static const char *const types[KINDS] = {[DEFINITE] = KSPCG, [INDEFINITE] = KSPMINRES, [UNSYMMETRIC] = KSPFGMRES};
   const solve_options *o = solver->options;
-  const operator_kind method = find_method(o->solver) < KINDS ? find_method(o->solver) : solver->kind;
+  const operator_kind asked = find_method(o->solver), method = asked < KINDS ? asked : solver->kind;
   const int64_t directions = (512 << 20) / (int64_t)sizeof(double) / count_over_ranks(fine->owned, MPI_MAX);
   if (solver->kind == UNSYMMETRIC && method != UNSYMMETRIC)
     return FAIL(WEFT_ERROR_CONVERGENCE, "the operator is not symmetric, and needs gmres");

@@ -15,9 +15,10 @@ typedef struct {
   const mesh_share *share;
   operator_kind kind;
   bool singular; // constants are in the null space
-  // Collective. Gives the energy and the residual of x with the fixed values in place.
+  // Collective. Gives the true residual of x, and its energy with the fixed values.
   weft_status (*review)(void *user, Vec x, Vec residual, double *energy);
   void *user;
+  double fixed_size; // as in weft_scales
 
   KSP ksp;
   // The scales by which a solve is judged.

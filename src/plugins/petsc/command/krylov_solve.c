@@ -117,6 +117,7 @@ static weft_status begin(judged_solve *run, double load) {
   TRY_PETSC(take_gauge(run, run->x, run->vectors[RESIDUAL], &guess));
   const weft_scales scales = {.load = load,
                               .cold_residual = guess.residual,
+                              .fixed_size = run->solver->fixed_size,
                               .unknowns = run->unknowns,
                               .weight_sum = weight_sum,
                               .diagonal_sum = diagonal_sum,

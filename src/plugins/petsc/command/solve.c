@@ -83,8 +83,7 @@ static weft_status balance_load(solve_run *run) {
   return WEFT_OK;
 }
 
-// The operators take u whole. Applied to the fixed and the free values apart, they would leave the rounding of two
-// large terms that cancel.
+// That of u, with its fixed values.
 static weft_status find_residual(solve_run *run, Vec residual) {
   const level *fine = &run->fine;
   EACH_PIECE(piece, fine) { TRY(weft_operator_apply(fine->on[piece].op, 0, run->u.on[piece], run->work.on[piece])); }
@@ -137,9 +136,25 @@ static weft_status find_energy(solve_run *run, Vec x, double *energy) {
   return WEFT_OK;
 }
 
+// Taken apart, the fixed and the free values leave the rounding of two large terms that cancel. With vector elements
+// only a small reaction resists that, so their operators take u whole.
 static weft_status review(void *user, Vec x, Vec residual, double *energy) {
-  TRY(find_energy(user, x, energy));
-  return find_residual(user, residual);
+  solve_run *run = user;
+  TRY(find_energy(run, x, energy));
+  if (run->fine.continuity != WEFT_H1) return find_residual(run, residual);
+  TRY_PETSC(MatResidual(run->fine.A, run->b, x, residual));
+  return WEFT_OK;
+}
+
+// The norm of a vector whose entries all have the mean magnitude of the fixed values.
+static double find_fixed_size(const solve_run *run) {
+  const level *fine = &run->fine;
+  const double *u = run->u.on[OUTER].data;
+  double sums[2] = {0, 0};
+  for (int64_t i = 0; i < fine->on[OUTER].length; i++)
+    if (fine->condition[i]) sums[0] += fabs(u[i]), sums[1]++;
+  sum_lists_over_ranks(COUNT(sums), sums);
+  return sums[0] / fmax(sums[1], 1) * sqrt((double)fine->unknowns);
 }
 
 static weft_status precondition(solve_run *run) {
@@ -149,7 +164,8 @@ static weft_status precondition(solve_run *run) {
                          .kind = run->kind,
                          .singular = run->result.zero_mean,
                          .review = review,
-                         .user = run};
+                         .user = run,
+                         .fixed_size = run->fine.continuity == WEFT_H1 ? 0 : find_fixed_size(run)};
   return krylov_prepare(&run->solver, &run->fine, &run->result);
 }
 
