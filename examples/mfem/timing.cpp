@@ -28,7 +28,6 @@ void Compare(const char *name, Mesh &mesh, int order) {
   FiniteElementSpace space(&mesh, &elements);
   BilinearForm own(&space), drop_in(&space);
   weft::BilinearForm fused(&space);
-  fused.SetAssemblyLevel(AssemblyLevel::PARTIAL);
   own.SetAssemblyLevel(AssemblyLevel::PARTIAL);
   drop_in.SetAssemblyLevel(AssemblyLevel::PARTIAL);
   own.AddDomainIntegrator(new DiffusionIntegrator);

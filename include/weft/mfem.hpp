@@ -51,11 +51,6 @@ WEFT_API std::unique_ptr<mfem::Operator> MakeLegacy(mfem::BilinearForm &form, bo
 WEFT_API std::unique_ptr<mfem::Operator> MakeLegacy(mfem::MixedBilinearForm &form, bool eliminate);
 WEFT_API void Log(const std::string &message);
 
-// Whether the program has a call of a form's SetAssemblyLevel, run or not. Such a program, like one with a switch for
-// partial assembly, counts on a sparse matrix where it makes no call. Nothing else could tell: it gets one by a cast.
-WEFT_API bool &ChoosesLevels();
-template <class Base> inline const bool kChoosesLevels = ChoosesLevels() = true;
-
 // Replaces the partial assembly of an integrator over the domain. All else is left to Base.
 template <class Base> class Integrator : public Base {
 public:
@@ -124,7 +119,7 @@ private:
   bool within_ea_ = false;
 };
 
-// A member of Base that reads the sparse matrix.
+// A member of Base that needs the sparse matrix.
 #define WEFT_WITH_MATRIX_(name)                                                                                        \
   template <class... Arguments> decltype(auto) name(Arguments &&...arguments) {                                        \
     return this->WithMatrix().name(std::forward<Arguments>(arguments)...);                                             \
@@ -133,20 +128,16 @@ private:
     return std::as_const(this->WithMatrix()).name(std::forward<Arguments>(arguments)...);                              \
   }
 
-// A form whose partial assembly is Weft's. It has the constructors of Base. It starts without an extension, since
-// Base::SetAssemblyLevel, which is not virtual, aborts if it finds one.
+// A form whose partial assembly is Weft's. It has the constructors of Base. It starts with that, since Base::Assemble
+// is not virtual.
 template <class Base> class Form : public Base {
 public:
   template <class... Arguments> explicit Form(Arguments... arguments) : Base(arguments...) {
     delete std::exchange(this->mat, nullptr);
-  }
-  ~Form() override {
-    if (!assembled_ && !has_level_ && (this->ext || this->mat))
-      Log("a form was assembled through MFEM's class, so Weft has not run it");
+    Adopt(*this, true);
   }
 
   void SetAssemblyLevel(mfem::AssemblyLevel level) {
-    (void)kChoosesLevels<Base>;
     has_level_ = true;
     if (level == mfem::AssemblyLevel::PARTIAL) return Adopt(*this, true);
     if (this->ext) retired_ = std::move(this->ext);
@@ -157,8 +148,13 @@ public:
 #pragma clang diagnostic ignored "-Winconsistent-missing-override" // it is virtual in some bases only
 #endif
   void Assemble(int skip_zeros = 1) {
-    const bool again = std::exchange(assembled_, true), by_default = !has_level_ && !this->ext;
-    if (by_default && !again && AssembleByDefault(*this)) return;
+    const bool again = std::exchange(assembled_, true);
+    if (!has_level_ && !again && this->ext) {
+      if (AssembleByDefault(*this)) return;
+      retired_ = std::move(this->ext);
+      this->assembly = mfem::AssemblyLevel::LEGACY;
+    }
+    const bool by_default = !has_level_ && !this->ext;
     // The entries are replaced, as those of a matrix-free form are.
     if (by_default && again && this->mat_e) Base::Update();
     else if (by_default && again && this->mat) *this->mat = 0.0;
@@ -185,6 +181,8 @@ public:
   mfem::MatrixInverse *Inverse() const override { return WithMatrix().Base::Inverse(); }
   void Print(std::ostream &out = mfem::out, int columns = 4) const override { WithMatrix().Base::Print(out, columns); }
   WEFT_WITH_MATRIX_(operator())
+  WEFT_WITH_MATRIX_(EnableStaticCondensation)
+  WEFT_WITH_MATRIX_(EnableHybridization)
   WEFT_WITH_MATRIX_(SpMat)
   WEFT_WITH_MATRIX_(SpMatElim)
   WEFT_WITH_MATRIX_(LoseMat)

@@ -205,25 +205,21 @@ void Levels() {
   Assemble(full, {new DiffusionIntegrator});
   for (const AssemblyLevel level :
        {AssemblyLevel::LEGACY, AssemblyLevel::FULL, AssemblyLevel::ELEMENT, AssemblyLevel::PARTIAL}) {
-    weft::BilinearForm direct(&space), by_base(&space), only_by_base(&space);
-    direct.SetAssemblyLevel(level);
-    static_cast<BilinearForm &>(by_base).SetAssemblyLevel(level);
-    static_cast<BilinearForm &>(only_by_base).SetAssemblyLevel(level);
+    weft::BilinearForm form(&space);
+    form.SetAssemblyLevel(level);
     TakeLog();
-    CompareForms(Assemble(direct, {new DiffusionIntegrator}), full, "a level");
-    CompareForms(Assemble(by_base, {new DiffusionIntegrator}), full, "a level through the base");
-    CompareForms(Assemble<BilinearForm>(only_by_base, {new DiffusionIntegrator}), full, "all through the base");
-    const std::string log = TakeLog(), line = "Weft runs mfem::DiffusionIntegrator";
-    tap_ok((log.find(line) != log.rfind(line)) == (level == AssemblyLevel::PARTIAL),
-           "Weft runs the first two if partial");
+    CompareForms(Assemble(form, {new DiffusionIntegrator}), full, "a level");
+    tap_ok((TakeLog().find("Weft runs") != std::string::npos) == (level == AssemblyLevel::PARTIAL),
+           "Weft runs it if partial");
   }
-  ExpectLog("assembled through MFEM's class");
+  weft::BilinearForm by_base(&space);
+  Assemble<BilinearForm>(by_base, {new DiffusionIntegrator});
+  CompareForms(Assemble<BilinearForm>(by_base, {}), full, "assembled twice through the base, without a level");
+  ExpectLog("Weft runs mfem::DiffusionIntegrator");
 }
 
 // As in a program of the first release, or one that has only changed the type of a form with a sparse matrix.
-void WithoutLevel(bool chooses) {
-  tap_ok(weft::detail::ChoosesLevels(), "this program is known to choose levels");
-  weft::detail::ChoosesLevels() = chooses;
+void WithoutLevel() {
   Mesh mesh = MakeMesh(Element::QUADRILATERAL, 2);
   H1_FECollection h1(3, 2);
   FiniteElementSpace space(&mesh, &h1), vectors(&mesh, &h1, 2);
@@ -235,7 +231,7 @@ void WithoutLevel(bool chooses) {
   Assemble(form, {new DiffusionIntegrator(c)});
   c.constant = 2;
   CompareForms(Assemble(form, {}), Assemble(full, {new DiffusionIntegrator(c)}), "assembled again");
-  tap_ok(form.HasSpMat() == chooses, "it is matrix-free unless the program chooses levels");
+  tap_ok(!form.HasSpMat(), "it is matrix-free");
   OperatorPtr A, B;
   SparseMatrix matrix, expected;
   eliminated.SetDiagonalPolicy(Operator::DIAG_ONE);
@@ -249,7 +245,7 @@ void WithoutLevel(bool chooses) {
   typed.FormSystemMatrix(boundary, matrix);
   CompareProducts(matrix, expected, "a system as a SparseMatrix");
   late.FormSystemMatrix(boundary, A);
-  tap_ok((A.Is<SparseMatrix>() != nullptr) == chooses, "a handle holds a matrix if the program chooses levels");
+  tap_ok(!A.Is<SparseMatrix>(), "and so is a system in a handle");
   CompareProducts(late.SpMat(), expected, "the matrix after a system was formed");
   CompareProducts(*A, expected, "that system afterwards");
 
@@ -264,8 +260,7 @@ void WithoutLevel(bool chooses) {
   weft::MixedBilinearForm mixed(&space, &vectors);
   CompareProducts(Assemble(mixed, {new GradientIntegrator}).SpMat(), Assemble(full_mixed, {new GradientIntegrator}),
                   "a mixed form's matrix");
-  ExpectLog(chooses ? "without an assembly level has MFEM's sparse matrix" : "needs its sparse matrix");
-  weft::detail::ChoosesLevels() = true;
+  ExpectLog("needs its sparse matrix");
 }
 
 void Refusals() {
@@ -310,8 +305,7 @@ void AddBehaviourCases(Cases &cases) {
     {"solve", [] { Poisson(Element::TETRAHEDRON, false); }},
         {"solve-hanging", [] { Poisson(Element::HEXAHEDRON, true); }}, {"rectangular", Rectangular},
         {"changes", Changes}, {"in-place", InPlace}, {"refusals", Refusals}, {"left-to-mfem", LeftToMfem},
-        {"levels", Levels}, {"without-level", [] { WithoutLevel(false); }},
-        {"without-level-by-choice", [] { WithoutLevel(true); }},
+        {"levels", Levels}, {"without-level", WithoutLevel},
 #if MFEM_VERSION >= 40900
         {"absolute", Absolute},
 #endif

@@ -363,9 +363,9 @@ template <class Extension, class Form> void AdoptAs(Form &form, bool always) {
 }
 
 // The forms of the first release were always matrix-free, and those that it took still are.
-template <class Extension, class Form>
+template <class Form>
 bool AssembleByDefaultAs(Form &form, bool needs_matrix, std::initializer_list<const FiniteElementSpace *> spaces) {
-  bool possible = !needs_matrix && !ChoosesLevels() && !Host<Form>::Matrix(form);
+  bool possible = !needs_matrix && !Host<Form>::Matrix(form);
   for (const FiniteElementSpace *const space : spaces)
     possible = possible && !space->GetMesh()->NURBSext &&
                space->FEColl()->GetRangeType(space->GetMesh()->Dimension()) == mfem::FiniteElement::SCALAR;
@@ -380,7 +380,6 @@ bool AssembleByDefaultAs(Form &form, bool needs_matrix, std::initializer_list<co
     Log("a form without an assembly level has MFEM's sparse matrix");
     return false;
   }
-  AdoptAs<Extension>(form, true);
   form.Assemble();
   return true;
 }
@@ -435,13 +434,12 @@ void Adopt(mfem::NonlinearForm &form) {
 }
 
 bool AssembleByDefault(mfem::BilinearForm &form) {
-  return AssembleByDefaultAs<SquareExtension>(form, form.StaticCondensationIsEnabled() || form.GetHybridization(),
-                                              {form.FESpace()});
+  return AssembleByDefaultAs(form, form.StaticCondensationIsEnabled() || form.GetHybridization(), {form.FESpace()});
 }
 
 bool AssembleByDefault(mfem::MixedBilinearForm &form) {
   const bool has_traces = form.GetTFBFI()->Size() > 0 || form.GetBTFBFI()->Size() > 0;
-  return AssembleByDefaultAs<MixedExtension>(form, has_traces, {form.TrialFESpace(), form.TestFESpace()});
+  return AssembleByDefaultAs(form, has_traces, {form.TrialFESpace(), form.TestFESpace()});
 }
 
 std::unique_ptr<mfem::Operator> MakeLegacy(mfem::BilinearForm &form, bool eliminate) {
@@ -458,11 +456,6 @@ std::unique_ptr<mfem::Operator> MakeLegacy(mfem::MixedBilinearForm &form, bool e
     if (auto *const interpolator = dynamic_cast<mfem::DiscreteLinearOperator *>(&form)) interpolator->Assemble();
     else form.Assemble();
   });
-}
-
-bool &ChoosesLevels() {
-  static bool chooses = false;
-  return chooses;
 }
 
 } // namespace weft::detail
