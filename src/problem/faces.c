@@ -77,12 +77,6 @@ static weft_status sample(side_points *at, const weft_formula *formula, weft_tar
   return weft_sample_sites(at->work, formula, &at->sites, pieces, target);
 }
 
-static bool varies_within_pieces(const weft_formula *formula) {
-  for (int i = 0; i < formula->count; i++)
-    if (!formula->pieces[i].expression.constant) return true;
-  return false;
-}
-
 // A formula that jumps on a face gives each side its own cell's value. The step also clears a curved face's error.
 static weft_status take_limit_from_inside(side_points *at, const weft_formula *formula, weft_target target) {
   const double step = 1e-3;
@@ -146,7 +140,7 @@ static weft_status sample_coefficient(weft_work *work, const weft_faces *faces, 
     }
     target.first = is_penalty + side * target.count;
     WEFT_TRY(sample(&at, form->formula, target));
-    if (is_penalty && varies_within_pieces(form->formula)) WEFT_TRY(take_limit_from_inside(&at, form->formula, target));
+    if (is_penalty && weft_varies_in_cells(form->formula)) WEFT_TRY(take_limit_from_inside(&at, form->formula, target));
   }
   return WEFT_OK;
 }

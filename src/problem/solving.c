@@ -115,18 +115,15 @@ static weft_status refuse_free_level(const weft_problem *problem, const char *re
 }
 
 // The solver takes a load for balanced if it adds up to 0, which is right only if constants are null on the left too.
-static weft_status check_conserving(weft_work *work, const weft_problem *problem, weft_operator *op) {
-  weft_map *map = NULL;
+static weft_status check_conserving(weft_work *work, const weft_problem *problem, weft_map *map) {
   const int64_t n = problem->fine.nodes;
   double *ones = NULL, *values = NULL, leak[2], diagonal[2];
   WEFT_TRY(weft_work_begin(work));
   WEFT_TRY(weft_work_vector(work, n, &ones));
   WEFT_TRY(weft_work_vector(work, n, &values));
   WEFT_TRY(weft_fill(work->context, weft_device_span(ones, n), 1));
-  WEFT_TRY(weft_operator_apply(op, WEFT_TRANSPOSE, weft_device_span(ones, n), weft_device_span(values, n)));
+  WEFT_TRY(weft_map_run(map, WEFT_TRANSPOSE, ones, values));
   WEFT_TRY(weft_work_sum(work, n, values, leak));
-  WEFT_TRY(weft_map_create_operator(op, &map));
-  WEFT_TRY(weft_work_hold(work, map));
   WEFT_TRY(weft_map_find_diagonal(map, values));
   WEFT_TRY(weft_work_sum(work, n, values, diagonal));
   if (leak[1] <= 1e-5 * diagonal[1]) return WEFT_OK;
@@ -158,7 +155,7 @@ static weft_status create_solver(weft_problem *problem, weft_operator *op, weft_
   if (!free_mean) return WEFT_OK;
   if (is_nonlinear(problem)) return refuse_free_level(problem, "a term is nonlinear");
   if (weft_count_clauses(&problem->statement, WEFT_KEY_CONVECTION) || problem->statement.terms.count)
-    WEFT_TRY(weft_work_end(&scratch, check_conserving(&scratch, problem, op)));
+    WEFT_TRY(weft_work_end(&scratch, check_conserving(&scratch, problem, (*solver)->map)));
   WEFT_TRY(weft_problem_get_weights(problem, &weights));
   return weft_solver_fix_mean(*solver, weights);
 }

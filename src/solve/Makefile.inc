@@ -33,6 +33,7 @@ libweft_la_SOURCES += \
   src/solve/solve.c \
   src/solve/solver.c src/solve/solver.h \
   src/solve/spectrum.c \
+  src/solve/subspaces.c src/solve/subspaces.h \
   src/solve/trial.c \
   src/solve/vector.c src/solve/vector.h \
   src/solve/verdict.c src/solve/verdict.h \

@@ -1,56 +1,13 @@
 // Aggregation needs a matrix whose softest vectors are locally constant, and one of H(curl) or H(div) has far more. But
 // such a field is the sum of a rough part, a potential's derivative and a continuous field. So this cycle smooths, and
 // corrects in the potentials and in each component of the continuous fields, which aggregation does suit.
-#include "chebyshev.h"
 #include "hiptmair.h"
 #include "inverses.h"
+#include "subspaces.h"
 
 #include <math.h>
-#include <stdlib.h>
 
-enum { MOST_SUBSPACES = 4 };
-
-static const weft_smoothing smoothing = {2, 0.1};
 static const double negligible = 1e-10; // of a derivative's entries, which are about 1, and of a direction's length
-
-typedef struct {
-  weft_map *prolongation, *restriction, *inverse;
-  double *b, *x;
-} subspace;
-
-typedef struct {
-  weft_map map;
-  weft_level level;
-  int count;
-  subspace subspaces[MOST_SUBSPACES];
-} auxiliary_map;
-
-// Leaves the correction in the level's step.
-static weft_status correct(const weft_work *work, const subspace *in, const weft_level *level) {
-  WEFT_TRY(weft_map_run(in->restriction, 0, level->product, in->b));
-  WEFT_TRY(weft_work_negate(work, in->inverse->rows, in->b, in->b));
-  WEFT_TRY(weft_map_run(in->inverse, 0, in->b, in->x));
-  return weft_map_run(in->prolongation, 0, in->x, level->previous);
-}
-
-// There and back again, which keeps it symmetric.
-static weft_status apply(weft_map *map, int flags, weft_span x, weft_span y) {
-  const auxiliary_map *const own = (const auxiliary_map *)map;
-  const weft_work *const work = &map->work;
-  weft_level level = own->level;
-  (void)flags;
-  level.x = y.data;
-  const weft_combination corrected = {.a = 1, .x = level.x, .b = 1, .y = level.previous};
-  WEFT_TRY(weft_work_negate(work, level.n, x.data, level.product));
-  WEFT_TRY(weft_level_smooth(work, &level, false, smoothing, WEFT_BEFORE_CORRECTION));
-  for (int turn = 1 - own->count; turn < own->count; turn++) {
-    WEFT_TRY(correct(work, &own->subspaces[own->count - 1 - abs(turn)], &level));
-    if (turn == own->count - 1) break;
-    WEFT_TRY(weft_work_combine(work, level.n, corrected, level.x));
-    WEFT_TRY(weft_map_run(level.map, WEFT_ADD, level.previous, level.product));
-  }
-  return weft_level_smooth(work, &level, false, smoothing, WEFT_AFTER_CORRECTION);
-}
 
 typedef struct {
   int64_t count, *rows, *columns;
@@ -165,36 +122,26 @@ static weft_status create_cycle(weft_work *work, const weft_matrix *a, weft_map 
 // Its unknowns are those of `inner`, or else are at the vertices. One on which aggregation finds nothing to coarsen is
 // left to the smoother.
 static weft_status add_subspace(weft_work *work, const weft_matrix *a, const weft_matrix *p, const topology *inner,
-                                auxiliary_map *own) { // NOLINT(misc-no-recursion)
-  subspace *const added = &own->subspaces[own->count];
+                                weft_subspace_cycle *own) { // NOLINT(misc-no-recursion)
   weft_matrix r, projected;
-  weft_map *product = NULL;
+  weft_map *product = NULL, *inverse = NULL;
   if (!p->starts[p->rows]) return WEFT_OK;
   WEFT_TRY(weft_matrix_transpose(work, p, &r));
   WEFT_TRY(weft_matrix_project(work, &r, a, p, &projected));
   make_definite(&r, a, &projected);
   if (inner) WEFT_TRY(weft_matrix_create_map(work, &projected, &product));
-  WEFT_TRY(inner ? create_cycle(work, &projected, product, inner, false, &added->inverse)
-                 : invert_scalar(work, &projected, &added->inverse));
-  if (!added->inverse) return WEFT_OK;
-  own->count++;
-  WEFT_TRY(weft_matrix_create_map(work, p, &added->prolongation));
-  WEFT_TRY(weft_matrix_create_map(work, &r, &added->restriction));
-  WEFT_TRY(weft_work_vector(work, r.rows, &added->b));
-  return weft_work_vector(work, r.rows, &added->x);
+  WEFT_TRY(inner ? create_cycle(work, &projected, product, inner, false, &inverse)
+                 : invert_scalar(work, &projected, &inverse));
+  return inverse ? weft_subspace_cycle_add(work, own, p, &r, inverse) : WEFT_OK;
 }
 
 // The potentials' topology follows `t`, and has no directions if they are in H1. A matrix that is itself on potentials
 // takes theirs to 0.
 static weft_status create_cycle(weft_work *work, const weft_matrix *a, weft_map *product, const topology *t,
                                 bool has_potentials, weft_map **inverse) { // NOLINT(misc-no-recursion)
-  static const weft_map_kind kind = {.name = "aggregation", .apply = apply};
-  weft_map *map = NULL;
+  weft_subspace_cycle *own = NULL;
   weft_matrix p;
-  WEFT_TRY(weft_map_create_held(work, &kind, sizeof(auxiliary_map), a->rows, &map));
-  auxiliary_map *const own = (auxiliary_map *)map;
-  own->level.map = product;
-  WEFT_TRY(weft_prepare_matrix_level(work, a, &own->level));
+  WEFT_TRY(weft_subspace_cycle_create(work, a, product, &own));
   if (has_potentials) {
     WEFT_TRY(embed_potentials(work, a, &t->derivative, &p));
     WEFT_TRY(add_subspace(work, a, &p, t[1].directions ? t + 1 : NULL, own));
@@ -203,7 +150,7 @@ static weft_status create_cycle(weft_work *work, const weft_matrix *a, weft_map 
     WEFT_TRY(embed_component(work, a, t, axis, &p));
     WEFT_TRY(add_subspace(work, a, &p, NULL, own));
   }
-  *inverse = own->count ? map : NULL;
+  *inverse = own->count ? &own->map : NULL;
   return WEFT_OK;
 }
 

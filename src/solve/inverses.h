@@ -5,7 +5,7 @@
 #ifndef WEFT_SOLVE_INVERSES_H
 #define WEFT_SOLVE_INVERSES_H
 
-#include "level.h"
+#include "map.h"
 #include "matrix.h"
 
 enum { WEFT_MOST_DENSE = 4096, WEFT_MOST_FACTOR_ENTRIES = 1 << 26 }; // 128 and 512 MiB
@@ -42,8 +42,6 @@ typedef struct {
 // A V-cycle of smoothed aggregation, or NULL if the matrix does not coarsen. `product` is its map.
 weft_status weft_create_aggregation(weft_work *work, const weft_matrix *a, weft_map *product, weft_modes modes,
                                     weft_map **inverse);
-// Gives a level that has the matrix's map its weights, vectors and spectrum.
-weft_status weft_prepare_matrix_level(weft_work *work, const weft_matrix *a, weft_level *level);
 // R A P
 weft_status weft_matrix_project(weft_work *work, const weft_matrix *r, const weft_matrix *a, const weft_matrix *p,
                                 weft_matrix *coarse);

@@ -195,10 +195,5 @@ weft_status weft_operator_create_face_form(const char *name, const weft_side *fi
   weft_operator *created = NULL;
   weft_status status = create_setup(&term, form);
   if (status == WEFT_OK) status = create_apply(&term, form, &created);
-  if (created) created->form = form;
-  else weft_release(form);
-  if (status == WEFT_OK) status = weft_operator_update(created, coefficient);
-  if (status == WEFT_OK) *op = created;
-  else weft_release(created);
-  return status;
+  return weft_form_finish(form, status, created, coefficient, op);
 }

@@ -156,6 +156,16 @@ static weft_status find_recipe(const char *name, const weft_geometry *geometry, 
   return weft_recipe_check(recipe, dimension, space, components);
 }
 
+weft_status weft_form_finish(weft_form *form, weft_status status, weft_operator *created,
+                             const weft_coefficient *coefficient, weft_operator **op) {
+  if (created) created->form = form;
+  else weft_release(form);
+  if (status == WEFT_OK) status = weft_operator_update(created, coefficient);
+  if (status == WEFT_OK) *op = created;
+  else weft_release(created);
+  return status;
+}
+
 static weft_status create(const char *name, weft_geometry *geometry, weft_form_space trial, weft_form_space test,
                           const weft_coefficient *coefficient, weft_operator **op) {
   WEFT_REQUIRE(op != NULL, "%s: the place for the operator is NULL", name);
@@ -181,13 +191,8 @@ static weft_status create(const char *name, weft_geometry *geometry, weft_form_s
                       .coefficient_components = coefficient->components,
                       .per_point = per_point};
   weft_operator *created = NULL;
-  weft_status status = start(form, &created);
-  if (created) created->form = form;
-  else weft_release(form);
-  if (status == WEFT_OK) status = weft_operator_update(created, coefficient);
-  if (status == WEFT_OK) *op = created;
-  else weft_release(created);
-  return status;
+  const weft_status status = start(form, &created);
+  return weft_form_finish(form, status, created, coefficient, op);
 }
 
 static weft_status update(weft_operator *op, weft_span coefficient) {

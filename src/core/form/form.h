@@ -52,4 +52,9 @@ weft_status weft_derived_begin_apply(const weft_form *form, const weft_derived *
 // Writes out the factors at every point, as of the latest update.
 weft_status weft_derived_store(const weft_form *form, weft_point_data *factors);
 
+// Ends a constructor: gives the form to its operator, if there is one, and sets the first coefficient. After a failure
+// it releases both.
+weft_status weft_form_finish(weft_form *form, weft_status status, weft_operator *created,
+                             const weft_coefficient *coefficient, weft_operator **op);
+
 #endif
