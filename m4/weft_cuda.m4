@@ -1,6 +1,6 @@
 # WEFT_TRY_CUDA(ROOT)
-# Sets weft_cuda_libdir if a program with cuda.h and NVRTC links from the toolkit in ROOT. Nothing is run, and the
-# driver is not linked: the module opens it at run time.
+# Sets weft_cuda_libdir if a program with cuda.h and NVRTC links from the toolkit in ROOT. Nothing is run. The
+# module links neither NVRTC nor the driver, and opens both at run time.
 AC_DEFUN([WEFT_TRY_CUDA], [
   for weft_libdir in "$1/lib64" "$1/lib" "$1"/targets/*/lib "$1"/lib/*-linux-gnu; do
     test -z "$weft_cuda_libdir" && test -f "$weft_libdir/libnvrtc.so" || continue
@@ -29,19 +29,24 @@ AC_DEFUN([WEFT_TRY_CUDA], [
 
 # WEFT_WITH_CUDA
 # Handles --with-cuda[=DIR]: without it the toolkit is optional, and with it a missing toolkit stops configure.
+# --with-cuda-headers=DIR builds the module from cuda.h alone, and leaves CUDA_ROOT and CUDA_LIBDIR empty.
 # Substitutes CUDA_ROOT, CUDA_CPPFLAGS, CUDA_LIBDIR, NVCC and WEFT_HAVE_CUDA (0 or 1), and defines the conditionals
 # HAVE_CUDA and HAVE_NVCC.
 AC_DEFUN([WEFT_WITH_CUDA], [
   AC_ARG_WITH([cuda],
     [AS_HELP_STRING([--with-cuda@<:@=DIR@:>@], [build for CUDA, with the toolkit in DIR (default: if one is found)])],
     [], [with_cuda=probe])
+  AC_ARG_WITH([cuda-headers],
+    [AS_HELP_STRING([--with-cuda-headers=DIR], [build for CUDA with no toolkit, from the cuda.h in DIR])])
   AC_ARG_VAR([NVCC], [the CUDA compiler, used only for examples and tests])
 
   weft_cuda_root=
   weft_cuda_libdir=
+  WEFT_HAVE_CUDA=1
+  test "x$with_cuda" != xprobe || test "x${with_cuda_headers:-no}" = xno || with_cuda=headers
   AC_MSG_CHECKING([for the CUDA toolkit])
   AS_CASE([$with_cuda],
-    [no], [set --],
+    [no|headers], [set --],
     [yes|probe], [
       weft_nvcc_root=`command -v nvcc 2>/dev/null | sed 's,/bin/nvcc$,,'`
       set -- "$CUDA_HOME" "$CUDA_PATH" "$weft_nvcc_root" /usr/local/cuda /opt/cuda /usr],
@@ -57,16 +62,19 @@ AC_DEFUN([WEFT_WITH_CUDA], [
   AS_IF([test -n "$weft_cuda_root"], [
       weft_cuda_summary=$weft_cuda_root
       AC_PATH_PROG([NVCC], [nvcc], [], [$weft_cuda_root/bin])],
-    [test "x$with_cuda" = xno], [weft_cuda_summary="no (--without-cuda)"],
-    [test "x$with_cuda" = xprobe], [weft_cuda_summary="no (no toolkit found; name one with --with-cuda=DIR)"],
+    [test "x$with_cuda" = xheaders], [
+      test -f "$with_cuda_headers/cuda.h" || AC_MSG_ERROR([--with-cuda-headers=$with_cuda_headers: found no cuda.h])
+      CUDA_CPPFLAGS="-isystem $with_cuda_headers" weft_cuda_summary="yes, with the NVRTC that is found at run time"],
+    [test "x$with_cuda" = xno], [WEFT_HAVE_CUDA=0 weft_cuda_summary="no (--without-cuda)"],
+    [test "x$with_cuda" = xprobe],
+      [WEFT_HAVE_CUDA=0 weft_cuda_summary="no (no toolkit found; name one with --with-cuda=DIR)"],
     [AC_MSG_ERROR([--with-cuda=$with_cuda: found no CUDA toolkit of version 11.8 or later.
 Weft needs include/cuda.h, include/nvrtc.h, and libnvrtc.so in lib64, lib or targets/*/lib.])])
 
   AC_SUBST([CUDA_ROOT], [$weft_cuda_root])
   AC_SUBST([CUDA_LIBDIR], [$weft_cuda_libdir])
   AC_SUBST([CUDA_CPPFLAGS])
-  AS_IF([test -n "$weft_cuda_root"], [WEFT_HAVE_CUDA=1], [WEFT_HAVE_CUDA=0])
   AC_SUBST([WEFT_HAVE_CUDA])
-  AM_CONDITIONAL([HAVE_CUDA], [test -n "$weft_cuda_root"])
+  AM_CONDITIONAL([HAVE_CUDA], [test $WEFT_HAVE_CUDA = 1])
   AM_CONDITIONAL([HAVE_NVCC], [test -n "$weft_cuda_root" && test -n "$NVCC"])
 ])

@@ -21,21 +21,22 @@ kernel_sources += \
 AM_CPPFLAGS += -DWEFT_PKGLIBDIR='"$(pkglibdir)"' -DWEFT_HAVE_CUDA=$(WEFT_HAVE_CUDA)
 
 # Only the module knows CUDA, so that the library loads on any machine.
-cuda_module_sources = \
-  src/device/cuda/compile_only.c src/device/cuda/driver.c src/device/cuda/generations.c \
-  src/device/cuda/generations.h src/device/cuda/gpu.c src/device/cuda/module.h src/device/cuda/nvrtc.c
+nvrtc_sources = \
+  src/device/cuda/generations.c src/device/cuda/generations.h src/device/cuda/module.h src/device/cuda/nvrtc.c \
+  src/device/cuda/nvrtc_library.c src/device/cuda/nvrtc_library.h
+cuda_module_sources = $(nvrtc_sources) src/device/cuda/compile_only.c src/device/cuda/driver.c src/device/cuda/gpu.c
+cuda_module_cppflags = $(AM_CPPFLAGS) $(CUDA_CPPFLAGS) -DWEFT_CUDA_LIBDIR='"$(CUDA_LIBDIR)"'
 cuda_module_exports = -Wl,--version-script=$(srcdir)/packaging/weft-cuda.map
-cuda_module_libs = -L$(CUDA_LIBDIR) -lnvrtc $(WEFT_SYSTEM_LIBS)
 
 if HAVE_CUDA
 # Automake allows no programs in pkglibdir under that name.
 cuda_moduledir = $(pkglibdir)
 cuda_module_PROGRAMS = weft-nvrtc
-weft_nvrtc_SOURCES = src/device/cuda/generations.c src/device/cuda/helper.c src/device/cuda/nvrtc.c
-weft_nvrtc_CPPFLAGS = $(AM_CPPFLAGS) $(CUDA_CPPFLAGS)
+weft_nvrtc_SOURCES = $(nvrtc_sources) src/device/cuda/helper.c
+weft_nvrtc_CPPFLAGS = $(cuda_module_cppflags)
 weft_nvrtc_CFLAGS = $(BASE_CFLAGS)
-weft_nvrtc_LINK = $(CCLD) $(CFLAGS) $(LDFLAGS) -Wl,-rpath,$(CUDA_LIBDIR) -o $@
-weft_nvrtc_LDADD = $(cuda_module_libs)
+weft_nvrtc_LINK = $(CCLD) $(CFLAGS) $(LDFLAGS) -o $@
+weft_nvrtc_LDADD = $(WEFT_SYSTEM_LIBS)
 
 if BUILD_SHARED
 # It is sought beside the module.
@@ -44,20 +45,20 @@ all-local: weft-nvrtc$(EXEEXT)
 
 pkglib_LTLIBRARIES = weft-cuda.la
 weft_cuda_la_SOURCES = $(cuda_module_sources)
-weft_cuda_la_CPPFLAGS = $(AM_CPPFLAGS) $(CUDA_CPPFLAGS)
+weft_cuda_la_CPPFLAGS = $(cuda_module_cppflags)
 weft_cuda_la_CFLAGS = $(BASE_CFLAGS)
-weft_cuda_la_LDFLAGS = -module -avoid-version -shared -no-undefined -R$(CUDA_LIBDIR) $(cuda_module_exports)
+weft_cuda_la_LDFLAGS = -module -avoid-version -shared -no-undefined $(cuda_module_exports)
 EXTRA_weft_cuda_la_DEPENDENCIES = packaging/weft-cuda.map
-weft_cuda_la_LIBADD = $(cuda_module_libs)
+weft_cuda_la_LIBADD = $(WEFT_SYSTEM_LIBS)
 else
 # Libtool now makes no shared object, but the module has to be one.
 cuda_module_PROGRAMS += weft-cuda.so
 weft_cuda_so_SOURCES = $(cuda_module_sources)
-weft_cuda_so_CPPFLAGS = $(AM_CPPFLAGS) $(CUDA_CPPFLAGS)
+weft_cuda_so_CPPFLAGS = $(cuda_module_cppflags)
 weft_cuda_so_CFLAGS = $(BASE_CFLAGS) -fPIC
-weft_cuda_so_LINK = $(CCLD) $(CFLAGS) $(LDFLAGS) -shared -Wl,-rpath,$(CUDA_LIBDIR) $(cuda_module_exports) -o $@
+weft_cuda_so_LINK = $(CCLD) $(CFLAGS) $(LDFLAGS) -shared $(cuda_module_exports) -o $@
 EXTRA_weft_cuda_so_DEPENDENCIES = packaging/weft-cuda.map
-weft_cuda_so_LDADD = $(cuda_module_libs)
+weft_cuda_so_LDADD = $(WEFT_SYSTEM_LIBS)
 endif
 endif
 

@@ -15,7 +15,7 @@ static void test_drivers(void) {
                {12000, 12090, NULL},
                {13000, 11080, NULL},
                {12090, 13000, "for CUDA 12.9, and cannot load the code of NVRTC 13.0"},
-               {11080, 12000, "build Weft with a CUDA 11 toolkit"},
+               {11080, 12000, "use the NVRTC of a CUDA 11 toolkit"},
                {11040, 11080, "for CUDA 11.4, and Weft needs one for 11.8"}};
   for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
     const int driver = cases[i].driver, nvrtc = cases[i].nvrtc;

@@ -11,8 +11,9 @@ weft_status weft_check_driver(weft_error_function set_error, int driver, int nvr
               minor_of(driver), major_of(WEFT_OLDEST_CUDA), minor_of(WEFT_OLDEST_CUDA));
   else if (major_of(driver) < major_of(nvrtc))
     set_error("the NVIDIA driver is for CUDA %d.%d, and cannot load the code of NVRTC %d.%d: update the driver, or "
-              "build Weft with a CUDA %d toolkit",
-              major_of(driver), minor_of(driver), major_of(nvrtc), minor_of(nvrtc), major_of(driver));
+              "use the NVRTC of a CUDA %d toolkit, through WEFT_NVRTC%s",
+              major_of(driver), minor_of(driver), major_of(nvrtc), minor_of(nvrtc), major_of(driver),
+              major_of(driver) == 12 ? " or weft-fem[cuda12]" : "");
   else return WEFT_OK;
   return WEFT_ERROR_DEVICE;
 }
@@ -25,9 +26,9 @@ weft_status weft_choose_architecture(weft_error_function set_error, int gpu, int
   for (int i = 0; i < count; i++)
     if (known[i] == gpu || known[i] == gpu / 10 * 10) *chosen = known[i];
   if (*chosen == 0 && gpu >= WEFT_OLDEST_ARCHITECTURE)
-    set_error("NVRTC %d.%d does not know sm_%d; it has sm_%d to sm_%d, so build Weft with %s CUDA toolkit",
-              major_of(nvrtc), minor_of(nvrtc), gpu, known[0], known[count - 1],
-              gpu < known[0] ? "an older" : "a newer");
+    set_error(
+        "NVRTC %d.%d does not know sm_%d; it has sm_%d to sm_%d, so name the NVRTC of %s CUDA toolkit in WEFT_NVRTC",
+        major_of(nvrtc), minor_of(nvrtc), gpu, known[0], known[count - 1], gpu < known[0] ? "an older" : "a newer");
   else if (gpu < WEFT_OLDEST_ARCHITECTURE)
     set_error("Weft does not know sm_%d: the oldest GPU that it runs on is sm_%d (Pascal)", gpu,
               WEFT_OLDEST_ARCHITECTURE);

@@ -57,7 +57,8 @@ static weft_status open_gpu(weft_device *device, int ordinal) {
 
   CUdevice gpu = 0;
   WEFT_TRY(check(device, driver->cuDriverGetVersion(&version), "reading the driver's version"));
-  WEFT_TRY(weft_check_driver(device->set_error, version, weft_nvrtc_version()));
+  WEFT_TRY(weft_nvrtc_load(device->set_error));
+  WEFT_TRY(weft_check_driver(device->set_error, version, weft_nvrtc.version));
   WEFT_TRY(check(device, driver->cuDeviceGet(&gpu, ordinal), "finding the GPU"));
   WEFT_TRY(check(device, read_properties(device, gpu, &architecture), "reading the GPU's properties"));
   device->can_overlap = architecture >= 90;

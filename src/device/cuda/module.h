@@ -3,6 +3,7 @@
 #define WEFT_DEVICE_CUDA_MODULE_H
 
 #include "device/cuda/generations.h"
+#include "device/cuda/nvrtc_library.h"
 
 #include <cuda.h>
 
@@ -34,8 +35,6 @@ const char *weft_cuda_error_name(CUresult result);
 const char *weft_cuda_error_text(CUresult result);
 
 // nvrtc.c
-// 11080 for 11.8, or 0 if it does not say.
-int weft_nvrtc_version(void);
 // Fills in the target, flags, platform and toolchain. The architecture is 90 for sm_90.
 weft_status weft_nvrtc_open(weft_device *device, int architecture);
 weft_status weft_nvrtc_build(weft_device *device, const weft_build *build, weft_text *object);
