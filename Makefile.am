@@ -40,7 +40,7 @@ tests_libtap_la_LDFLAGS =
 TESTS =
 BUILT_SOURCES =
 CLEANFILES =
-EXTRA_DIST = LICENSE bootstrap docs tests/tap.sh $(kernel_sources)
+EXTRA_DIST = CHANGELOG.md LICENSE bootstrap docs tests/tap.sh $(kernel_sources)
 
 include include/Makefile.inc
 include kernels/forms/Makefile.inc

@@ -30,7 +30,7 @@ endif
 
 install-data-local:
 	$(MKDIR_P) '$(DESTDIR)$(docdir)'
-	$(INSTALL_DATA) $(srcdir)/LICENSE $(srcdir)/docs/*.* '$(DESTDIR)$(docdir)'
+	$(INSTALL_DATA) $(srcdir)/CHANGELOG.md $(srcdir)/LICENSE $(srcdir)/docs/*.* '$(DESTDIR)$(docdir)'
 
 uninstall-local:
-	for file in LICENSE $(srcdir)/docs/*.*; do rm -f '$(DESTDIR)$(docdir)'/"$${file##*/}"; done
+	for file in CHANGELOG.md LICENSE $(srcdir)/docs/*.*; do rm -f '$(DESTDIR)$(docdir)'/"$${file##*/}"; done

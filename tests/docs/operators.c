@@ -1,6 +1,7 @@
 // The blocks of docs/operators.md, on the unit cube as one cell.
 #include "expect.h"
 
+#include "examples/neo_hookean.h"
 #include "views"
 
 enum { NODES = 125 };
@@ -66,6 +67,47 @@ static void check_maxwell(weft_context *context, weft_geometry *geometry) {
   for (size_t i = 0; i < sizeof handles / sizeof *handles; i++) weft_release(handles[i]);
 }
 
+// A cell of order 1, stretched along x.
+static void check_solid(void) {
+  enum { CORNERS = 8, LENGTH = 3 * CORNERS };
+  const double lame[] = {0.6, 0.4}, stretch = 1.25;
+  double cube[CORNERS][3], displacement[CORNERS][3] = {{0}}, direction[CORNERS][3] = {{0}}, result[LENGTH];
+  int nodes = 0;
+  weft_shape_nodes(WEFT_HEXAHEDRON, 1, WEFT_LOBATTO, &nodes, *cube);
+  for (int i = 0; i < CORNERS; i++) direction[i][0] = cube[i][0], displacement[i][0] = (stretch - 1) * cube[i][0];
+  const weft_span state = weft_host_span(*displacement, LENGTH), x = weft_host_span(*direction, LENGTH);
+  const weft_span y = weft_host_span(result, LENGTH);
+  weft_span x32 = {0}, y32 = {0};
+  weft_context *context = NULL;
+  weft_restriction *restriction = NULL;
+  weft_basis *basis = NULL;
+  weft_geometry *geometry = NULL;
+  weft_function *function = NULL;
+  weft_operator *residual = NULL, *jacobian = NULL, *mass = NULL;
+  weft_context_create("cpu", &context);
+  weft_restriction_create_strided(context, 1, CORNERS, 3, 3, 1, LENGTH, LENGTH, &restriction);
+  weft_basis_create_lagrange(context, WEFT_HEXAHEDRON, 1, WEFT_LOBATTO, WEFT_GAUSS, 2, &basis);
+  weft_geometry_create(restriction, basis, weft_host_span(*cube, LENGTH), &geometry);
+
+#include "residual"
+  weft_operator_apply(residual, 0, state, y);
+  expect("the stress", dot(LENGTH, *direction, result),
+         lame[1] * (stretch - 1 / stretch) + lame[0] * log(stretch) / stretch);
+
+#include "single"
+  expect("the integral of x^2, to six digits", round(1e6 * dot(LENGTH, *direction, result)), 333333);
+
+  weft_context_set_option(context, "jit", "auto");
+#include "jacobian"
+  expect("the stiffness", dot(LENGTH, *direction, result),
+         lame[1] + (lame[1] + lame[0] * (1 - log(stretch))) / (stretch * stretch));
+
+  weft_free(context, &x32);
+  weft_free(context, &y32);
+  void *const handles[] = {mass, jacobian, residual, function, geometry, basis, restriction, context};
+  for (size_t i = 0; i < sizeof handles / sizeof *handles; i++) weft_release(handles[i]);
+}
+
 int main(void) {
   double cube[8][3], doubled[8][3], positions[NODES][3];
   int nodes = 0;
@@ -92,5 +134,6 @@ int main(void) {
   check_cubic(context, restriction, basis, mass);
   void *const handles[] = {mass, op, geometry, basis, corners, restriction, vertices, context};
   for (size_t i = 0; i < sizeof handles / sizeof *handles; i++) weft_release(handles[i]);
+  check_solid();
   return 0;
 }

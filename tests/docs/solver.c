@@ -1,4 +1,4 @@
-// The blocks of docs/maps.md.
+// The block of docs/solver.md.
 #include "expect.h"
 
 #include <weft/solve.h>
