@@ -40,7 +40,7 @@ extern "C" {
 #endif
 
 #define WEFT_VERSION_MAJOR 0
-#define WEFT_VERSION_MINOR 1
+#define WEFT_VERSION_MINOR 2
 #define WEFT_VERSION_PATCH 0
 
 /* ---- Errors and handles ---- */
@@ -54,7 +54,8 @@ typedef enum {
   WEFT_ERROR_UNSUPPORTED, /* valid input that Weft cannot handle */
   WEFT_ERROR_FILE,        /* a file is unreadable, unwritable or broken */
   WEFT_ERROR_FUNCTION,    /* a pointwise function returned non-zero */
-  WEFT_ERROR_CONVERGENCE  /* a solver did not reach its tolerance */
+  WEFT_ERROR_CONVERGENCE, /* a solver did not reach its tolerance */
+  WEFT_ERROR_INTERRUPTED  /* the callback of weft_context_set_interrupt asked to stop */
 } weft_status;
 
 typedef struct weft_context weft_context;
@@ -152,6 +153,10 @@ WEFT_API weft_status weft_context_get_stream(weft_context *context, void **strea
 /* Reports compilations, cache problems and changes of path. NULL, the default, discards them. `user` is kept, and a
  * message lasts only for the callback. */
 WEFT_API weft_status weft_context_set_log(weft_context *context, weft_log_callback callback, void *user);
+/* Solvers and maps call `interrupted` between applies, at most 20 times a second and on the caller's thread. A result
+ * other than 0 ends their call with WEFT_ERROR_INTERRUPTED, after which they can be used again. It makes no call of
+ * Weft's. NULL is the default. */
+WEFT_API weft_status weft_context_set_interrupt(weft_context *context, int (*interrupted)(void *user), void *user);
 /* Waits for the context's work, and reports a failure of work that had not yet been waited for. */
 WEFT_API weft_status weft_context_synchronize(weft_context *context);
 

@@ -117,6 +117,16 @@ WEFT_API weft_status weft_domain_create_form(const weft_domain *trial, const wef
 WEFT_API weft_status weft_domain_create_term(const weft_domain *domain, weft_function *function, const char *fields,
                                              weft_operator **op);
 
+/* The same with u from `trial` and v from `test`, and with up to 8 known functions, such as a coefficient or the last
+ * time step. One named "k" gives the inputs "k" and "grad k". Their spaces are any on the mesh, and their values are
+ * copied. */
+WEFT_API weft_status weft_domain_create_coupled_term(const weft_domain *trial, const weft_domain *test,
+                                                     weft_function *function, const char *fields, int count,
+                                                     const weft_named_field *known, weft_operator **op);
+/* Replaces the values of a known function, in such an operator or in each term of a sum that has it. Solvers follow, as
+ * after weft_operator_update. */
+WEFT_API weft_status weft_operator_set_known(weft_operator *op, const char *name, weft_span values);
+
 /* These give values at the nodes of an L2 space on the same mesh: the flux -k grad u of a scalar, the stress of a
  * displacement as xx, yy, zz, xy, yz and xz, and its one von Mises stress. */
 WEFT_API weft_status weft_space_flux(const weft_space *space, weft_span u, const weft_formula *k,

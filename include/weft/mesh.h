@@ -31,6 +31,8 @@ WEFT_API weft_status weft_mesh_read_with(const char *path, int flags, weft_mesh 
 WEFT_API weft_status weft_mesh_get_tangled(const weft_mesh *mesh, int64_t *count, int64_t *tag);
 /* Halves every edge. The refined mesh has the same curved geometry, groups and periodicity. */
 WEFT_API weft_status weft_mesh_refine(weft_mesh *mesh, weft_mesh **refined);
+/* Refuses, before any work, so many refinements that the cells or the nodes of an order would pass a limit. */
+WEFT_API weft_status weft_mesh_check_limits(const weft_mesh *mesh, int refinements, int order);
 /* Makes a surface in a plane z = constant two-dimensional, as plane elasticity needs; call it before refining. Any
  * other mesh comes back as it is, with one more reference. Formulas and VTU files still see the plane's z. */
 WEFT_API weft_status weft_mesh_flatten(weft_mesh *mesh, weft_mesh **flat);
@@ -101,6 +103,20 @@ typedef struct {
 
 /* Copies the arrays, and keeps the order of the cells. Unlike a file's, they are trusted to be sound and to conform. */
 WEFT_API weft_status weft_mesh_create(const weft_mesh_arrays *arrays, weft_mesh **mesh);
+/* Elements of one of VTK's cell types, such as 10 for tetrahedra, with their points in VTK's order. */
+typedef struct {
+  int type;
+  int points; /* of each */
+  int64_t count;
+  const int64_t *indices; /* [element][point], from 0 */
+  int64_t group;          /* the number of the group that they are in, or -1 */
+  const char *name;       /* of that group, or NULL */
+} weft_vtk_list;
+
+/* Makes a mesh as from a file, with the same checks and the flags of weft_mesh_read_with. The coordinates are
+ * [point][3]. Lists may come in any order, and an element may be in several, once for each of its groups. */
+WEFT_API weft_status weft_mesh_create_from_vtk(int64_t points, const double *coordinates, int count,
+                                               const weft_vtk_list *lists, int flags, weft_mesh **mesh);
 /* The cells of one shape, as in a weft_cell_list, with vertices numbered from 0. Call it first for the count alone. */
 WEFT_API weft_status weft_mesh_get_cells(const weft_mesh *mesh, weft_shape shape, weft_family *family, int64_t *count,
                                          int64_t *vertices, double *coordinates);

@@ -36,6 +36,8 @@ WEFT_API weft_status weft_problem_set(weft_problem *problem, const char *key, co
  * the Jacobian, which is derived as by weft_operator_create_jacobian. */
 enum { WEFT_SYMMETRIC = 1, WEFT_NONLINEAR = 2 };
 
+/* Tries any operator on noise, and refuses one that is not what the flags say. */
+WEFT_API weft_status weft_operator_check_linear(weft_operator *op, int flags);
 /* Adds the term of weft_domain_create_term, on every multigrid level. It acts on a group of cells or faces or, with
  * NULL, on all cells or the whole boundary. A linear term that proves not to be what the flags say is refused. The
  * function's parameters may change between solves. A NULL function removes all such terms. */

@@ -82,7 +82,7 @@ WEFT_API weft_status weft_map_create_constrained(weft_map *of, weft_span fixed, 
 /* The solver's preconditioner, such as one V-cycle. Those of Weft's own are linear, symmetric and positive definite,
  * except for the V-cycle of gmres. */
 WEFT_API weft_status weft_map_create_preconditioner(weft_solver *solver, weft_map **map);
-/* A whole solve, from a guess of 0. It is linear only to the solver's tolerance. */
+/* A whole solve, from a guess of 0, with its transpose. It is linear only to the solver's tolerance. */
 WEFT_API weft_status weft_map_create_inverse(weft_solver *solver, weft_map **map);
 
 /* The lengths of y and x. */
@@ -104,6 +104,9 @@ WEFT_API weft_status weft_solver_add_map_level(weft_solver *solver, weft_map *ma
 /* Takes the place of the option "preconditioner", until that is set again. For cg and minres the map is symmetric and
  * positive definite. It may vary between applies a little for cg, not at all for minres, and freely for gmres. */
 WEFT_API weft_status weft_solver_set_preconditioner(weft_solver *solver, weft_map *preconditioner);
+/* weft_solver_solve with the transposes of the map and of its levels, as an adjoint needs. It shares their set-up. With
+ * a fixed mean, b need not add up to 0: the excess is removed as a multiple of the weights. */
+WEFT_API weft_status weft_solver_solve_transpose(weft_solver *solver, weft_span b, weft_span x);
 /* Fixes the unknowns that another solver has fixed now, in the part of x from `first` on, as for one block of a system.
  */
 WEFT_API weft_status weft_solver_fix_like(weft_solver *solver, int64_t first, const weft_solver *other);

@@ -1,6 +1,7 @@
 #include "core/context.h"
 
 #include "base/error.h"
+#include "device/background.h"
 #include <weft/detail/run.h>
 
 static void clear_context(void *handle) {
@@ -93,6 +94,23 @@ weft_status weft_context_get_stream(weft_context *context, void **stream) {
 weft_status weft_context_set_log(weft_context *context, weft_log_callback callback, void *user) {
   WEFT_REQUIRE_GIVEN(context);
   weft_device_set_log(context->device, callback, user);
+  return WEFT_OK;
+}
+
+weft_status weft_context_set_interrupt(weft_context *context, int (*interrupted)(void *user), void *user) {
+  WEFT_REQUIRE_GIVEN(context);
+  context->interrupt.callback = interrupted;
+  context->interrupt.user = user;
+  context->interrupt.next_time = 0;
+  return WEFT_OK;
+}
+
+// An interpreter's callback may have to wait for a lock, so it is asked seldom.
+weft_status weft_check_interrupt(weft_context *context) {
+  const long interval = 50;
+  if (!context->interrupt.callback || weft_milliseconds() < context->interrupt.next_time) return WEFT_OK;
+  if (context->interrupt.callback(context->interrupt.user)) return WEFT_FAIL(WEFT_ERROR_INTERRUPTED, "interrupted");
+  context->interrupt.next_time = weft_milliseconds() + interval;
   return WEFT_OK;
 }
 

@@ -24,6 +24,11 @@ struct weft_context {
   // For lazy compilation: what all its runs so far would take on the fallback, and whether that calls for a compiler.
   double fallback_seconds;
   bool is_large_job;
+  struct {
+    int (*callback)(void *user);
+    void *user;
+    long next_time;
+  } interrupt;
 };
 
 // A context on weft_device_open_rehearsal.
@@ -31,6 +36,8 @@ weft_status weft_context_create_rehearsal(const weft_context *gpu, weft_context 
 
 // Reports and resets function_status. On a GPU it waits for the stream.
 weft_status weft_check_function_status(weft_context *context);
+// Fails if the caller wants the work to stop.
+weft_status weft_check_interrupt(weft_context *context);
 void weft_free_allocations(weft_context *context);
 void weft_free_staging(weft_context *context);
 

@@ -27,6 +27,7 @@ libweft_la_SOURCES += \
   src/mesh/formats/vtk.h \
   src/mesh/formats/vtk_cells.c \
   src/mesh/formats/vtk_legacy.c \
+  src/mesh/formats/vtk_lists.c \
   src/mesh/formats/vtk_values.c \
   src/mesh/formats/vtk_xml.c \
   src/mesh/faces.c src/mesh/faces.h \

@@ -2,6 +2,7 @@
 #include "base/error.h"
 #include "mesh/split_parts.h"
 
+#include <math.h>
 #include <omp.h>
 #include <stdlib.h>
 
@@ -181,4 +182,23 @@ weft_status weft_mesh_refine(weft_mesh *mesh, weft_mesh **refined) {
   *refined = NULL;
   WEFT_REQUIRE_GIVEN(mesh);
   return weft_mesh_refine_on(mesh, 0, refined);
+}
+
+// The nodes are counted roughly, and from below: as in a mesh with no boundary.
+weft_status weft_mesh_check_limits(const weft_mesh *mesh, int refinements, int order) {
+  static const int in_a_cube[] = {
+      1, 1, 1, [WEFT_TRIANGLE] = 2, [WEFT_TETRAHEDRON] = 6, [WEFT_PRISM] = 2, [WEFT_PYRAMID] = 6};
+  WEFT_REQUIRE_GIVEN(mesh);
+  WEFT_REQUIRE(refinements >= 0, "a mesh cannot be refined %d times", refinements);
+  const double children = pow(2, (double)mesh->dimension * refinements);
+  double nodes = 0;
+  WEFT_REQUIRE(mesh->cells * children <= WEFT_MAX_CELLS, "refine %d gives %.3g cells; the limit is %d", refinements,
+               mesh->cells * children, WEFT_MAX_CELLS);
+  WEFT_EACH_SHAPE(shape, mesh) {
+    WEFT_TRY(weft_shape_nodes((weft_shape)shape, order, WEFT_GAUSS, NULL, NULL)); // refuses too high an order
+    nodes += mesh->blocks[shape].count * children * pow(order, mesh->dimension) / in_a_cube[shape];
+  }
+  WEFT_REQUIRE(nodes <= INT32_MAX, "refine %d gives %.3g nodes of order %d; the limit is %d", refinements, nodes, order,
+               INT32_MAX);
+  return WEFT_OK;
 }

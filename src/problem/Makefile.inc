@@ -8,6 +8,8 @@ libweft_la_SOURCES += \
   src/problem/formula.c src/problem/formula.h \
   src/problem/formula_parse.c \
   src/problem/integrals.c \
+  src/problem/known.c \
+  src/problem/known.h \
   src/problem/lean.c src/problem/level.c src/problem/level.h \
   src/problem/material.c src/problem/material.h \
   src/problem/nonlinear.c src/problem/nonlinear.h \

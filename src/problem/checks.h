@@ -18,7 +18,5 @@ weft_status weft_check_vector_clauses(weft_work *work, const weft_statement *sta
 weft_status weft_check_supports(const weft_discretisation *on);
 // Whether a scalar problem has nothing that holds its mean.
 weft_status weft_find_free_mean(const weft_discretisation *on, bool *is_free);
-// Checks the operator of a linear term against the term's flags.
-weft_status weft_check_own_term(const weft_discretisation *on, const weft_own_term *term, weft_operator *op);
 
 #endif

@@ -17,6 +17,7 @@ typedef struct {
   weft_material coefficient; // any but a material or a pair has the first formula alone, or none
   weft_function *function;
   const weft_field_list *fields;
+  weft_known *known;
 } form;
 
 // What one block's operator keeps, to follow the mesh.
@@ -31,6 +32,7 @@ typedef struct {
 static void clear_source(void *handle) {
   source *const from = handle;
   weft_follower_leave(&from->follower);
+  weft_release(from->recipe.known);
   for (int i = 0; i < 2; i++) weft_release(from->copies[i]);
 }
 
@@ -39,7 +41,10 @@ static weft_status keep_source(const weft_domain *domain, int block, const form 
   source *const from = weft_object_create(sizeof *from, clear_source);
   if (!from) return WEFT_ERROR_MEMORY;
   weft_follower *const ring = domain->followers;
-  *from = (source){{from->follower.object, ring->next, ring}, op, block, .recipe = {.kind = recipe->kind}};
+  *from = (source){{from->follower.object, ring->next, ring},
+                   op,
+                   block,
+                   .recipe = {.kind = recipe->kind, .known = weft_retain(recipe->known)}};
   ring->next->previous = &from->follower;
   ring->next = &from->follower;
   weft_operator_keep_source(op, from);
@@ -88,7 +93,8 @@ static weft_status create_term(weft_work *work, const weft_domain *domain, int i
   weft_coefficient sampled;
   const weft_coefficient *const coefficient = recipe->coefficient.first ? &sampled : NULL;
   if (coefficient) WEFT_TRY(sample_coefficient(work, domain, index, recipe, &sampled));
-  if (recipe->kind == OWN) WEFT_TRY(weft_create_own_block(work, domain, index, recipe->function, recipe->fields, op));
+  if (recipe->kind == OWN)
+    WEFT_TRY(weft_create_own_block(work, domain, recipe->test, index, recipe->function, recipe->fields, op));
   else
     WEFT_TRY(weft_operator_create_form(block->geometry, recipe->name, block->restriction, block->basis,
                                        test->restriction, test->basis, coefficient, op));
@@ -213,10 +219,46 @@ weft_status weft_domain_create_listed(const weft_domain *domain, weft_function *
 
 weft_status weft_domain_create_term(const weft_domain *domain, weft_function *function, const char *fields,
                                     weft_operator **op) {
+  return weft_domain_create_coupled_term(domain, domain, function, fields, 0, NULL, op);
+}
+
+weft_status weft_domain_create_coupled_term(const weft_domain *trial, const weft_domain *test, weft_function *function,
+                                            const char *fields, int count, const weft_named_field *known,
+                                            weft_operator **op) {
   weft_field_list list;
+  form recipe = {"a term", OWN, test, .function = function, .fields = &list};
   WEFT_REQUIRE_GIVEN(op);
   *op = NULL;
   WEFT_REQUIRE_GIVEN(function);
-  WEFT_TRY(weft_parse_fields(fields, &list));
-  return weft_domain_create_listed(domain, function, &list, op);
+  WEFT_REQUIRE(trial != NULL, "a term: the domain is NULL");
+  weft_status status = weft_known_create(trial->space, count, known, &recipe.known);
+  if (!status) status = weft_parse_fields(fields, recipe.known, &list);
+  if (!status) status = create_form(trial, recipe, op);
+  weft_release(recipe.known);
+  return status;
+}
+
+// Without `writes` it only checks, so that a refusal changes nothing.
+static weft_status set_known(weft_operator *op, const char *name, weft_span values, bool writes) {
+  const weft_named_field *latest = NULL;
+  const void *from = NULL;
+  weft_operator *term = NULL;
+  for (int t = 0; (term = weft_operator_get_term(op, t, &from)); t++) {
+    const weft_known *const known = from ? ((const source *)from)->recipe.known : NULL;
+    const weft_named_field *const found = weft_known_find(known, name);
+    if (!found) continue;
+    WEFT_TRY(weft_check_vector(values, found->values.length, name));
+    if (writes && found != latest) WEFT_TRY(weft_copy(known->work.context, values, found->values));
+    if (writes) weft_operator_note_update(term);
+    latest = found;
+  }
+  WEFT_REQUIRE(latest != NULL, "the operator has no known function '%s'", weft_excerpt(name, strlen(name)).text);
+  return WEFT_OK;
+}
+
+weft_status weft_operator_set_known(weft_operator *op, const char *name, weft_span values) {
+  WEFT_REQUIRE_GIVEN(op);
+  WEFT_REQUIRE_GIVEN(name);
+  WEFT_TRY(set_known(op, name, values, false));
+  return set_known(op, name, values, true);
 }

@@ -154,6 +154,8 @@ weft_status weft_problem_need_space(weft_problem *problem) {
   const weft_statement *const statement = &problem->statement;
   WEFT_TRY(follow_mesh(problem));
   if (problem->fine.space) return WEFT_OK;
+  WEFT_TRY(weft_mesh_check_limits(problem->mesh, weft_option(statement, WEFT_KEY_REFINE),
+                                  weft_option(statement, WEFT_KEY_ORDER)));
   if (!problem->is_piece) WEFT_TRY(check_unrefined(problem, false));
   weft_mesh *mesh = weft_retain(problem->mesh);
   weft_status status = WEFT_OK;

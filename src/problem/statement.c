@@ -212,7 +212,7 @@ weft_status weft_statement_add_term(weft_statement *statement, weft_region_kind 
   weft_own_term *const term = weft_object_create(sizeof *term, clear_term);
   if (!term) return WEFT_ERROR_MEMORY;
   *term = (weft_own_term){term->object, kind, .function = weft_retain(function), .flags = flags};
-  weft_status status = weft_parse_fields(fields, &term->fields);
+  weft_status status = weft_parse_fields(fields, NULL, &term->fields);
   if (!status && group) status = weft_string_copy(group, &term->group);
   if (!status) status = WEFT_APPEND(statement->terms, term);
   if (status) weft_release(term);

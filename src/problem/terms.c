@@ -105,7 +105,7 @@ static weft_status add_own_terms(term_list *list, int nonlinear) {
     if (!domain) continue;
     weft_operator **const op = &list->terms[list->count++];
     WEFT_TRY(weft_blame_term(i, weft_domain_create_listed(domain, term->function, &term->fields, op)));
-    if (!list->on->is_coarse) WEFT_TRY(weft_blame_term(i, weft_check_own_term(list->on, term, *op)));
+    if (!list->on->is_coarse) WEFT_TRY(weft_blame_term(i, weft_operator_check_linear(*op, term->flags)));
   }
   return WEFT_OK;
 }

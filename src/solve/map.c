@@ -61,6 +61,7 @@ weft_status weft_map_run(weft_map *map, int flags, const double *x, double *y) {
   const int64_t rows = flags & WEFT_TRANSPOSE ? map->columns : map->rows;
   const weft_span from = weft_device_span(x, flags & WEFT_TRANSPOSE ? map->rows : map->columns);
   WEFT_TRY(check_transpose(map, flags));
+  WEFT_TRY(weft_check_interrupt(map->work.context));
   if (!(flags & WEFT_ADD & ~map->kind->flags)) return map->kind->apply(map, flags, from, weft_device_span(y, rows));
   WEFT_TRY(weft_map_need_spare(map));
   WEFT_TRY(map->kind->apply(map, flags & ~WEFT_ADD, from, weft_device_span(map->spare, rows)));

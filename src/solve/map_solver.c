@@ -38,9 +38,8 @@ static weft_status prepare_inverse(weft_map *map, int flags) {
 }
 
 static weft_status invert(weft_map *map, int flags, weft_span x, weft_span y) {
-  (void)flags;
   WEFT_TRY(weft_fill(map->work.context, y, 0));
-  WEFT_TRY(weft_solver_solve(solver_of(map), x, y));
+  WEFT_TRY((flags & WEFT_TRANSPOSE ? weft_solver_solve_transpose : weft_solver_solve)(solver_of(map), x, y));
   return keep_fixed(solver_of(map), x, y);
 }
 
@@ -60,6 +59,7 @@ weft_status weft_map_create_preconditioner(weft_solver *solver, weft_map **map) 
 }
 
 weft_status weft_map_create_inverse(weft_solver *solver, weft_map **map) {
-  static const weft_map_kind kind = {.name = "an inverse", .apply = invert, .prepare = prepare_inverse};
+  static const weft_map_kind kind = {
+      .name = "an inverse", .flags = WEFT_TRANSPOSE, .apply = invert, .prepare = prepare_inverse};
   return create(solver, &kind, map);
 }

@@ -10,6 +10,7 @@ typedef struct {
   int64_t n;
   const double *b;
   double *x;
+  bool is_adjoint;
   weft_verdict verdict;
 } solve_run;
 
@@ -82,7 +83,7 @@ static weft_status begin(solve_run *run) {
   weft_scales scales;
   weft_gauge guess;
   bool warm = false;
-  if (solver->mean_weights) WEFT_TRY(check_balance(run));
+  if (solver->mean_weights && !run->is_adjoint) WEFT_TRY(check_balance(run));
   WEFT_TRY(weft_solver_find_scales(solver, run->x, run->b, &scales, &warm));
   if (warm && solver->has_fixed) WEFT_TRY(find_cold_residual(run, &scales.cold_residual));
   WEFT_TRY(gauge_truth(run, !warm && scales.guess_terms == 0 && scales.fixed_size == 0, &guess));
@@ -169,7 +170,30 @@ static weft_status suggest_gmres(const weft_solver *solver) {
   return WEFT_FAIL(WEFT_ERROR_CONVERGENCE, "%s; the operator is not symmetric, and needs gmres", weft_last_error());
 }
 
-static weft_status solve(weft_work *work, weft_solver *solver, weft_span b, weft_span x) {
+enum { MAP_PLACES = 2 + 2 * WEFT_MAX_LEVELS };
+
+// The set-up of gmres holds only diagonals, which a transpose shares. So each map can give way to its transpose.
+static weft_status run_transposed(weft_work *work, solve_run *run) {
+  weft_solver *const solver = run->solver;
+  weft_map **places[MAP_PLACES] = {&solver->map, &solver->krylov.is.map}, *maps[MAP_PLACES], *transposes[MAP_PLACES];
+  int count = 2;
+  for (weft_level *level = solver->multigrid->levels; level < solver->multigrid->levels + solver->multigrid->count;
+       level++) {
+    places[count++] = &level->map;
+    if (level->krylov.is.map) places[count++] = &level->krylov.is.map;
+  }
+  for (int i = 0; i < count; i++) {
+    maps[i] = *places[i];
+    WEFT_TRY(weft_map_create_transpose(maps[i], &transposes[i]));
+    WEFT_TRY(weft_work_hold(work, transposes[i]));
+  }
+  for (int i = 0; i < count; i++) *places[i] = transposes[i];
+  const weft_status status = run_passes(run);
+  for (int i = 0; i < count; i++) *places[i] = maps[i];
+  return status;
+}
+
+static weft_status solve(weft_work *work, weft_solver *solver, bool is_adjoint, weft_span b, weft_span x) {
   double *load = NULL, *solution = NULL;
   WEFT_TRY(weft_work_borrow(work, b, solver->n, "b", &load));
   WEFT_TRY(weft_work_borrow(work, x, solver->n, "x", &solution));
@@ -182,8 +206,10 @@ static weft_status solve(weft_work *work, weft_solver *solver, weft_span b, weft
   is->monitor = solver->monitor;
   is->user = solver->user;
   solver->stays_light = weft_solver_starts_light(solver);
-  solve_run run = {solver, &solver->base.work, solver->n, load, solution, .verdict.accuracy = solver->accuracy};
-  const weft_status status = run_passes(&run);
+  solve_run run = {
+      solver, &solver->base.work, solver->n, load, solution, is_adjoint, .verdict.accuracy = solver->accuracy};
+  const weft_status status =
+      is_adjoint && solver->method == &weft_gmres ? run_transposed(work, &run) : run_passes(&run);
   solver->accuracy = run.verdict.accuracy;
   if (status != WEFT_OK && status != WEFT_ERROR_CONVERGENCE) return status;
   if (solver->mean_weights) WEFT_TRY(remove_mean(solver, solution));
@@ -191,10 +217,18 @@ static weft_status solve(weft_work *work, weft_solver *solver, weft_span b, weft
   return status && solver->method != &weft_gmres ? suggest_gmres(solver) : status;
 }
 
-weft_status weft_solver_solve(weft_solver *solver, weft_span b, weft_span x) {
+static weft_status solve_afresh(weft_solver *solver, bool is_adjoint, weft_span b, weft_span x) {
   WEFT_REQUIRE_GIVEN(solver);
   weft_work work = {.context = solver->base.work.context};
   solver->iterations = 0;
   solver->accuracy = (weft_accuracy){.residual = 1, .scaled_residual = 1, .true_residual = NAN};
-  return weft_work_end(&work, solve(&work, solver, b, x));
+  return weft_work_end(&work, solve(&work, solver, is_adjoint, b, x));
+}
+
+weft_status weft_solver_solve(weft_solver *solver, weft_span b, weft_span x) {
+  return solve_afresh(solver, false, b, x);
+}
+
+weft_status weft_solver_solve_transpose(weft_solver *solver, weft_span b, weft_span x) {
+  return solve_afresh(solver, true, b, x);
 }

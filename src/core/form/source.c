@@ -11,6 +11,12 @@ void weft_operator_keep_source(weft_operator *op, void *source) {
   if (op->form) op->form->was_updated = false;
 }
 
+weft_operator *weft_operator_get_term(weft_operator *op, int term, const void **source) {
+  if (term >= weft_term_count(op)) return NULL;
+  *source = weft_term(op, term)->source;
+  return weft_term(op, term);
+}
+
 bool weft_operator_has_left_source(const weft_operator *op) { return op->form && op->form->was_updated; }
 
 weft_status weft_operator_update_from_source(weft_operator *op, const weft_coefficient *coefficient) {

@@ -7,6 +7,8 @@
 
 // The operator takes over a reference to whatever its coefficient came from.
 void weft_operator_keep_source(weft_operator *op, void *source);
+// A term of a sum, or as term 0 any other operator itself, with its source or NULL. Past the last it gives NULL.
+weft_operator *weft_operator_get_term(weft_operator *op, int term, const void **source);
 // Whether anything but the next call has given a one-call operator new values.
 bool weft_operator_has_left_source(const weft_operator *op);
 weft_status weft_operator_update_from_source(weft_operator *op, const weft_coefficient *coefficient);
