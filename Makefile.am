@@ -22,7 +22,7 @@ nvcc_libs = -L$(CUDA_LIBDIR) -lcudart_static -lstdc++ -ldl -lrt -lpthread
 lib_LTLIBRARIES = libweft.la
 libweft_la_SOURCES =
 libweft_la_LIBADD = $(WEFT_SYSTEM_LIBS)
-libweft_la_LDFLAGS = -version-info 0:0:0 -no-undefined
+libweft_la_LDFLAGS = -version-info 1:0:1 -no-undefined
 
 pkgconfigdir = $(libdir)/pkgconfig
 pkgconfig_DATA =
@@ -54,6 +54,7 @@ include src/solve/Makefile.inc
 include src/problem/Makefile.inc
 include src/cli/Makefile.inc
 include packaging/Makefile.inc
+include python/Makefile.inc
 
 include src/plugins/libceed/Makefile.inc
 include src/plugins/mfem/Makefile.inc
@@ -81,6 +82,7 @@ TEST_LOG_COMPILER = $(SHELL)
 AM_TESTS_ENVIRONMENT = \
   export top_srcdir='$(abs_top_srcdir)' top_builddir='$(abs_top_builddir)' CC='$(CC)' MAKE='$(MAKE)' \
     build_flags='$(CFLAGS) $(LDFLAGS)' OPENMP_CFLAGS='$(OPENMP_CFLAGS)' \
+    PYTHON='$(PYTHON)' \
     CUDA_ROOT='$(CUDA_ROOT)' CUDA_LIBDIR='$(CUDA_LIBDIR)' NVCC='$(NVCC)' OMP_WAIT_POLICY=passive \
     WEFT_CACHE_DIR='$(abs_top_builddir)/tests/cache' WEFT_MODULE_DIR='$(built_binaries)' \
     built_binaries='$(built_binaries)' library_file='$(WEFT_LIBRARY_FILE)'; \
@@ -91,6 +93,6 @@ check-full:
 	WEFT_TEST_FULL=1 $(MAKE) $(AM_MAKEFLAGS) check
 
 clean-local:
-	rm -rf tests/cache
+	rm -rf tests/cache python/site
 
 .PHONY: check-full

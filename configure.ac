@@ -1,5 +1,5 @@
 AC_PREREQ([2.69])
-AC_INIT([Weft], [0.1.0], [], [weft])
+AC_INIT([Weft], [0.2.0], [], [weft])
 AC_CONFIG_SRCDIR([include/weft.h])
 AC_CONFIG_AUX_DIR([build-aux])
 AC_CONFIG_MACRO_DIR([m4])
@@ -10,6 +10,8 @@ AM_SILENT_RULES([yes])
 AC_PROG_CC
 AC_PROG_CXX
 AC_PROG_AWK
+AC_ARG_VAR([PYTHON], [the interpreter for the tests of the Python package])
+AC_CHECK_PROGS([PYTHON], [python3 python], [false])
 AM_PROG_AR
 LT_INIT([dlopen disable-static])
 

@@ -1,0 +1,71 @@
+"""Devices."""
+
+import atexit
+import functools
+import os
+import weakref
+from typing import Any
+
+from . import _calls
+from ._calls import call, create, encode, get_text
+from ._library import ffi, lib
+
+
+class Context:
+    """A device, "cpu", "cuda" or "cuda:N", with its kernels. None reads WEFT_DEVICE.
+
+    The options are the library's, such as threads=4 or deterministic=True. `jit` starts as "lazy", so that a small
+    job waits for no compiler, unless WEFT_JIT is set.
+    """
+
+    def __init__(self, device: str | None = None, **options: str | int) -> None:
+        self._handle = create("context", lib.weft_context_create, encode(device))
+        self._stream: tuple[int, Any] = (0, None)  # its address, and the object that keeps it alive
+        self._listen(_calls.log, _calls.is_interrupted)
+        _open.add(self)
+        self.device = self.info("device")
+        if not os.environ.get("WEFT_JIT"):
+            self.set(jit="lazy")
+        self.set(**options)
+
+    def _listen(self, log: Any, interrupt: Any) -> None:
+        call(lib.weft_context_set_log, self._handle, log, ffi.NULL)
+        call(lib.weft_context_set_interrupt, self._handle, interrupt, ffi.NULL)
+
+    def set(self, **options: str | int) -> None:
+        for key, value in options.items():
+            text = int(value) if isinstance(value, bool) else value
+            call(lib.weft_context_set_option, self._handle, encode(key), encode(text))
+
+    def info(self, key: str) -> str:
+        """An option, or "description", "target" or "toolchain"."""
+        return get_text(lib.weft_context_get_info, self._handle, key)
+
+    def synchronize(self) -> None:
+        """Waits for the device, and raises the failure of any work that was queued there."""
+        call(lib.weft_context_synchronize, self._handle)
+
+    def _use_stream(self, address: int, owner: object) -> None:
+        if address != self._stream[0]:
+            self.synchronize()  # operators have buffers, which work on the old stream may still use
+            call(lib.weft_context_set_stream, self._handle, ffi.cast("void *", address))
+        self._stream = (address, owner)
+
+    def __repr__(self) -> str:
+        return f"weft.Context({self.device!r})"
+
+
+_open: "weakref.WeakSet[Context]" = weakref.WeakSet()
+
+
+@atexit.register
+def _stop_listening() -> None:
+    """Handles may outlive the callbacks while the interpreter ends. A daemon thread may hold the lock for good."""
+    for context in list(_open):
+        lib.weft_context_set_log(context._handle, ffi.NULL, ffi.NULL)
+
+
+@functools.cache
+def default_context() -> Context:
+    """The context of objects that are given none. WEFT_DEVICE chooses its device."""
+    return Context()

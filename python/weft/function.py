@@ -1,0 +1,127 @@
+"""Users' pointwise functions and kernels, as C text."""
+
+import hashlib
+import numbers
+import re
+from collections.abc import Sequence
+from typing import Any
+
+from numpy.typing import ArrayLike
+
+from ._arrays import Array, Floats, Loan, as_floats
+from ._calls import Changes, call, create, encode
+from ._library import ffi, lib
+from .context import Context, default_context
+from .errors import ArgumentError
+
+_ENTRY_TYPES = {"double": "float64", "weft_scalar": "float64", "float": "float32"}
+_ENTRY_TYPES |= {"int": "int32", "int32_t": "int32", "int64_t": "int64"}
+
+
+def _without_comments(source: str) -> str:
+    return re.sub(r"//[^\n]*|/\*.*?\*/", " ", source, flags=re.DOTALL)
+
+
+def _choose_name(names: Sequence[str], macro: str) -> str:
+    if len(names) != 1:
+        raise ArgumentError(f"the source has {len(names)} definitions by {macro}, so give the name of one")
+    return names[0]
+
+
+class Function:
+    """A pointwise function, from C or C++ text that defines it with WEFT_FUNCTION. It is compiled on first use.
+
+    Its `parameters` point to a copy of the given doubles. `widths` are the numbers of values that its inputs and its
+    outputs have at a point, such as ([3, 1], [3]). With them, fields of any other width are an error.
+    """
+
+    def __init__(
+        self,
+        source: str,
+        name: str | None = None,
+        *,
+        parameters: ArrayLike | None = None,
+        widths: tuple[Sequence[int], Sequence[int]] | None = None,
+        context: Context | None = None,
+    ) -> None:
+        code = _without_comments(source)
+        self.name = name or _choose_name(re.findall(r"\bWEFT_FUNCTION\s*\(\s*(\w+)", code), "WEFT_FUNCTION")
+        self.context = context or default_context()
+        self._changes = Changes()
+        self._parameters = as_floats([], "the parameters")
+        self._handle = create(
+            "function", lib.weft_function_create, self.context._handle, encode(self.name), encode(source), ffi.NULL
+        )
+        if widths:
+            inputs, outputs = map(list, widths)
+            call(lib.weft_function_set_widths, self._handle, len(inputs), inputs, len(outputs), outputs)
+        body = re.search(
+            rf"\bWEFT_FUNCTION\s*\(\s*{re.escape(self.name)}\s*\)(.*?)(?:WEFT_FUNCTION|\Z)", code, re.DOTALL
+        )
+        if parameters is not None:
+            self.parameters = as_floats(parameters, "the parameters")
+        elif body and re.search(r"\bparameters\b", body[1]):
+            raise ArgumentError(f"the function {self.name} reads its parameters, so give them")
+
+    @property
+    def parameters(self) -> Floats:
+        """Assign new ones at any time. That needs no new compilation, and solvers follow."""
+        return self._parameters
+
+    @parameters.setter
+    def parameters(self, values: ArrayLike) -> None:
+        own = as_floats(values, "the parameters").flatten()
+        if own.size < self._parameters.size or not own.size:
+            raise ArgumentError(
+                f"the function needs {max(self._parameters.size, 1)} or more parameters, not {own.size}"
+            )
+        call(lib.weft_function_set_parameters, self._handle, ffi.from_buffer(own), own.nbytes)
+        own.flags.writeable = False  # a change in place would not reach the library
+        self._parameters = own
+        self._changes.count += 1
+
+
+class Kernel:
+    """A loop for CPUs and GPUs, from C text that defines it with WEFT_KERNEL. Call it with numbers and arrays.
+
+    Arrays are contiguous, and on the context's device. Their types are checked, but not their lengths.
+    """
+
+    def __init__(self, source: str, name: str | None = None, *, context: Context | None = None) -> None:
+        pattern = r"\bWEFT_KERNEL\s*\(\s*(\w+)\s*,((?:[^()]|\([^()]*\))*)\)"
+        signatures = dict(re.findall(pattern, _without_comments(source)))
+        self.name = name or _choose_name(list(signatures), "WEFT_KERNEL")
+        if self.name not in signatures:
+            raise ArgumentError(f"the source has no WEFT_KERNEL named {self.name}")
+        self.context = context or default_context()
+        self._parameters: list[str] = [" ".join(each.split()) for each in signatures[self.name].split(",")]
+        # A later text would take over a name, so each gets its own.
+        self._symbol = encode(f"{self.name}_{hashlib.sha256(encode(source)).hexdigest()[:8]}")
+        text = re.sub(rf"(\bWEFT_KERNEL\s*\(\s*){self.name}\b", rf"\g<1>{self._symbol.decode()}", source)
+        call(lib.weft_context_add_kernels, self.context._handle, encode(self.name), encode(text))
+
+    def __call__(self, *arguments: float | Array | None) -> None:
+        if len(arguments) != len(self._parameters):
+            raise TypeError(f"{self.name}({', '.join(self._parameters)}) was given {len(arguments)} arguments")
+        with Loan(self.context) as loan:
+            values = [self._convert(loan, *each) for each in zip(self._parameters, arguments, strict=True)]
+            call(lib.weft_launch, self.context._handle, self._symbol, len(values), ffi.new("weft_argument[]", values))
+
+    @staticmethod
+    def _convert(loan: Loan, parameter: str, value: object) -> tuple[int, dict[str, Any]]:
+        words = re.findall(r"\w+", parameter.partition("*")[0] if "*" in parameter else parameter.rpartition(" ")[0])
+        expected = _ENTRY_TYPES.get(" ".join(word for word in words if word != "const"))
+        if "*" in parameter and value is None:
+            return lib.WEFT_ARGUMENT_POINTER, {"pointer": ffi.NULL}
+        if "*" in parameter:
+            data, _, kind, _ = loan.block(value, parameter, writes="const" not in words)
+            if expected and kind != expected:
+                raise TypeError(f"{parameter} must be of {expected}, not {kind}")
+            return lib.WEFT_ARGUMENT_POINTER, {"pointer": data}
+        if isinstance(value, numbers.Real) and expected in ("float64", "float32"):
+            return lib.WEFT_ARGUMENT_REAL, {"real": float(value)}
+        if not isinstance(value, numbers.Integral):
+            raise TypeError(f"{parameter} cannot be {type(value).__name__}")
+        if expected == "int32" and not -(2**31) <= int(value) < 2**31:
+            raise OverflowError(f"{parameter} cannot be {value}")
+        return lib.WEFT_ARGUMENT_INTEGER, {"integer": int(value)}

@@ -1,0 +1,236 @@
+"""Linear maps, which are SciPy's LinearOperators wherever SciPy is installed."""
+
+import numbers
+from collections.abc import Callable, Sequence
+from importlib import import_module
+from typing import TYPE_CHECKING, Any, overload
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ._arrays import A, Array, Floats, Loan, as_floats, as_indices, empty_like, host_span, to_host
+from ._calls import Changes, call, callback, create
+from ._library import ffi, lib
+from .context import Context, default_context
+from .errors import ArgumentError, UnsupportedError
+
+if TYPE_CHECKING:
+    from .operators import Term
+
+
+class _WithoutSciPy:
+    def __init__(self, dtype: "np.dtype[np.float64]", shape: tuple[int, int]) -> None:
+        self.dtype, self.shape = dtype, shape
+
+    def __add__(self, other: Any) -> "Map":
+        return NotImplemented
+
+    __mul__ = __rmul__ = __matmul__ = __add__
+
+
+if TYPE_CHECKING:
+    LinearOperator = _WithoutSciPy
+else:
+    try:
+        from scipy.sparse.linalg import LinearOperator
+    except ImportError:
+        LinearOperator = _WithoutSciPy
+
+
+class Map(LinearOperator):
+    """A linear map on vectors of float64. `A @ x` applies it.
+
+    Sums, multiples, products and `A.T` are maps again, which stay on the device and follow their parts.
+    """
+
+    __array_ufunc__ = None  # so that NumPy leaves `numpy.float64(2) * A` to this class
+
+    def __init__(
+        self, context: Context, handle: Any, parts: Sequence["Map"] = (), assemble: Callable[[], Any] | None = None
+    ) -> None:
+        sizes = ffi.new("int64_t[2]")
+        call(lib.weft_map_get_sizes, handle, sizes, sizes + 1)
+        super().__init__(np.dtype(np.float64), (sizes[0], sizes[1]))
+        self.context = context
+        self._map = handle
+        self._parts = tuple(parts)  # some have callbacks, which must stay alive
+        self._assemble = assemble
+        self._components: int = min((part._components for part in parts), default=1)
+        self._changes: tuple[Changes, ...] = tuple(dict.fromkeys(each for part in parts for each in part._changes))
+        self._terms: tuple[Term, ...] = tuple(each for part in parts for each in part._terms)
+        self.is_linear: bool = all(part.is_linear for part in parts)
+
+    @staticmethod
+    def from_diagonal(entries: Array, *, context: Context | None = None) -> "Map":
+        """The entries are copied."""
+        context = context or default_context()
+        with Loan(context) as loan:
+            handle = create("map", lib.weft_map_create_diagonal, context._handle, loan.vector(entries, "the entries"))
+        own = Map(context, handle)
+        return Map(context, handle, assemble=lambda: _sparse().diags(own.diagonal()))
+
+    @staticmethod
+    def from_blocks(blocks: Sequence[Sequence["Map | None"]]) -> "Map":
+        """A system whose vectors are those of the blocks end to end. None is a block of zeros."""
+        rows = [list(row) for row in blocks]
+        parts = [block for row in rows for block in row if block is not None]
+        if not parts or len({len(row) for row in rows}) != 1 or not all(isinstance(part, Map) for part in parts):
+            raise ArgumentError("the blocks must be rows of one length, of maps or None")
+        handles = [ffi.NULL if block is None else block._map for row in rows for block in row]
+        handle = create("map", lib.weft_map_create_block, len(rows), len(rows[0]), handles)
+        return Map(parts[0].context, handle, parts, lambda: _assemble_blocks(rows))
+
+    @staticmethod
+    def from_scipy(matrix: Any, *, context: Context | None = None) -> "Map":
+        """Any matrix or LinearOperator, which Weft calls back with NumPy's arrays. On a GPU those are copies."""
+        context = context or default_context()
+        callbacks = [
+            _apply_callback(context, lambda x: matrix @ x),
+            _apply_callback(context, lambda x: matrix.T @ x),
+            ffi.NULL,
+        ]
+        if hasattr(matrix, "diagonal"):
+            callbacks[2] = callback(
+                "weft_vector_callback", lambda _, y: _deliver(context, matrix.diagonal(), y), lib.WEFT_ERROR_INTERRUPTED
+            )
+        arguments = context._handle, *matrix.shape, *callbacks, ffi.NULL, ffi.NULL
+        made = _CallbackMap(context, create("map", lib.weft_map_create_callback, *arguments), (), lambda: matrix)
+        made._callbacks = callbacks
+        return made
+
+    def apply(self, x: A, out: A | None = None, *, transpose: bool = False, add: bool = False) -> A:
+        """A x, in `out` or in a new array of x's kind. With `add` it is added to `out`."""
+        if transpose:
+            self._require_linear("transpose")
+        if add and out is None:
+            raise ArgumentError("add needs an out to add to")
+        with Loan(self.context) as loan:
+            source = loan.vector(x, "x")
+            y: A = empty_like(x, self.shape[1 if transpose else 0]) if out is None else out
+            flags = (lib.WEFT_TRANSPOSE if transpose else 0) | (lib.WEFT_ADD if add else 0)
+            self._run(flags, source, loan.vector(y, "out", True))
+        return y
+
+    def _run(self, flags: int, x: Any, y: Any) -> None:
+        call(lib.weft_map_apply, self._map, flags, x, y)
+
+    def diagonal(self) -> Floats:
+        self._require_linear("diagonal")
+        entries = np.empty(self.shape[0])
+        call(lib.weft_map_diagonal, self._map, host_span(entries))
+        return entries
+
+    def to_scipy(self) -> Any:
+        """Assembles the matrix, as a scipy.sparse.csr_array."""
+        self._require_linear("matrix")
+        if self._assemble is None:
+            raise UnsupportedError("a preconditioner or an inverse has no sparse matrix")
+        return _sparse().csr_array(self._assemble())
+
+    def constrained(self, fixed: ArrayLike) -> "Map":
+        """The same with the identity in the rows and columns of some unknowns. Weft's own solvers need no such map."""
+        indices = as_indices(fixed, "the fixed unknowns").flatten()
+        handle = create("map", lib.weft_map_create_constrained, self._map, host_span(indices))
+
+        def assemble() -> Any:
+            is_fixed = np.isin(np.arange(self.shape[0]), indices).astype(float)
+            free = _sparse().diags(1 - is_fixed)
+            return free @ self.to_scipy() @ free + _sparse().diags(is_fixed)
+
+        return Map(self.context, handle, [self], assemble)
+
+    def _require_linear(self, what: str) -> None:
+        if not self.is_linear:
+            raise UnsupportedError(f"a nonlinear operator has no {what}; its jacobian has")
+
+    def _count_changes(self) -> int:
+        return sum(each.count for each in self._changes)
+
+    @property
+    def T(self) -> "Map":
+        self._require_linear("transpose")
+        handle = create("map", lib.weft_map_create_transpose, self._map)
+        return Map(self.context, handle, [self], lambda: self.to_scipy().T)
+
+    @overload
+    def __matmul__(self, other: "Map") -> "Map": ...
+    @overload
+    def __matmul__(self, other: A) -> A: ...
+    def __matmul__(self, other: Any) -> Any:
+        if isinstance(other, Map):
+            handle = create("map", lib.weft_map_create_product, 2, [self._map, other._map])
+            return Map(self.context, handle, [self, other], lambda: self.to_scipy() @ other.to_scipy())
+        if isinstance(other, np.ndarray) and other.ndim == 2:
+            return self._matmat(other)
+        return super().__matmul__(other) if isinstance(other, LinearOperator) else self.apply(other)
+
+    def __add__(self, other: "Map") -> "Map":
+        return _weighted_sum([1, 1], [self, other]) if isinstance(other, Map) else super().__add__(other)
+
+    def __sub__(self, other: "Map") -> "Map":
+        return self + -other
+
+    def __mul__(self, weight: float) -> "Map":
+        return _weighted_sum([float(weight)], [self]) if isinstance(weight, numbers.Real) else super().__mul__(weight)
+
+    def __rmul__(self, weight: float) -> "Map":
+        return self * weight if isinstance(weight, numbers.Real) else super().__rmul__(weight)
+
+    def __truediv__(self, divisor: float) -> "Map":
+        return self * (1 / divisor)
+
+    def __neg__(self) -> "Map":
+        return self * -1
+
+    # SciPy's solvers call these, with arrays of any type and stride.
+    def _matvec(self, x: Any, transpose: bool = False) -> Any:
+        if np.iscomplexobj(x):
+            self._require_linear("complex form")
+            return self._matvec(x.real, transpose) + 1j * self._matvec(x.imag, transpose)
+        return self.apply(as_floats(x, "x").ravel(), transpose=transpose)
+
+    def _rmatvec(self, x: Any) -> Any:
+        return self._matvec(x, transpose=True)
+
+    def _matmat(self, columns: Any) -> Any:
+        return np.array([self._matvec(column) for column in columns.T]).reshape(-1, self.shape[0]).T
+
+    def _transpose(self) -> "Map":
+        return self.T
+
+    _adjoint = _transpose
+
+    def __repr__(self) -> str:
+        return f"<weft.{type(self).__name__} of {self.shape[0]} by {self.shape[1]} on {self.context.device}>"
+
+
+class _CallbackMap(Map):
+    _callbacks: list[Any]
+
+
+def _sparse() -> Any:
+    return import_module("scipy.sparse")
+
+
+def _weighted_sum(weights: list[float], terms: list[Map]) -> Map:
+    handle = create("map", lib.weft_map_create_sum, len(terms), weights, [term._map for term in terms])
+    pairs = list(zip(weights, terms, strict=True))
+    return Map(terms[0].context, handle, terms, lambda: sum(weight * term.to_scipy() for weight, term in pairs))
+
+
+def _assemble_blocks(rows: list[list[Map | None]]) -> Any:
+    return _sparse().bmat([[None if block is None else block.to_scipy() for block in row] for row in rows])
+
+
+def _deliver(context: Context, values: ArrayLike, span: Any) -> int:
+    call(lib.weft_copy, context._handle, host_span(as_floats(values, "a callback's result").ravel()), span)
+    return 0
+
+
+def _apply_callback(context: Context, apply: Callable[[Floats], ArrayLike]) -> Any:
+    # Any other status would be taken for a state outside a function's domain, or for a missing diagonal.
+    return callback(
+        "weft_apply_callback",
+        lambda _, x, y: _deliver(context, apply(to_host(context, x)), y),
+        lib.WEFT_ERROR_INTERRUPTED,
+    )
