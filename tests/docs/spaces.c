@@ -2,8 +2,28 @@
 #include "expect.h"
 
 #include <weft/faces.h>
+#include <weft/function.h>
+#include <weft/problem.h>
 
 #include "flux"
+#include "weighted"
+
+static void check_known(weft_context *context, weft_space *space, weft_domain *cells) {
+  weft_function *function = NULL;
+  weft_operator *op = NULL;
+  weft_span values = {0}, y = {0};
+  double area = 0;
+  weft_space_allocate(space, &values);
+  weft_space_allocate(space, &y);
+  weft_fill(context, values, 1);
+#include "known"
+  weft_operator_check_linear(op, WEFT_SYMMETRIC);
+  weft_operator_apply(op, 0, values, y);
+  weft_domain_measure(cells, &area);
+  expect("the integral of 3 cubed", dot(y.length, values.data, y.data), 27 * area);
+  weft_release(op);
+  weft_release(function);
+}
 
 static void check_forms(void) {
   weft_context *context = NULL;
@@ -29,6 +49,7 @@ static void check_forms(void) {
   weft_space_interpolate(space, NULL, height, x);
   weft_operator_apply(stiffness, 0, x, y);
   expect("the energy of u = y", dot(y.length, x.data, y.data), integral);
+  check_known(context, space, cells);
   void *const handles[] = {robin, stiffness, side, cells, right, height, k, space, mesh, context};
   for (size_t i = 0; i < sizeof handles / sizeof *handles; i++) weft_release(handles[i]);
 }
