@@ -19,7 +19,7 @@ python_sources = \
   python/weft/solver.py \
   python/weft/space.py \
   python/weft/torch.py
-EXTRA_DIST += $(python_sources) python/declare.py python/tests
+EXTRA_DIST += $(python_sources) pyproject.toml python/build_hook.py python/declare.py python/tests
 
 if BUILD_SHARED
 TESTS += python/tests/python.test

@@ -1,8 +1,21 @@
-"""python -m weft is the weft command."""
+"""The weft command, which takes the place of this process."""
 
 import os
+import signal
 import sys
 
-from ._library import PREFIX
+from ._library import CORES, PREFIX, find_nvrtc
 
-os.execv(PREFIX / "bin" / "weft", ["weft", *sys.argv[1:]])
+
+def main() -> None:
+    find_nvrtc()
+    # Python ignores these signals, and the command would inherit that.
+    for number in (signal.SIGPIPE, signal.SIGXFSZ):
+        signal.signal(number, signal.SIG_DFL)
+    os.sched_setaffinity(0, CORES)
+    command = PREFIX / "bin" / "weft"
+    os.execv(command, [command, *sys.argv[1:]])
+
+
+if __name__ == "__main__":
+    main()

@@ -8,7 +8,7 @@ from typing import Any
 
 from . import _calls
 from ._calls import call, create, encode, get_text
-from ._library import ffi, lib
+from ._library import ffi, find_nvrtc, lib
 
 
 class Context:
@@ -19,6 +19,8 @@ class Context:
     """
 
     def __init__(self, device: str | None = None, **options: str | int) -> None:
+        if str(device or os.environ.get("WEFT_DEVICE")).lower().startswith(("cuda", "gpu")):
+            find_nvrtc()
         self._handle = create("context", lib.weft_context_create, encode(device))
         self._stream: tuple[int, Any] = (0, None)  # its address, and the object that keeps it alive
         self._listen(_calls.log, _calls.is_interrupted)
