@@ -72,6 +72,7 @@ include tests/solve/Makefile.inc
 include tests/command/Makefile.inc
 include tests/docs/Makefile.inc
 include tests/release-0.1/Makefile.inc
+include tests/release-0.2/Makefile.inc
 include tests/petsc/Makefile.inc
 include tests/fault/Makefile.inc
 include tests/fuzz/Makefile.inc
