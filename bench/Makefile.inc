@@ -24,4 +24,4 @@ endif
 
 CLEANFILES += bench/libceed_bench bench/mfem_solve
 TESTS += bench/compare.test
-EXTRA_DIST += bench/compare.py bench/compare.test
+EXTRA_DIST += bench/compare.py bench/compare.test bench/python_apply.py bench/python_solve.py

@@ -38,3 +38,5 @@ examples/bench_texts.c: $(bench_texts) Makefile
 	$(AM_V_GEN)$(MKDIR_P) examples && for file in $(bench_texts); do name=$$(basename $$file .h)_text; \
 	  echo "extern const char $$name[];" && echo "const char $$name[] =" && \
 	  sed 's/[\\"?]/\\&/g; s/.*/"&\\n"/' $(srcdir)/$$file && echo ';' || exit 1; done >$@.tmp && mv $@.tmp $@
+
+EXTRA_DIST += examples/python/fit.py examples/python/modes.py examples/python/plot.py

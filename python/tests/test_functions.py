@@ -89,12 +89,13 @@ def test_bad_functions_are_refused(space, cells):
 
 
 def test_kernels_of_one_name_stay_apart():
-    cpu = weft.Context("cpu")
-    add, subtract = weft.Kernel(AXPY, context=cpu), weft.Kernel(AXPY.replace("+=", "-="), context=cpu)
+    add, subtract = weft.Kernel(AXPY), weft.Kernel(AXPY.replace("+=", "-="))
     x, y = np.arange(5.0), np.ones(5)
     add(5, 3, x, y)
     subtract(4, 0.5, x, y)
     close(y, [1, 3.5, 6, 8.5, 13])
+    add(5, 1, x, x)
+    close(x, [0, 2, 4, 6, 8])
     y.flags.writeable = False
     for arguments, error in [
         ((5, 3, x), TypeError),

@@ -26,6 +26,8 @@ class Context:
         self._listen(_calls.log, _calls.is_interrupted)
         _open.add(self)
         self.device = self.info("device")
+        number = self.device.partition(":")[2]
+        self._gpu = int(number) if number.isdigit() else None
         if not os.environ.get("WEFT_JIT"):
             self.set(jit="lazy")
         self.set(**options)

@@ -1,21 +1,25 @@
 """Users' pointwise functions and kernels, as C text."""
 
 import hashlib
+import math
 import numbers
 import re
 from collections.abc import Sequence
+from contextlib import ExitStack
 from typing import Any
 
+import numpy as np
 from numpy.typing import ArrayLike
 
-from ._arrays import Array, Floats, Loan, as_floats
-from ._calls import Changes, call, create, encode
+from ._arrays import Array, Floats, Loan, Span, as_floats, device_vector
+from ._calls import Changes, call, choose, create, encode
 from ._library import ffi, lib
 from .context import Context, default_context
 from .errors import ArgumentError
 
 _ENTRY_TYPES = {"double": "float64", "weft_scalar": "float64", "float": "float32"}
 _ENTRY_TYPES |= {"int": "int32", "int32_t": "int32", "int64_t": "int64"}
+_SPAN_TYPES = {name: getattr(lib, f"WEFT_{name.upper()}") for name in ("float64", "float32", "int32", "int64")}
 
 
 def _without_comments(source: str) -> str:
@@ -84,7 +88,7 @@ class Function:
 class Kernel:
     """A loop for CPUs and GPUs, from C text that defines it with WEFT_KERNEL. Call it with numbers and arrays.
 
-    Arrays are contiguous, and on the context's device. Their types are checked, but not their lengths.
+    Arrays are contiguous. Their types are checked, but not their lengths. A GPU copies those of the host in and out.
     """
 
     def __init__(self, source: str, name: str | None = None, *, context: Context | None = None) -> None:
@@ -103,25 +107,53 @@ class Kernel:
     def __call__(self, *arguments: float | Array | None) -> None:
         if len(arguments) != len(self._parameters):
             raise TypeError(f"{self.name}({', '.join(self._parameters)}) was given {len(arguments)} arguments")
-        with Loan(self.context) as loan:
-            values = [self._convert(loan, *each) for each in zip(self._parameters, arguments, strict=True)]
+        with Loan(self.context) as loan, ExitStack() as stack:
+            stage = _Stage(self.context, stack)
+            values = [_convert(loan, stage, *each) for each in zip(self._parameters, arguments, strict=True)]
             call(lib.weft_launch, self.context._handle, self._symbol, len(values), ffi.new("weft_argument[]", values))
+            for device, host in stage.results:
+                call(lib.weft_copy, self.context._handle, device, host)
 
-    @staticmethod
-    def _convert(loan: Loan, parameter: str, value: object) -> tuple[int, dict[str, Any]]:
-        words = re.findall(r"\w+", parameter.partition("*")[0] if "*" in parameter else parameter.rpartition(" ")[0])
-        expected = _ENTRY_TYPES.get(" ".join(word for word in words if word != "const"))
-        if "*" in parameter and value is None:
-            return lib.WEFT_ARGUMENT_POINTER, {"pointer": ffi.NULL}
-        if "*" in parameter:
-            data, _, kind, _ = loan.block(value, parameter, writes="const" not in words)
-            if expected and kind != expected:
-                raise TypeError(f"{parameter} must be of {expected}, not {kind}")
-            return lib.WEFT_ARGUMENT_POINTER, {"pointer": data}
-        if isinstance(value, numbers.Real) and expected in ("float64", "float32"):
-            return lib.WEFT_ARGUMENT_REAL, {"real": float(value)}
-        if not isinstance(value, numbers.Integral):
-            raise TypeError(f"{parameter} cannot be {type(value).__name__}")
-        if expected == "int32" and not -(2**31) <= int(value) < 2**31:
-            raise OverflowError(f"{parameter} cannot be {value}")
-        return lib.WEFT_ARGUMENT_INTEGER, {"integer": int(value)}
+
+class _Stage:
+    """Copies of a launch's host arrays on a GPU. An array that is given twice has one."""
+
+    def __init__(self, context: Context, stack: ExitStack) -> None:
+        self._context, self._stack = context, stack
+        self._copies: dict[tuple[int, int], Any] = {}
+        self.is_needed = context._gpu is not None
+        self.results: list[tuple[Any, Span]] = []
+
+    def add(self, data: Any, size: int, kind: str, writes: bool) -> Any:
+        host = data, size, choose("the type of a host array for a GPU", kind, _SPAN_TYPES), lib.WEFT_MEMORY_HOST
+        start = int(ffi.cast("uintptr_t", data))
+        extent = start, start + size * np.dtype(kind).itemsize
+        if extent not in self._copies:
+            if any(first < extent[1] and start < end for first, end in self._copies):
+                raise ArgumentError("host arrays that overlap in part cannot be copied to a GPU")
+            self._copies[extent] = self._stack.enter_context(device_vector(self._context, host[2], size))
+            call(lib.weft_copy, self._context._handle, host, self._copies[extent])
+        if writes:
+            self.results.append((self._copies[extent], host))
+        return self._copies[extent].data
+
+
+def _convert(loan: Loan, stage: _Stage, parameter: str, value: object) -> tuple[int, dict[str, Any]]:
+    words = re.findall(r"\w+", parameter.partition("*")[0] if "*" in parameter else parameter.rpartition(" ")[0])
+    expected = _ENTRY_TYPES.get(" ".join(word for word in words if word != "const"))
+    if "*" in parameter and value is None:
+        return lib.WEFT_ARGUMENT_POINTER, {"pointer": ffi.NULL}
+    if "*" in parameter:
+        data, shape, kind, memory = loan.block(value, parameter, writes="const" not in words)
+        if expected and kind != expected:
+            raise TypeError(f"{parameter} must be of {expected}, not {kind}")
+        if memory == lib.WEFT_MEMORY_HOST and stage.is_needed:
+            data = stage.add(data, math.prod(shape), kind, writes="const" not in words)
+        return lib.WEFT_ARGUMENT_POINTER, {"pointer": data}
+    if isinstance(value, numbers.Real) and expected in ("float64", "float32"):
+        return lib.WEFT_ARGUMENT_REAL, {"real": float(value)}
+    if not isinstance(value, numbers.Integral):
+        raise TypeError(f"{parameter} cannot be {type(value).__name__}")
+    if expected == "int32" and not -(2**31) <= int(value) < 2**31:
+        raise OverflowError(f"{parameter} cannot be {value}")
+    return lib.WEFT_ARGUMENT_INTEGER, {"integer": int(value)}

@@ -3,7 +3,7 @@
 import numbers
 from collections.abc import Callable, Sequence
 from importlib import import_module
-from typing import TYPE_CHECKING, Any, overload
+from typing import TYPE_CHECKING, Any, cast, overload
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -22,27 +22,25 @@ class _WithoutSciPy:
     def __init__(self, dtype: "np.dtype[np.float64]", shape: tuple[int, int]) -> None:
         self.dtype, self.shape = dtype, shape
 
-    def __add__(self, other: Any) -> "Map":
+    def __add__(self, other: object) -> Any:
         return NotImplemented
 
     __mul__ = __rmul__ = __matmul__ = __add__
 
 
-if TYPE_CHECKING:
+try:
+    LinearOperator: Any = import_module("scipy.sparse.linalg").LinearOperator
+except ImportError:
     LinearOperator = _WithoutSciPy
-else:
-    try:
-        from scipy.sparse.linalg import LinearOperator
-    except ImportError:
-        LinearOperator = _WithoutSciPy
 
 
-class Map(LinearOperator):
+class Map(LinearOperator):  # type: ignore[misc]
     """A linear map on vectors of float64. `A @ x` applies it.
 
     Sums, multiples, products and `A.T` are maps again, which stay on the device and follow their parts.
     """
 
+    shape: tuple[int, int]
     __array_ufunc__ = None  # so that NumPy leaves `numpy.float64(2) * A` to this class
 
     def __init__(
@@ -165,16 +163,20 @@ class Map(LinearOperator):
         return super().__matmul__(other) if isinstance(other, LinearOperator) else self.apply(other)
 
     def __add__(self, other: "Map") -> "Map":
-        return _weighted_sum([1, 1], [self, other]) if isinstance(other, Map) else super().__add__(other)
+        if isinstance(other, Map):
+            return _weighted_sum([1, 1], [self, other])
+        return cast(Map, super().__add__(other))
 
     def __sub__(self, other: "Map") -> "Map":
         return self + -other
 
     def __mul__(self, weight: float) -> "Map":
-        return _weighted_sum([float(weight)], [self]) if isinstance(weight, numbers.Real) else super().__mul__(weight)
+        if isinstance(weight, numbers.Real):
+            return _weighted_sum([float(weight)], [self])
+        return cast(Map, super().__mul__(weight))
 
     def __rmul__(self, weight: float) -> "Map":
-        return self * weight if isinstance(weight, numbers.Real) else super().__rmul__(weight)
+        return self * weight if isinstance(weight, numbers.Real) else cast(Map, super().__rmul__(weight))
 
     def __truediv__(self, divisor: float) -> "Map":
         return self * (1 / divisor)

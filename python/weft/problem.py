@@ -2,14 +2,13 @@
 
 import os
 import time
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ._arrays import Array, Floats, Integers, Loan, as_doubles, to_host
+from ._arrays import Array, Floats, Integers, Loan, as_doubles, device_vector, to_host
 from ._calls import Changes, borrow, call, create, encode, get, get_text, lock, record_warnings
 from ._formulas import Formula, Group, to_pieces
 from ._library import ffi, lib
@@ -135,9 +134,11 @@ class Problem:
                 nothing = (ffi.NULL, 0, 0, 0), *probes.shape, as_doubles(probes), ffi.NULL, ffi.NULL, ffi.NULL
                 call(lib.weft_problem_probe, self._handle, *nothing)
             start = None if guess is None else loan.vector(guess, "the guess", length=space.size)
-            with _device_vector(space) as u:
+            with device_vector(self.context, lib.WEFT_FLOAT64, space.size) as u:
                 if start:
                     call(lib.weft_copy, self.context._handle, start, u)
+                else:
+                    call(lib.weft_fill, self.context._handle, u, 0)
                 call(lib.weft_operator_prepare, get("weft_operator *", lib.weft_problem_get_operator, self._handle), 0)
                 get("weft_span", lib.weft_problem_get_load, self._handle)
                 phases.end("setup")
@@ -226,16 +227,6 @@ class _Phases:
         self._context.synchronize()
         total = time.perf_counter() - self._start
         self.seconds[phase], self.seconds["total"] = total - self.seconds["total"], total
-
-
-@contextmanager
-def _device_vector(space: Space) -> Iterator[Any]:
-    span = ffi.new("weft_span *")
-    call(lib.weft_space_allocate, space._handle, span)
-    try:
-        yield span[0]
-    finally:
-        call(lib.weft_free, space.context._handle, span)
 
 
 def _check_output(output: str | os.PathLike[str], mesh: MeshLike) -> None:
