@@ -36,8 +36,10 @@ AC_SUBST([WEFT_LIBRARY_FILE])
 AC_SUBST([WEFT_CLIENT_LIBS])
 
 # Pointwise functions with branches or sqrt vectorise only without errno and traps. GCC has a note, which no pragma
-# silences, on passing wide vectors; kernels pass them only to functions of the same file.
-WEFT_CFLAGS_ACCEPTED([BASE_CFLAGS], [-std=c11 -fvisibility=hidden -fno-math-errno -fno-trapping-math -Wno-psabi])
+# silences, on passing wide vectors; kernels pass them only to functions of the same file. The parameter lets it move a
+# branch on the precision out of a kernel's loop.
+WEFT_CFLAGS_ACCEPTED([BASE_CFLAGS], [-std=c11 -fvisibility=hidden -fno-math-errno -fno-trapping-math -Wno-psabi \
+  --param=max-unswitch-insns=200])
 
 WEFT_WITH_CHOLMOD
 WEFT_WITH_CUDA

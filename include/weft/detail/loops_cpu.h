@@ -35,10 +35,11 @@ enum { WEFT_ITERATION_WORK_ = 1 };
                        weft_inside_the_loop_ = 0)
 
 /* At -O2, GCC leaves a loop scalar unless its length is a known multiple of the vector's, or if it has a branch that
- * never changes. Before version 12 this attribute would drop the flags of the command line. */
+ * never changes, or loads that have sunk into a branch. Before version 12 this attribute would drop the flags of the
+ * command line. */
 #if defined(__OPTIMIZE__) && !defined(__OPTIMIZE_SIZE__) && !defined(__clang__) && __GNUC__ >= 12 &&                   \
     !defined(WEFT_JIT_PASS)
-#define WEFT_VECTORIZE_ __attribute__((optimize("vect-cost-model=dynamic", "unswitch-loops")))
+#define WEFT_VECTORIZE_ __attribute__((optimize("vect-cost-model=dynamic", "unswitch-loops", "no-tree-sink")))
 #else
 #define WEFT_VECTORIZE_
 #endif
