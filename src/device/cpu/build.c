@@ -6,6 +6,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+// However long a user's function is, its branches on parameters must leave the loop over points.
+#define MOVE_BRANCHES_OUT "--param max-unswitch-insns=4000"
+
 // Follows the object, where loaders ignore it, so that the cache keeps it too.
 static const char scalar_mark[] = "weft: its function is scalar";
 
@@ -71,7 +74,7 @@ static bool says(const weft_text *log, const char *words, bool or_users) {
 static weft_status vectorise(weft_device *device, weft_compilation *job) {
   if (!says(job->log, "couldn't vectorize loop", false) && !says(job->log, "loop not vectorized", false))
     return WEFT_OK;
-  job->flags = "-DWEFT_WHOLE_BATCH --param max-completely-peeled-insns=4000";
+  job->flags = MOVE_BRANCHES_OUT " -DWEFT_WHOLE_BATCH --param max-completely-peeled-insns=4000";
   weft_text_clear(job->object);
   WEFT_TRY(weft_cpu_compile(device, job));
   if (!says(job->log, "loop vectorized", true)) weft_text_append(job->object, "%s", scalar_mark);
@@ -84,7 +87,7 @@ weft_status weft_cpu_build(weft_device *device, const weft_build *build, weft_te
   weft_text log = {0};
   weft_compilation job = {.build = build,
                           .source = program->source,
-                          .flags = "",
+                          .flags = program->wants_simd ? MOVE_BRANCHES_OUT : "",
                           .as_cxx = program->is_cxx,
                           .reports_loops = program->wants_simd,
                           .object = object,

@@ -160,7 +160,6 @@ static weft_status compile_in(const char *directory, void *data) {
   weft_path program;
   weft_status status = start_command(device, &command, &program);
   if (status == WEFT_OK && job->reports_loops) status = ask_for_report(directory, &command);
-  weft_words_split(&command, job->flags);
   weft_words_add(&command, "-I%s", directory);
   // Without these features C++ needs no library of its own.
   if (job->as_cxx)
@@ -172,6 +171,7 @@ static weft_status compile_in(const char *directory, void *data) {
   weft_words_add(&command, "-o");
   weft_words_add(&command, "%s/kernel.so", directory);
   for (int i = 0; i < job->build->flags.count; i++) weft_words_add(&command, "%s", job->build->flags.word[i]);
+  weft_words_split(&command, job->flags);
   weft_words_add(&command, "-lm");
   weft_words_add(&environment, "TMPDIR=%s", directory);
   for (char **variable = environ; variable && *variable; variable++)
