@@ -100,7 +100,7 @@ static void check_matrix(const client *c, CeedOperator op, const char *words) {
   CeedVector values = make_vector(c, count, 4);
   CeedOperatorLinearAssemble(op, values);
   compare(c, values, "the matrix");
-  check_logged(c, has_device_vectors(c) ? "matrices on a GPU are assembled in libCEED" : words);
+  check_logged(c, words);
 }
 
 static void check_all(const client *c, space s, int components, bool mixes_nodes) {

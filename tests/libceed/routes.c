@@ -8,8 +8,10 @@
 #include <host_only.h>
 #include <omp.h>
 #include <scaled.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <switching.h>
 
 static const lattice line = {1, 7, 2};
 
@@ -26,14 +28,20 @@ static CeedOperator make_simple(const client *c, CeedQFunction function, CeedEle
   return make_operator(c, function, 1, 1, operands);
 }
 
+// The route of a small operator whose source is of no use.
+static const char *without_kernel(const client *c, const char *reason) {
+  static char route[200];
+  snprintf(route, sizeof route, "%s: %s", c->is_gpu ? "libCEED" : "weft (fallback)", reason);
+  return c->compiles ? route : NULL;
+}
+
 static void without_source(const client *c) {
   if (cuda_lacks(c, true, "QFunctions without source")) return;
-  check_apply(c, make_simple(c, make_scaled(c, "", 2, NULL), NULL),
-              c->compiles ? "libCEED: the QFunction names no source" : NULL);
+  check_apply(c, make_simple(c, make_scaled(c, "", 2, NULL), NULL), without_kernel(c, "the QFunction names no source"));
   check_apply(c, make_simple(c, make_scaled(c, "no/such/file.h:scaled", 3, NULL), NULL),
-              c->compiles ? "libCEED: the QFunction's source file was not found" : NULL);
+              without_kernel(c, "the QFunction's source file was not found"));
   check_apply(c, make_simple(c, make_function(c, host_only, host_only_loc, NULL, 0, NULL), NULL),
-              c->compiles ? "libCEED: cannot compile weft_ceed_host_only" : NULL);
+              without_kernel(c, "cannot compile host_only"));
 }
 
 // A GPU has only the source, as with libCEED's own back ends.
@@ -46,7 +54,7 @@ static void drifting(const client *c) {
   CeedVectorSetValue(zero, 0);
   for (int i = 0; i < 2; i++) {
     apply(ops[i], zero, make_vector(c, count_nodes(line), 1));
-    check_apply(c, ops[i], c->compiles ? "libCEED: the QFunction's source gives other values" : NULL);
+    check_apply(c, ops[i], without_kernel(c, "the QFunction's source gives other values"));
   }
 }
 
@@ -71,7 +79,7 @@ static void one_odd_point(const client *c) {
   CeedVectorGetArrayWrite(data, CEED_MEM_HOST, &values);
   for (int i = 0; i < 4 * l.cells; i++) values[i] = i == 2717 ? -1 : 1;
   CeedVectorRestoreArray(data, &values);
-  check_apply(c, op, c->compiles ? "libCEED: the QFunction's source gives other values" : NULL);
+  check_apply(c, op, without_kernel(c, "the QFunction's source gives other values"));
 }
 
 // Rounding changes the ninth digit of this result, in either copy.
@@ -92,7 +100,7 @@ static void small_components(const client *c) {
   const operand operands[] = {{"u", CEED_EVAL_INTERP, 2, pairs, basis, NULL},
                               {"v", CEED_EVAL_INTERP, 2, pairs, basis, NULL}};
   check_apply(c, make_operator(c, make_function(c, small_drift, small_drift_loc, NULL, 0, NULL), 1, 1, operands),
-              c->compiles ? "libCEED: the QFunction's source gives other values" : NULL);
+              without_kernel(c, "the QFunction's source gives other values"));
   check_apply(c, make_operator(c, make_function(c, rounded_zero, rounded_zero_loc, NULL, 0, NULL), 1, 1, operands),
               NULL);
 }
@@ -113,7 +121,7 @@ static int apply_until_repaid(const client *c, CeedOperator op, lattice l) {
 static void lazy(const client *eager) {
   if (!eager->is_weft || eager->is_gpu || !eager->compiles) return;
   client c = *eager;
-  const lattice l = {1, 20000, 2};
+  const lattice l = {1, 300000, 2};
   unsetenv("WEFT_JIT");
   CeedInit("/cpu/self/weft", &c.ceed);
   CeedOperator op = make_simple(&c, make_scaled(&c, scaled_loc, 2, NULL), NULL);
@@ -122,15 +130,44 @@ static void lazy(const client *eager) {
   tap_ok(count_logged("compiled") + count_logged("loaded") == 0, "a small job has no kernel");
 
   op = make_simple(&c, make_scaled(&c, scaled_loc, 2, NULL), make_restriction(&c, l, 1, false));
-  tap_ok(apply_until_repaid(&c, op, l) > 1, "a large one starts without");
+  const int applies = apply_until_repaid(&c, op, l);
+  tap_ok(applies > 1, "a large one starts without");
   tap_ok(count_logged("runs in libCEED: too little work") == 1, "in libCEED, which is faster than the fallback");
   check_route(&c, op, "weft (fused)");
-  tap_ok(count_logged("compiled weft_ceed") + count_logged("loaded weft_ceed") == 1, "and gets just one");
+  tap_ok(count_logged("compiled scaled") + count_logged("loaded scaled") == 1, "and gets just one");
+
+  bool is_deterministic = false;
+  CeedIsDeterministic(c.ceed, &is_deterministic);
+  op = make_simple(&c, make_scaled(&c, scaled_loc, 2, NULL), make_restriction(&c, l, 1, false));
+  tap_ok(is_deterministic && apply_until_repaid(&c, op, l) == applies, "no clock or cache decides when");
 
   op = make_simple(&c, make_function(&c, by_macro, by_macro_loc, NULL, 0, NULL), make_restriction(&c, l, 1, false));
   apply_until_repaid(&c, op, l);
   check_route(&c, op, "libCEED: the QFunction's source gives other values");
   CeedDestroy(&c.ceed);
+}
+
+// libCEED's blocked back ends would apply the signs that this copy lacks, so even a large operator must stay.
+static void unsigned_copy(const client *c) {
+  enum { ELEMENTS = 20000 };
+  static CeedInt offsets[3 * ELEMENTS];
+  static bool flipped[3 * ELEMENTS];
+  if (c->is_gpu || has_device_vectors(c)) return;
+  for (int i = 0; i < 3 * ELEMENTS; i++) offsets[i] = i - i / 3, flipped[i] = i % 5 == 0;
+  CeedElemRestriction *const oriented = new_restriction(), *const copy = new_restriction();
+  CeedElemRestrictionCreateOriented(c->ceed, ELEMENTS, 3, 1, 1, 2 * ELEMENTS + 1, CEED_MEM_HOST, CEED_COPY_VALUES,
+                                    offsets, flipped, oriented);
+  CeedElemRestrictionCreateUnsignedCopy(*oriented, copy);
+  check_apply(c, make_simple(c, make_scaled(c, "", 2, NULL), *copy), "weft (fallback)");
+}
+
+static void with_switch(const client *c) {
+  for (int choice = 0; choice < 4; choice++)
+    check_apply(c, make_simple(c, make_function(c, by_context, by_context_loc, &choice, sizeof choice, NULL), NULL),
+                NULL);
+  if (c->compiles && !c->is_gpu) tap_ok(count_logged("did not vectorise") == 0, "a switch leaves a loop vectorised");
+  CeedElemRestriction nodes = make_restriction(c, (lattice){1, 40, 2}, 1, false);
+  check_apply(c, make_simple(c, make_function(c, by_value, by_value_loc, NULL, 0, NULL), nodes), NULL);
 }
 
 static void with_defines(const client *c) {
@@ -235,6 +272,8 @@ int main(void) {
       {"cancelling", cancelling, false},
       {"small components", small_components, false},
       {"lazy", lazy, false},
+      {"an unsigned copy", unsigned_copy, false},
+      {"a switch", with_switch, false},
       {"a basis alone", basis_alone, false},
   };
   int failures = 0;

@@ -48,7 +48,7 @@ tests_libceed_operators_LDADD = libweft-libceed.la $(libceed_libs) $(LDADD)
 tests_libceed_operators_LDFLAGS = $(libceed_client_ldflags)
 
 tests_libceed_routes_SOURCES = tests/libceed/routes.c tests/libceed/host_only.h tests/libceed/scaled.h \
-  tests/libceed/drifting.h $(libceed_test_sources)
+  tests/libceed/drifting.h tests/libceed/switching.h $(libceed_test_sources)
 tests_libceed_routes_CPPFLAGS = $(libceed_client_cppflags)
 tests_libceed_routes_LDADD = libweft-libceed.la $(libceed_libs) $(LDADD)
 tests_libceed_routes_LDFLAGS = $(libceed_client_ldflags)

@@ -3,7 +3,7 @@
 #include "plugins/libceed/twin.h"
 #include "plugins/libceed/vectors.h"
 
-#include <stdlib.h>
+#include <weft/forall.h>
 
 // The first active field of a side, or NULL if it has none or they differ in their restrictions or bases.
 static const field *sole_space(const ceed_operator *self, bool is_output) {
@@ -48,19 +48,11 @@ static int run_into(ceed_operator *self, job_kind kind, weft_operator *op, CeedV
   return error;
 }
 
-// A vector of the same Ceed as `model`.
-static int create_beside(CeedVector model, CeedSize length, CeedVector *vector) {
-  Ceed ceed = NULL;
-  CeedCall(CeedVectorGetCeed(model, &ceed));
-  BORROW(Ceed, ceed);
-  return CeedVectorCreate(ceed, length, vector);
-}
-
 static int add_diagonal(ceed_operator *self, job_kind kind, CeedVector sum) {
   CeedSize length = 0;
   CeedVector term = NULL;
   CeedCall(CeedVectorGetLength(sum, &length));
-  CeedCall(create_beside(sum, length, &term));
+  CeedCall(CeedVectorCreate(self->backend->ceed, length, &term));
   int result = run_into(self, kind, self->twin.op, term);
   if (!result) result = CeedVectorAXPY(sum, 1, term);
   CeedCall(CeedVectorDestroy(&term));
@@ -110,28 +102,41 @@ int assemble_diagonal(ceed_operator *self, job_kind kind, CeedVector sum) {
   return mixes_nodes ? add_unsigned_diagonal(self, sum) : add_diagonal(self, kind, sum);
 }
 
-// From Weft's [in component][in node][element][out component][out node] to libCEED's
-// [element][in component][out component][out node][in node].
-static void reorder(int64_t elements, const field *in, const field *out, const double *from, double *to) {
-  const int rows = out->components * out->nodes;
-  for (int64_t e = 0; e < elements; e++)
-    for (int c = 0; c < in->components; c++)
-      for (int j = 0; j < in->nodes; j++) {
-        const double *const column = from + ((c * in->nodes + j) * elements + e) * rows;
-        double *const block = to + (e * in->components + c) * rows * in->nodes;
-        for (int64_t i = 0; i < rows; i++) block[i * in->nodes + j] = column[i];
-      }
+// From Weft's order of a matrix's values to libCEED's. Rows are an element's, and the others count its inputs.
+// clang-format off
+WEFT_WITH_SOURCE(reorder_text,
+WEFT_KERNEL(weft_ceed_reorder, int64_t elements, int rows, int components, int nodes, const double *ours, double *theirs) {
+  WEFT_RESHAPE(const double, from, ours, rows, elements, nodes, components);
+  WEFT_RESHAPE(double, to, theirs, nodes, rows, components, elements);
+  WEFT_FORALL (e, elements)
+    WEFT_FOREACH_3D (j, i, c, nodes, rows, components) WEFT_AT(to, j, i, c, e) = WEFT_AT(from, i, e, j, c);
+})
+// clang-format on
+
+int assemble_add_kernels(const backend *owner) {
+  if (owner->is_gpu) CALL_WEFT(owner, weft_context_add_kernels(owner->context, "libceed", reorder_text));
+  return CEED_ERROR_SUCCESS;
 }
 
-static int hold_values(CeedVector values, CeedSize offset, CeedSize count, CeedScalar **array) {
-  Ceed ceed = NULL;
+// `values` are in the memory of libCEED's vectors, which a GPU may not reach.
+static int reorder(ceed_operator *self, const field *in, const field *out, weft_span columns, weft_span values) {
+  weft_context *const context = self->backend->context;
+  const bool is_staged = self->backend->is_gpu && self->backend->memory == CEED_MEM_HOST;
+  weft_span staged = {0};
+  if (is_staged) CALL_WEFT(self->backend, weft_allocate(context, WEFT_FLOAT64, values.length, &staged));
+  weft_status status = WEFT_LAUNCH(context, weft_ceed_reorder, self->elements, out->components * out->nodes,
+                                   in->components, in->nodes, columns.data, is_staged ? staged.data : values.data);
+  if (is_staged && status == WEFT_OK) status = weft_copy(context, staged, values);
+  (void)weft_free(context, &staged);
+  return decline_on_failure(self, status);
+}
+
+static int hold_values(const backend *owner, CeedVector values, CeedSize offset, CeedSize count, CeedScalar **array) {
   CeedSize length = 0;
-  CeedCall(CeedVectorGetCeed(values, &ceed));
-  BORROW(Ceed, ceed);
   CeedCall(CeedVectorGetLength(values, &length));
-  CeedCheck(offset >= 0 && count <= length - offset, ceed, CEED_ERROR_DIMENSION,
+  CeedCheck(offset >= 0 && count <= length - offset, owner->ceed, CEED_ERROR_DIMENSION,
             "Weft: the matrix needs %td values, but their vector has %td", offset + count, length);
-  return CeedVectorGetArray(values, CEED_MEM_HOST, array);
+  return CeedVectorGetArray(values, owner->memory, array);
 }
 
 int assemble_matrix(ceed_operator *self, CeedSize offset, CeedVector values) {
@@ -140,14 +145,16 @@ int assemble_matrix(ceed_operator *self, CeedSize offset, CeedVector values) {
   CeedCall(vectors_check_passive(self));
   CeedCall(twin_choose(self, MATRIX, NULL));
   int64_t count = 0;
+  weft_span columns = {0};
+  CeedScalar *array = NULL;
   TRY_WEFT(self, weft_operator_coo_count(self->twin.op, &count));
-  double *const columns = malloc((size_t)count * sizeof *columns), *array = NULL;
-  CHECK_MEMORY(self->backend->ceed, columns);
-  int result = vectors_assemble(self, (job){.kind = MATRIX, .op = self->twin.op, .y = weft_host_span(columns, count)});
-  if (!result) result = hold_values(values, offset, count, &array);
-  if (!result) reorder(self->elements, trial, test, columns, array + offset);
-  free(columns);
-  return result ? result : CeedVectorRestoreArray(values, &array);
+  CALL_WEFT(self->backend, weft_allocate(self->backend->context, WEFT_FLOAT64, count, &columns));
+  int result = vectors_assemble(self, (job){.kind = MATRIX, .op = self->twin.op, .y = columns});
+  if (!result) result = hold_values(self->backend, values, offset, count, &array);
+  if (!result) result = reorder(self, trial, test, columns, span_of(self, array + offset, count));
+  (void)weft_free(self->backend->context, &columns);
+  if (array) CeedCall(CeedVectorRestoreArray(values, &array));
+  return result;
 }
 
 static int count_values(CeedOperator op, CeedSize *count) {
@@ -165,15 +172,16 @@ static int count_values(CeedOperator op, CeedSize *count) {
   return CEED_ERROR_SUCCESS;
 }
 
-int assemble_matrix_by(CeedOperator fallback, CeedSize offset, CeedVector values) {
+int assemble_matrix_by(const backend *owner, CeedOperator fallback, CeedSize offset, CeedVector values) {
   CeedSize count = 0;
   CeedScalar *array = NULL;
   CeedVector part = NULL;
   CeedCall(count_values(fallback, &count));
-  CeedCall(hold_values(values, offset, count, &array));
-  int result = create_beside(values, count, &part);
-  if (!result) result = CeedVectorSetArray(part, CEED_MEM_HOST, CEED_USE_POINTER, array + offset);
+  CeedCall(hold_values(owner, values, offset, count, &array));
+  int result = CeedVectorCreate(owner->ceed, count, &part);
+  if (!result) result = CeedVectorSetArray(part, owner->memory, CEED_USE_POINTER, array + offset);
   if (!result) result = CeedOperatorLinearAssemble(fallback, part);
+  if (!result) result = CeedVectorSyncArray(part, owner->memory);
   CeedCall(CeedVectorDestroy(&part));
   CeedCall(CeedVectorRestoreArray(values, &array));
   return result;

@@ -1,7 +1,8 @@
 // Registering, opening and closing the back ends.
 #include "plugins/libceed/backend.h"
 
-#include "plugins/libceed/operator.h"
+#include "plugins/libceed/assemble.h"
+#include "plugins/libceed/source.h"
 
 #include <dlfcn.h>
 #include <errno.h>
@@ -45,7 +46,6 @@ void backend_log(const backend *self, const char *format, ...) {
 }
 
 static void log_context(void *self, weft_log_level level, const char *message) {
-  if (level == WEFT_LOG_WARNING && ((const backend *)self)->expects_misses) return;
   backend_log(self, "%s%s", level == WEFT_LOG_WARNING ? "warning: " : "", message);
 }
 
@@ -125,19 +125,25 @@ static int find_headers(backend *self) {
   return CEED_ERROR_SUCCESS;
 }
 
+static bool is_set(const char *variable) {
+  const char *const value = getenv(variable);
+  return value && *value;
+}
+
 static int open_context(backend *self, int device) {
   char name[32] = "cpu";
-  const char *deterministic = NULL, *jit = NULL, *const chosen = getenv("WEFT_JIT");
+  const char *deterministic = NULL, *jit = NULL;
   if (self->is_gpu) (void)snprintf(name, sizeof name, "cuda:%d", device);
   CALL_WEFT(self, weft_context_create(name, &self->context));
   CALL_WEFT(self, weft_context_set_log(self->context, log_context, self));
   CALL_WEFT(self, weft_context_get_info(self->context, "deterministic", &deterministic));
-  const bool keeps_bits = strcmp(deterministic, "1") == 0;
-  if (!self->is_gpu && !(chosen && *chosen)) CALL_WEFT(self, weft_context_set_option(self->context, "jit", "lazy"));
   CALL_WEFT(self, weft_context_get_info(self->context, "jit", &jit));
-  self->is_lazy = !self->is_gpu && !keeps_bits && strcmp(jit, "lazy") == 0;
+  const bool keeps_bits = strcmp(deterministic, "1") == 0, asks_for_lazy = strcmp(jit, "lazy") == 0;
+  self->is_lazy = !self->is_gpu && !keeps_bits && !is_set("WEFT_PRECOMPILE") && (asks_for_lazy || !is_set("WEFT_JIT"));
   self->never_compiles = !self->is_gpu && strcmp(jit, "off") == 0;
-  return CeedSetDeterministic(self->ceed, keeps_bits || !(self->is_gpu || self->is_lazy));
+  // We decide what is worth compiling. Weft's own estimate knows nothing of libCEED's speed.
+  if (asks_for_lazy) CALL_WEFT(self, weft_context_set_option(self->context, "jit", "auto"));
+  return CeedSetDeterministic(self->ceed, keeps_bits || !self->is_gpu);
 }
 
 static int open_delegate(backend *self, int device) {
@@ -152,7 +158,6 @@ static int open_delegate(backend *self, int device) {
   BORROW(Ceed, self->delegate);
   const char *chosen = NULL;
   CeedCall(CeedGetResource(self->delegate, &chosen));
-  if (self->memory == CEED_MEM_DEVICE) backend_log(self, "matrices on a GPU are assembled in libCEED");
   backend_log(self, "%s delegates to %s%s", self->is_gpu ? gpu_resource : cpu_resource, chosen,
               self->is_gpu && self->memory == CEED_MEM_HOST ? "; this libCEED has no CUDA, so applies copy vectors"
                                                             : "");
@@ -175,6 +180,8 @@ static int open_backend(const char *resource, Ceed ceed) {
   if (self->is_gpu) find_cuda(self, &device);
   CeedCall(open_context(self, device));
   CeedCall(find_headers(self));
+  CeedCall(source_set_flags(self));
+  CeedCall(assemble_add_kernels(self));
   CeedCall(open_delegate(self, device));
 #if AFTER_0_12
   CeedCall(CeedSetBackendFunction(ceed, "Ceed", ceed, "OperatorCreateAtPoints", operator_create));

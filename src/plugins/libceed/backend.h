@@ -12,7 +12,6 @@ typedef struct {
   weft_context *context;
   bool is_gpu;
   bool is_lazy, never_compiles; // an operator gets its kernel once that pays, or has the CPU's fallback for good
-  bool expects_misses;          // in the cache, of which the log need not warn
   CeedMemType memory;           // of libCEED's vectors; the host's even for a GPU, if libCEED has no CUDA
   char *include_path;           // the user's, and libCEED's headers
   FILE *log;

@@ -1,14 +1,13 @@
 #include "plugins/libceed/copies.h"
 
 // Point data must be arranged for a tensor basis, if the operator has one.
-static int find_leading_basis(const ceed_operator *self, weft_basis **basis) {
-  bool tensor = false;
-  for (const field *f = self->fields; f < self->fields + self->field_count && !tensor; f++) {
-    if (!f->basis) continue;
-    *basis = f->basis;
-    CeedCall(CeedBasisIsTensor(f->ceed_basis, &tensor));
+static weft_basis *leading_basis(const ceed_operator *self) {
+  weft_basis *basis = NULL;
+  for (const field *f = self->fields; f < self->fields + self->field_count; f++) {
+    if (f->is_tensor) return f->basis;
+    if (f->basis) basis = f->basis;
   }
-  return CEED_ERROR_SUCCESS;
+  return basis;
 }
 
 // libCEED's GPU back ends do these without advancing the vector's state, and our copy would go stale. Without its
@@ -34,9 +33,8 @@ static int create_repack(ceed_operator *self, field *f, weft_basis *basis) {
 }
 
 int copies_create(ceed_operator *self) {
-  weft_basis *basis = NULL;
+  weft_basis *const basis = leading_basis(self);
   copies_release(self);
-  CeedCall(find_leading_basis(self, &basis));
   for (field *f = self->fields; basis && f < self->fields + self->field_count; f++)
     if (!f->is_output && f->mode == CEED_EVAL_NONE && is_passive(f)) CeedCall(create_repack(self, f, basis));
   return CEED_ERROR_SUCCESS;

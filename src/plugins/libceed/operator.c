@@ -8,7 +8,6 @@
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 
 int decline(ceed_operator *self, const char *format, ...) {
   va_list arguments;
@@ -50,7 +49,9 @@ static int run_in_libceed(const ceed_operator *self, const order *o) {
   switch (o->kind) {
   case DIAGONAL: return CeedOperatorLinearAssembleAddDiagonal(op, o->out, o->request);
   case BLOCKS: return CeedOperatorLinearAssembleAddPointBlockDiagonal(op, o->out, o->request);
-  case MATRIX: return o->is_part ? assemble_matrix_by(op, o->offset, o->out) : CeedOperatorLinearAssemble(op, o->out);
+  case MATRIX:
+    return o->is_part ? assemble_matrix_by(self->backend, op, o->offset, o->out)
+                      : CeedOperatorLinearAssemble(op, o->out);
   default: return (o->add ? CeedOperatorApplyAdd : CeedOperatorApply)(op, o->in, o->out, o->request);
   }
 }
@@ -59,12 +60,13 @@ static int record_route(ceed_operator *self, job_kind kind, bool in_weft) {
   static const char *const subjects[JOB_KINDS] = {"operator", "the diagonal of", "the block diagonal of",
                                                   "the matrix of"};
   char route[ROUTE_BYTES] = "weft";
-  const char *path = NULL;
-  if (in_weft && kind == APPLY) CALL_WEFT(self->backend, weft_operator_get_info(self->twin.op, "path", &path));
   if (!in_weft) (void)snprintf(route, sizeof route, "libCEED: %s", self->reason);
-  else if (self->twin.calls_program && (!path || strcmp(path, "fallback") == 0))
-    (void)snprintf(route, sizeof route, "weft (fallback): %s", self->awaited);
-  else if (path) (void)snprintf(route, sizeof route, "weft (%s)", path);
+  else if (self->twin.calls_program) (void)snprintf(route, sizeof route, "weft (fallback): %s", self->awaited);
+  else if (kind == APPLY) {
+    const char *path = NULL;
+    CALL_WEFT(self->backend, weft_operator_get_info(self->twin.op, "path", &path));
+    (void)snprintf(route, sizeof route, "weft (%s)", path);
+  }
   if (strcmp(route, self->routes[kind]) == 0) return CEED_ERROR_SUCCESS;
   memcpy(self->routes[kind], route, sizeof route);
   backend_log(self->backend, "%s %s runs in %s", subjects[kind], self->name, route);
@@ -77,7 +79,6 @@ static int set_up(ceed_operator *self) {
   BORROW(CeedQFunction, self->qfunction);
   CeedCall(CeedQFunctionGetKernelName(self->qfunction, &name));
   self->name = *name ? name : "(unnamed)";
-  self->awaited = "too little work so far to repay a compiler";
   CeedCall(CeedOperatorGetNumElements(self->ceed_operator, &self->elements));
   const int result = self->elements > 0 ? translate(self) : decline(self, "it has no elements");
   self->is_served = !result;
@@ -87,30 +88,15 @@ static int set_up(ceed_operator *self) {
   return CeedOperatorSetSetupDone(self->ceed_operator);
 }
 
-// Sizes cannot tell what a QFunction costs, so a clock does. Both libCEED and the fallback use just this thread.
-static double thread_seconds(void) {
-  struct timespec now = {0};
-  (void)clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
-  return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
-}
-
 static int run(CeedOperator op, order o) {
   ceed_operator *self = NULL;
   CeedCall(CeedOperatorGetData(op, (void *)&self));
   if (!self->is_translated) CeedCall(set_up(self));
-  const bool is_timed = self->is_served && !is_compiled(&self->twin);
-  double start = is_timed ? thread_seconds() : 0;
   const int result = self->is_served ? run_in_weft(self, &o) : DECLINED;
   if (!self->is_served) release_translation(self);
   if (result != DECLINED) CeedCall(result);
   CeedCall(record_route(self, o.kind, result != DECLINED));
-  if (result == DECLINED && is_timed) start = thread_seconds();
-  if (result == DECLINED) CeedCall(run_in_libceed(self, &o));
-  const double seconds = is_timed ? thread_seconds() - start : 0;
-  // The first job includes a set-up.
-  if (o.kind == APPLY && self->seconds > 0) self->latest_seconds = seconds;
-  self->seconds += seconds;
-  return CEED_ERROR_SUCCESS;
+  return result == DECLINED ? run_in_libceed(self, &o) : CEED_ERROR_SUCCESS;
 }
 
 static int apply(CeedOperator op, CeedVector in, CeedVector out, CeedRequest *request) {
@@ -165,8 +151,6 @@ int operator_create(CeedOperator op) {
   CeedCall(CeedSetBackendFunction(ceed, "Operator", op, "ApplyAdd", apply_add));
   CeedCall(CeedSetBackendFunction(ceed, "Operator", op, "LinearAssembleAddDiagonal", add_diagonal));
   CeedCall(CeedSetBackendFunction(ceed, "Operator", op, "LinearAssembleAddPointBlockDiagonal", add_blocks));
-  // Values on a GPU stay with libCEED, since we put them in its order on the host.
-  if (self->backend->memory == CEED_MEM_DEVICE) return CEED_ERROR_SUCCESS;
   CeedCall(CeedSetBackendFunction(ceed, "Operator", op, "LinearAssemble", write_matrix));
   return CeedSetBackendFunction(ceed, "Operator", op, "LinearAssembleSingle", write_matrix_part);
 }

@@ -20,6 +20,7 @@ typedef struct {
   CeedElemRestriction ceed_restriction;
   CeedRestrictionType type;
   CeedBasis ceed_basis;
+  bool is_tensor;
   CeedVector vector;
   CeedInt nodes, components, component_stride;
   CeedSize length; // of the vector, as the restriction sees it
@@ -62,13 +63,13 @@ typedef struct {
   bool is_served;  // else libCEED does all the work
   bool needs_weft; // because libCEED's blocked back ends would apply a restriction wrongly
   twin twin;
-  // Until the twin is a compiled one:
-  bool can_compare;               // the source with the program's function
-  bool has_looked;                // for a kernel in the cache
-  double points;                  // that its jobs have run
-  double seconds, latest_seconds; // of CPU time: in all jobs, and in the latest apply
-  double next_try;                // at so many seconds, after a comparison that confirmed nothing
-  const char *awaited;            // why it is not one yet
+  bool can_compare; // the source with the program's function
+
+  // See twin.c.
+  double seconds[JOB_KINDS];     // that libCEED would have taken for the jobs of each kind
+  double points, next_try;       // that all jobs have run; and that they must, after a source was left unconfirmed
+  bool has_useless_source;       // that is missing, does not compile, or differs from the program's function
+  char awaited[ROUTE_BYTES / 2]; // why there is no compiled kernel
 
   enum { WRITES_UNKNOWN, WRITES_NOTHING, WRITES_CONTEXT } writes;
   weft_span context_copy; // on a GPU that libCEED cannot reach
@@ -108,6 +109,11 @@ static inline weft_span span_of(const ceed_operator *self, const CeedScalar *arr
 }
 
 static inline bool is_compiled(const twin *t) { return t->op && !t->calls_program; }
+
+// libCEED's own identity is a QFunction like any other, with a context.
+static inline bool is_built_in(const ceed_operator *self, const twin *t) {
+  return self->is_identity && !t->calls_program;
+}
 
 static inline bool reads_copy(const twin *t, const field *f) { return f->data && !t->calls_program; }
 

@@ -26,7 +26,7 @@ int qfunction_examine(ceed_operator *self) {
 
 int qfunction_translate(ceed_operator *self, twin *t) {
   weft_context *const context = self->backend->context;
-  if (self->is_identity) return decline_on_failure(self, weft_function_create_identity(context, &t->function));
+  if (is_built_in(self, t)) return decline_on_failure(self, weft_function_create_identity(context, &t->function));
 
   Ceed ceed = NULL;
   CeedQFunctionUser compiled = NULL;
@@ -37,13 +37,9 @@ int qfunction_translate(ceed_operator *self, twin *t) {
     return decline_on_failure(self, weft_function_create(context, "qfunction", NULL, compiled, &t->function));
   if (backend_of(ceed) != self->backend) return decline(self, "the QFunction belongs to another Ceed");
 
-  // Weft compiles lazily only what has its prefix, and meanwhile calls the program's copy.
-  char name[256], *source = NULL;
-  (void)snprintf(name, sizeof name, "weft_ceed_%s", self->name);
-  int result = source_create(self, name, &source);
-  if (!result)
-    result = decline_on_failure(
-        self, weft_function_create(context, name, source, self->can_compare ? compiled : NULL, &t->function));
+  char *source = NULL;
+  int result = source_create(self, &source);
+  if (!result) result = decline_on_failure(self, weft_function_create(context, self->name, source, NULL, &t->function));
   free(source);
   return result;
 }
@@ -58,7 +54,7 @@ typedef struct {
 static weft_status apply(const ceed_operator *self, const call *c, void *parameters) {
   const job *const j = &c->job;
   const weft_status status =
-      self->is_identity ? WEFT_OK : weft_function_bind_parameters(self->twin.function, parameters);
+      is_built_in(self, &self->twin) ? WEFT_OK : weft_function_bind_parameters(self->twin.function, parameters);
   if (status != WEFT_OK) return status;
   switch (j->kind) {
   case DIAGONAL: return weft_operator_diagonal(j->op, j->y);
@@ -120,7 +116,7 @@ static int apply_with_context(ceed_operator *self, const call *c) {
 
 // Fortran's pointer is a stub, whose context wraps the one that the source takes.
 static int find_context(const ceed_operator *self, CeedQFunctionContext *context) {
-  if (self->is_identity) return CEED_ERROR_SUCCESS;
+  if (is_built_in(self, &self->twin)) return CEED_ERROR_SUCCESS;
   if (!self->twin.calls_program) return CeedQFunctionGetInnerContext(self->qfunction, context);
   CeedCall(CeedQFunctionGetContext(self->qfunction, context));
   BORROW(CeedQFunctionContext, *context);

@@ -12,14 +12,38 @@ static const char prelude[] = "#include <math.h>\n"
                               "#define CEED_H\n"
                               "#define CEED_QFUNCTION(name) WEFT_INLINE int name\n"
                               "#define CEED_QFUNCTION_HELPER WEFT_INLINE\n";
-// A loop over points is as long as one SIMD vector, and must stay a loop until it has been vectorised.
-static const char cpu_prelude[] = "#ifdef __clang__\n"
-                                  "#define CeedPragmaSIMD _Pragma(\"clang loop vectorize(assume_safety)\")\n"
-                                  "#else\n"
-                                  "#define CeedPragmaSIMD _Pragma(\"GCC ivdep\") _Pragma(\"GCC unroll 1\")\n"
-                                  "#endif\n";
+// Weft first vectorises its own loop around a call for one point, and all the function's loops must unroll for that. If
+// it passes a whole batch instead, the loop over those few points must stay a loop until it has been vectorised.
+//
+// gcc vectorises no loop with a switch in it. It does turn a switch on this chain of tests, which only gives x again,
+// into plain branches, and those on the context then leave the loop.
+static const char cpu_prelude[] =
+    "#ifndef WEFT_WHOLE_BATCH\n"
+    "#define CeedPragmaSIMD\n"
+    "#elif defined __clang__\n"
+    "#define CeedPragmaSIMD _Pragma(\"clang loop vectorize(assume_safety)\")\n"
+    "#else\n"
+    "#define CeedPragmaSIMD _Pragma(\"GCC ivdep\") _Pragma(\"GCC unroll 1\")\n"
+    "#endif\n"
+    "#if !defined __clang__ && !defined __cplusplus\n"
+    "#define WEFT_BY_TESTS_(x) \\\n"
+    "  (x < 0 || x > 7 ? x : x < 1 ? 0 : x < 2 ? 1 : x < 3 ? 2 : x < 4 ? 3 : x < 5 ? 4 : x < 6 ? 5 : x < 7 ? 6 : 7)\n"
+    "#define switch(...) switch (({ const __auto_type weft_x_ = +(__VA_ARGS__); WEFT_BY_TESTS_(weft_x_); }))\n"
+    "#endif\n";
 static const char gpu_prelude[] = "#define CeedPragmaSIMD\n"
                                   "#define CEED_Q_VLA 1\n";
+
+// QFunctions call helpers whose short loops have long bodies, which gcc would not unroll.
+int source_set_flags(const backend *owner) {
+  const char *users = NULL;
+  char *flags = NULL;
+  CALL_WEFT(owner, weft_context_get_info(owner->context, "cflags", &users));
+  CHECK_MEMORY(owner->ceed, asprintf(&flags, "--param max-completely-peeled-insns=400 %s", users) >= 0);
+  const weft_status status = weft_context_set_option(owner->context, "cflags", flags);
+  free(flags);
+  CALL_WEFT(owner, status);
+  return CEED_ERROR_SUCCESS;
+}
 
 // libCEED takes a missing file for an error, which by default ends the program.
 static int find_file(ceed_operator *self, char file[PATH_MAX]) {
@@ -64,16 +88,15 @@ static bool close_stream(FILE *stream) {
   return stream && fclose(stream) == 0 && !failed;
 }
 
-static int write_texts(const ceed_operator *self, const char *file, const char *alias, char **text,
-                       char **include_path) {
+static int write_texts(const ceed_operator *self, const char *file, char **text, char **include_path) {
   const backend *const owner = self->backend;
   size_t sizes[2] = {0};
   FILE *const source = open_memstream(text, &sizes[0]), *const path = open_memstream(include_path, &sizes[1]);
   int error = CEED_ERROR_SUCCESS;
   if (source && path) {
     error = add_settings(owner, source, path);
-    (void)fprintf(source, "%s%s#include <ceed/types.h>\n#include \"%s\"\n#define %s %s\n", prelude,
-                  owner->is_gpu ? gpu_prelude : cpu_prelude, file, alias, self->name);
+    (void)fprintf(source, "%s%s#include <ceed/types.h>\n#include \"%s\"\n", prelude,
+                  owner->is_gpu ? gpu_prelude : cpu_prelude, file);
   }
   const bool has_source = close_stream(source), has_path = close_stream(path);
   CeedCall(error);
@@ -82,10 +105,10 @@ static int write_texts(const ceed_operator *self, const char *file, const char *
   return CEED_ERROR_SUCCESS;
 }
 
-int source_create(ceed_operator *self, const char *alias, char **text) {
+int source_create(ceed_operator *self, char **text) {
   char file[PATH_MAX], *include_path = NULL;
   CeedCall(find_file(self, file));
-  const int error = write_texts(self, file, alias, text, &include_path);
+  const int error = write_texts(self, file, text, &include_path);
   free(include_path);
   return error;
 }

@@ -4,8 +4,9 @@
 
 #include "plugins/libceed/operator.h"
 
-// The text gives the QFunction the second name `alias`. The caller frees it, even after a failure. This also points the
-// context at the headers that it includes.
-int source_create(ceed_operator *self, const char *alias, char **text);
+// Once for a back end.
+int source_set_flags(const backend *owner);
+// The caller frees the text, even after a failure. This also points the context at the headers that it includes.
+int source_create(ceed_operator *self, char **text);
 
 #endif

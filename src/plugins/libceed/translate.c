@@ -51,6 +51,7 @@ static int translate_vector_basis(ceed_operator *self, field *f, bool is_curl) {
 }
 
 static int translate_basis(ceed_operator *self, field *f) {
+  CeedCall(CeedBasisIsTensor(f->ceed_basis, &f->is_tensor));
   for (const field *other = self->fields; other < f && !f->basis; other++)
     if (other->ceed_basis == f->ceed_basis) f->basis = weft_retain(other->basis);
   if (f->basis) return CEED_ERROR_SUCCESS;
@@ -59,10 +60,9 @@ static int translate_basis(ceed_operator *self, field *f) {
   CeedFESpace space = CEED_FE_SPACE_H1;
   CeedCall(CeedBasisGetFESpace(basis, &space));
   if (space != CEED_FE_SPACE_H1) return translate_vector_basis(self, f, space == CEED_FE_SPACE_HCURL);
-  bool tensor = false;
+  const bool tensor = f->is_tensor;
   CeedInt dimension = 0, nodes = 0, points = 0;
   const CeedScalar *values = NULL, *gradients = NULL, *weights = NULL;
-  CeedCall(CeedBasisIsTensor(basis, &tensor));
   CeedCall(CeedBasisGetDimension(basis, &dimension));
   CeedCall((tensor ? CeedBasisGetNumNodes1D : CeedBasisGetNumNodes)(basis, &nodes));
   CeedCall((tensor ? CeedBasisGetNumQuadraturePoints1D : CeedBasisGetNumQuadraturePoints)(basis, &points));

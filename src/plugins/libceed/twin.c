@@ -8,10 +8,9 @@
 
 // The fallback is about four times slower than libCEED, but needs no set-up. So it gets an operator's first few points.
 static const double few_points = 65536, applies_in_an_assembly = 32;
-// Seconds after which an operator looks for its kernel in the cache, and after which it compiles one. A function that
-// is slow at each point is slow to compile, too.
-static const double worth_a_look = 0.02, worth_a_compiler = 1, points_worth_a_compiler = 4e6;
-// An operator that has been applied again is likely to be in a solver.
+// The price of a kernel, in seconds and in libCEED's time for so many points: a long function is slow to compile, too.
+static const double compiler_seconds = 1, compiler_points = 4e6;
+// An operator that is applied again is likely to be in a solver.
 static const double applies_foreseen = 50;
 
 static int add_field(ceed_operator *self, const twin *t, const field *f, weft_restriction *active, weft_operator *op) {
@@ -54,78 +53,81 @@ static int need_program(ceed_operator *self) {
   return self->twin.op ? CEED_ERROR_SUCCESS : create_twin(self, true, &self->twin);
 }
 
-static int is_fused(ceed_operator *self, const twin *t, bool *fused) {
+static void note_awaited(ceed_operator *self, const char *reason) {
+  (void)snprintf(self->awaited, sizeof self->awaited, "%s", reason);
+}
+
+static int try_candidate(ceed_operator *self, CeedVector in, twin *candidate, bool *accepted) {
   const char *path = NULL;
-  TRY_WEFT(self, weft_operator_get_info(t->op, "path", &path));
-  *fused = strcmp(path, "fallback") != 0;
-  return CEED_ERROR_SUCCESS;
-}
-
-// A lazy context would compile by its own estimate, which knows nothing of libCEED's speed.
-static int find_kernel(ceed_operator *self, const twin *t, bool compiles, bool *found) {
-  backend *const owner = self->backend;
-  if (owner->is_lazy)
-    CALL_WEFT(owner, weft_context_set_option(owner->context, "jit", compiles ? "auto" : "cache-only"));
-  owner->expects_misses = !compiles;
-  const int result = is_fused(self, t, found);
-  owner->expects_misses = false;
-  if (owner->is_lazy) CALL_WEFT(owner, weft_context_set_option(owner->context, "jit", "lazy"));
-  CeedCall(result);
-  if (*found && owner->is_lazy) CeedCall(is_fused(self, t, found));
-  return *found || !compiles ? CEED_ERROR_SUCCESS : decline(self, "no kernel could be compiled");
-}
-
-static int try_candidate(ceed_operator *self, CeedVector in, bool compiles, twin *candidate, bool *accepted) {
   CeedCall(create_twin(self, false, candidate));
-  CeedCall(find_kernel(self, candidate, compiles, accepted));
-  if (!*accepted || !self->can_compare) return CEED_ERROR_SUCCESS;
-  *accepted = false;
+  TRY_WEFT(self, weft_operator_get_info(candidate->op, "path", &path));
+  if (strcmp(path, "fallback") == 0) return decline(self, "no kernel could be compiled");
+  *accepted = !self->can_compare;
+  if (*accepted) return CEED_ERROR_SUCCESS;
   CeedCall(need_program(self));
   CeedCall(copies_refresh(self));
-  CeedCall(compare_with_program(self, candidate, in, accepted));
-  if (*accepted) return CEED_ERROR_SUCCESS;
-  self->next_try = 2 * self->seconds;
-  self->has_looked = false;
-  self->awaited = "no result so far could confirm the QFunction's source";
-  return CEED_ERROR_SUCCESS;
+  return compare_with_program(self, candidate, in, accepted);
 }
 
-// If this declines, it is for good.
-static int try_source(ceed_operator *self, CeedVector in, bool compiles) {
+static int try_source(ceed_operator *self, CeedVector in) {
   twin candidate = {0};
   bool accepted = false;
-  self->has_looked = true;
-  const int result = try_candidate(self, in, compiles, &candidate, &accepted);
+  const int result = try_candidate(self, in, &candidate, &accepted);
   twin_release(accepted ? &self->twin : &candidate);
   if (accepted) self->twin = candidate;
   else copies_release(self);
-  self->is_served = result != DECLINED;
-  return result;
+  self->has_useless_source = result == DECLINED;
+  self->next_try = 2 * self->points;
+  note_awaited(self, result == DECLINED ? self->reason : "no result so far could confirm the QFunction's source");
+  return result == DECLINED ? CEED_ERROR_SUCCESS : result;
 }
 
-static int consider_source(ceed_operator *self, CeedVector in, job_kind kind, double points) {
-  if (self->seconds < self->next_try) return CEED_ERROR_SUCCESS;
-  const double price = worth_a_compiler + points_worth_a_compiler * self->latest_seconds / points;
-  if (!self->backend->is_lazy || self->seconds + applies_foreseen * self->latest_seconds >= price)
-    return try_source(self, in, true);
-  const bool is_large_assembly = kind != APPLY && points > few_points / 8;
-  // Weft cannot look without compiling for a function that it could not call meanwhile.
-  const bool can_look = !self->has_looked && (self->can_compare || self->is_identity);
-  const bool looks = can_look && (self->seconds >= worth_a_look || is_large_assembly);
-  return looks ? try_source(self, in, false) : CEED_ERROR_SUCCESS;
+// libCEED's, within a small factor. A clock or a look into the cache would know better, but the route would then differ
+// from run to run, and so would the last bits of results.
+static double seconds_a_point(const ceed_operator *self) {
+  double values = 0, dense_products = 0;
+  for (const field *f = self->fields; f < self->fields + self->field_count; f++) {
+    values += f->width;
+    if (f->basis && !f->is_tensor) dense_products += (double)f->width * f->nodes;
+  }
+  return 1e-9 * (15 + (values * values + dense_products) / 8);
+}
+
+// A matrix takes about an apply for each column of an element.
+static double applies_in(const ceed_operator *self, job_kind kind) {
+  double applies = kind == APPLY ? 1 : applies_in_an_assembly;
+  for (const field *f = self->fields; kind == MATRIX && f < self->fields + self->field_count; f++)
+    if (is_active(f)) return applies + (double)f->nodes * f->components;
+  return applies;
+}
+
+// Each kind of job has a kernel of its own to earn. An operator that is applied just once never earns it.
+static int count_work(ceed_operator *self, job_kind kind, bool *has_earned) {
+  CeedInt in_an_element = 0;
+  CeedCall(CeedOperatorGetNumQuadraturePoints(self->ceed_operator, &in_an_element));
+  const double points = (double)self->elements * in_an_element, rate = seconds_a_point(self);
+  const double seconds = rate * points * applies_in(self, kind);
+  const double ahead = kind != APPLY ? seconds : self->seconds[kind] > 0 ? applies_foreseen * seconds : 0;
+  *has_earned = !self->backend->is_lazy || self->seconds[kind] + ahead >= compiler_seconds + rate * compiler_points;
+  self->seconds[kind] += seconds;
+  self->points += points * (kind == APPLY ? 1 : applies_in_an_assembly);
+  return CEED_ERROR_SUCCESS;
 }
 
 int twin_choose(ceed_operator *self, job_kind kind, CeedVector in) {
-  if (is_compiled(&self->twin)) return CEED_ERROR_SUCCESS;
+  static const char too_little[] = "too little work so far to repay a compiler";
   if (self->backend->never_compiles) {
-    self->awaited = "WEFT_JIT is off";
+    note_awaited(self, "WEFT_JIT is off");
     return need_program(self);
   }
-  CeedInt in_an_element = 0;
-  CeedCall(CeedOperatorGetNumQuadraturePoints(self->ceed_operator, &in_an_element));
-  const double points = (double)self->elements * in_an_element;
-  self->points += points * (kind == APPLY ? 1 : applies_in_an_assembly);
-  CeedCall(consider_source(self, in, kind, points));
-  if (is_compiled(&self->twin)) return CEED_ERROR_SUCCESS;
-  return self->points <= few_points || self->needs_weft ? need_program(self) : decline(self, "%s", self->awaited);
+  if (kind == APPLY && is_compiled(&self->twin)) return CEED_ERROR_SUCCESS;
+  if (!*self->awaited) note_awaited(self, too_little);
+  bool has_earned = false;
+  CeedCall(count_work(self, kind, &has_earned));
+  const bool may_try = !is_compiled(&self->twin) && !self->has_useless_source && self->points >= self->next_try;
+  if (may_try && has_earned) CeedCall(try_source(self, in));
+  if (is_compiled(&self->twin)) return has_earned || self->needs_weft ? CEED_ERROR_SUCCESS : decline(self, too_little);
+  if (!self->backend->is_gpu && (self->points <= few_points || self->needs_weft)) return need_program(self);
+  self->is_served = !self->has_useless_source;
+  return decline(self, "%s", self->awaited);
 }
