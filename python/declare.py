@@ -15,9 +15,8 @@ UNREADABLE = r"^#ifdef __cplusplus.*?^#endif|^#(?:[^\n]*\\\n)*[^\n]*|^static inl
 DLPACK = """
 typedef struct {
   char *data;
-  int32_t device_type, device, rank;
-  uint8_t code, bits;
-  uint16_t lanes;
+  int32_t device_type, device;
+  uint64_t rank_and_type;
   int64_t *shape, *strides;
   uint64_t byte_offset;
 } dlpack_tensor;

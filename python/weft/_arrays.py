@@ -2,6 +2,8 @@
 
 import ctypes
 import functools
+import math
+import struct
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -28,12 +30,15 @@ Integers = NDArray[np.int64]
 Span = tuple[Any, int, int, int]
 
 _FLOAT64 = np.dtype(np.float64)
-_DLPACK_ON_GPU = {1: False, 2: True, 3: False, 13: True}  # host, CUDA, pinned and managed memory
 _DLPACK_CODES = {0: "int", 1: "uint", 2: "float", 4: "bfloat", 5: "complex", 6: "bool"}
 _HOST, _DEVICE, _DOUBLES = lib.WEFT_MEMORY_HOST, lib.WEFT_MEMORY_DEVICE, lib.WEFT_FLOAT64
 _TENSOR, _BYTES = ffi.typeof("dlpack_tensor *"), ffi.typeof("char[]")
+_DLPACK_MEMORY = {1: _HOST, 2: _DEVICE, 3: _HOST, 13: _DEVICE}  # the last two are pinned and managed
+_RANK_AND_TYPE = struct.Struct("=iBBH")  # the type is a code, bits and lanes
+_VECTOR_OF_DOUBLES = int.from_bytes(_RANK_AND_TYPE.pack(1, 2, 64, 1), sys.byteorder)
 _ALREADY_ORDERED, _LEGACY_STREAM = -1, 1
 
+_from_buffer, _cast = ffi.from_buffer, ffi.cast
 _open_capsule = ctypes.PYFUNCTYPE(ctypes.c_void_p, ctypes.py_object, ctypes.c_char_p)(
     ("PyCapsule_GetPointer", ctypes.pythonapi)
 )
@@ -46,22 +51,6 @@ def _library_of(kind: type) -> Any:
         if issubclass(kind, getattr(sys.modules.get(name), base, ())):
             return sys.modules[name]
     return None
-
-
-def _current_stream(array: Any, device: int) -> tuple[int, object] | None:
-    library = _library_of(array.__class__)
-    if library is None:
-        return None
-    if library.__name__ == "torch":
-        stream = library.cuda.current_stream(device)
-        return stream.cuda_stream, stream
-    stream = library.cuda.get_current_stream(device)
-    return stream.ptr, stream
-
-
-@functools.cache
-def _name_type(code: int, bits: int) -> str:
-    return f"{_DLPACK_CODES.get(code, 'type')}{bits}"
 
 
 def empty_like(array: Any, length: int) -> Any:
@@ -123,78 +112,98 @@ def as_indices(values: ArrayLike, role: str) -> Integers:
 class Loan:
     """Holds arrays for the length of a call, and puts the context on the stream of the first that is on a GPU."""
 
-    __slots__ = ("_capsules", "_context", "_has_stream", "_must_wait")
+    __slots__ = ("_capsules", "_context", "_library", "_must_wait")
 
     def __init__(self, context: Context) -> None:
         self._context = context
         self._capsules: list[object] = []
-        self._has_stream = self._must_wait = False
+        self._library: object = None  # whose current stream the context is on
+        self._must_wait = False
 
     def __enter__(self) -> "Loan":
         lock.acquire()
         return self
 
-    def __exit__(self, *_: object) -> None:
+    def __exit__(self, kind: object, error: object, trace: object) -> None:
         try:
             if self._must_wait:
                 self._context.synchronize()
         finally:
             lock.release()
 
-    def vector(self, array: Any, role: str, writes: bool = False, length: int | None = None) -> Span:
+    def vector(self, array: Any, role: str, writes: bool = False) -> Span:
+        """The usual cases come first, since this is most of the cost of a small call."""
+        if isinstance(array, np.ndarray):
+            if array.dtype is _FLOAT64 and array.ndim == 1 and array.flags.carray:
+                return _from_buffer(_BYTES, array), len(array), _DOUBLES, _HOST
+        else:
+            tensor, memory = self._export(array, role)
+            strides = tensor.strides
+            if tensor.rank_and_type == _VECTOR_OF_DOUBLES and (not strides or strides[0] == 1):
+                return tensor.data + tensor.byte_offset, tensor.shape[0], _DOUBLES, memory
         data, shape, kind, memory = self.block(array, role, writes)
         if kind != "float64":
             raise TypeError(f"{role} must be of float64, not {kind}")
         if len(shape) != 1:
             raise ArgumentError(f"{role} must have one dimension, not the shape {shape}")
-        if length is not None and shape[0] != length:
-            raise ArgumentError(f"{role} has {shape[0]} entries, and needs {length}")
         return data, shape[0], _DOUBLES, memory
+
+    def vector_of(self, length: int, array: Any, role: str) -> Span:
+        span = self.vector(array, role)
+        if span[1] != length:
+            raise ArgumentError(f"{role} has {span[1]} entries, and needs {length}")
+        return span
 
     def block(self, array: Any, role: str, writes: bool) -> tuple[Any, tuple[int, ...], str, int]:
         """The data, shape, type and memory of a contiguous array."""
-        if not isinstance(array, np.ndarray):
-            return self._block_by_dlpack(array, role)
-        flags = array.flags
-        if not (flags.c_contiguous and flags.aligned):
-            raise ArgumentError(f"{role} must be contiguous and aligned, and has the strides {array.strides}: copy it")
-        if writes and not flags.writeable:
-            raise ArgumentError(f"{role} is read-only")
-        kind = "float64" if array.dtype is _FLOAT64 else str(array.dtype)
-        return ffi.from_buffer(_BYTES, array), array.shape, kind, _HOST
+        if isinstance(array, np.ndarray):
+            if not (array.flags.c_contiguous and array.flags.aligned):
+                raise ArgumentError(f"{role} must be contiguous and aligned, but has the strides {array.strides}")
+            if writes and not array.flags.writeable:
+                raise ArgumentError(f"{role} is read-only")
+            return _from_buffer(_BYTES, array), array.shape, str(array.dtype), _HOST
+        tensor, memory = self._export(array, role)
+        rank, code, bits, lanes = _RANK_AND_TYPE.unpack(tensor.rank_and_type.to_bytes(8, sys.byteorder))
+        shape = tuple(tensor.shape[axis] for axis in range(rank))
+        for axis in range(rank if tensor.strides and 0 not in shape else 0):
+            if shape[axis] > 1 and tensor.strides[axis] != math.prod(shape[axis + 1 :]):
+                raise ArgumentError(f"{role} must be contiguous, but has a stride of {tensor.strides[axis]}")
+        return tensor.data + tensor.byte_offset, shape, f"{_DLPACK_CODES.get(code, 'type')}{bits * lanes}", memory
 
-    def _block_by_dlpack(self, array: Any, role: str) -> tuple[Any, tuple[int, ...], str, int]:
-        if not hasattr(array, "__dlpack__"):
-            raise TypeError(f"{role} must be an array of NumPy or with DLPack, not {type(array).__name__}")
-        device_type, device = array.__dlpack_device__()
-        on_gpu = _DLPACK_ON_GPU.get(device_type)
-        if on_gpu is None or (on_gpu and device != self._context._gpu):
-            place = f"cuda:{device}" if on_gpu else f"a device of DLPack's type {device_type}"
+    def _export(self, array: Any, role: str) -> tuple[Any, int]:
+        try:
+            device_type, device = array.__dlpack_device__()
+        except AttributeError:
+            raise TypeError(f"{role} must be an array of NumPy or with DLPack, not {type(array).__name__}") from None
+        memory = _DLPACK_MEMORY.get(device_type)
+        if memory == _HOST:
+            capsule = array.__dlpack__()
+        elif memory is None or device != self._context._gpu:
+            place = f"a device of DLPack's type {device_type}" if memory is None else f"cuda:{device}"
             raise ArgumentError(
                 f"{role} is on {place}, but the context is on {self._context.device}: "
                 "move the array, or choose the device with WEFT_DEVICE or weft.Context"
             )
-        # The capsule is never marked as used, so it keeps the array alive and frees itself.
-        capsule = array.__dlpack__(stream=self._order(array, device)) if on_gpu else array.__dlpack__()
-        self._capsules.append(capsule)
-        tensor = ffi.cast(_TENSOR, _open_capsule(capsule, b"dltensor"))
-        rank, extents, strides, step = tensor.rank, tensor.shape, tensor.strides, 1
-        shape: tuple[int, ...] = ()
-        for axis in range(rank - 1, -1, -1):
-            extent = extents[axis]
-            if strides and extent > 1 and strides[axis] != step:
-                raise ArgumentError(f"{role} must be contiguous, and has a stride of {strides[axis]}: copy it")
-            shape, step = (extent, *shape), step * extent
-        kind = _name_type(tensor.code, tensor.bits * tensor.lanes)
-        return tensor.data + tensor.byte_offset, shape, kind, _DEVICE if on_gpu else _HOST
+        else:
+            library = _library_of(array.__class__)
+            is_ordered = library is not None and library is self._library
+            capsule = array.__dlpack__(stream=_ALREADY_ORDERED if is_ordered else self._order(library, device))
+        self._capsules.append(capsule)  # it is never marked as used, so it keeps the array alive and frees itself
+        return _cast(_TENSOR, _open_capsule(capsule, b"dltensor")), memory
 
-    def _order(self, array: object, device: int) -> int:
-        """The stream that the array's library must order its work before."""
-        stream = _current_stream(array, device)
-        if stream and not self._has_stream:
-            self._context._use_stream(*stream)
-        self._has_stream = True
-        if stream and stream[0] == self._context._stream[0]:
-            return _ALREADY_ORDERED
-        self._must_wait = True  # that library's later work would not follow Weft's
-        return self._context._stream[0] or _LEGACY_STREAM
+    def _order(self, library: Any, device: int) -> int:
+        """The stream before which an array's library must order its work."""
+        context = self._context
+        if library is None or self._library is not None or self._must_wait:
+            self._must_wait = True  # that library's later work would not follow Weft's
+            return context._stream or _LEGACY_STREAM
+        if library.__name__ == "torch":
+            stream = library.cuda.current_stream(device)
+            address = stream.cuda_stream
+        else:
+            stream = library.cuda.get_current_stream(device)
+            address = stream.ptr
+        if address != context._stream:
+            context._use_stream(address, stream)
+        self._library = library
+        return _ALREADY_ORDERED

@@ -22,7 +22,8 @@ class Context:
         if str(device or os.environ.get("WEFT_DEVICE")).lower().startswith(("cuda", "gpu")):
             find_nvrtc()
         self._handle = create("context", lib.weft_context_create, encode(device))
-        self._stream: tuple[int, Any] = (0, None)  # its address, and the object that keeps it alive
+        self._stream = 0
+        self._stream_owner: object = None
         self._listen(_calls.log, _calls.is_interrupted)
         _open.add(self)
         self.device = self.info("device")
@@ -50,10 +51,9 @@ class Context:
         call(lib.weft_context_synchronize, self._handle)
 
     def _use_stream(self, address: int, owner: object) -> None:
-        if address != self._stream[0]:
-            self.synchronize()  # operators have buffers, which work on the old stream may still use
-            call(lib.weft_context_set_stream, self._handle, ffi.cast("void *", address))
-        self._stream = (address, owner)
+        self.synchronize()  # operators have buffers, which work on the old stream may still use
+        call(lib.weft_context_set_stream, self._handle, ffi.cast("void *", address))
+        self._stream, self._stream_owner = address, owner
 
     def __repr__(self) -> str:
         return f"weft.Context({self.device!r})"

@@ -133,7 +133,7 @@ class Problem:
             if probes is not None:  # better now than after a long solve
                 nothing = (ffi.NULL, 0, 0, 0), *probes.shape, as_doubles(probes), ffi.NULL, ffi.NULL, ffi.NULL
                 call(lib.weft_problem_probe, self._handle, *nothing)
-            start = None if guess is None else loan.vector(guess, "the guess", length=space.size)
+            start = None if guess is None else loan.vector_of(space.size, guess, "the guess")
             with device_vector(self.context, lib.WEFT_FLOAT64, space.size) as u:
                 if start:
                     call(lib.weft_copy, self.context._handle, start, u)

@@ -85,7 +85,7 @@ class Solver:
         if guess is None:
             call(lib.weft_fill, self.map.context._handle, span, 0)
         else:
-            call(lib.weft_copy, self.map.context._handle, loan.vector(guess, "the guess", length=span[1]), span)
+            call(lib.weft_copy, self.map.context._handle, loan.vector_of(span[1], guess, "the guess"), span)
         return x, span
 
     def solve(self, b: A, guess: Array | None = None, *, transpose: bool = False) -> A:
