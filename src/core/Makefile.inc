@@ -63,6 +63,7 @@ libweft_la_SOURCES += \
   src/core/form/form.c src/core/form/form.h \
   src/core/form/geometry.c src/core/form/geometry.h \
   src/core/form/jacobian.c \
+  src/core/form/moments.c src/core/form/moments.h \
   src/core/form/pairing.c src/core/form/pairing.h \
   src/core/form/quantities.c src/core/form/quantities.h \
   src/core/form/recipes.c src/core/form/recipes.h \

@@ -2,7 +2,7 @@
 // replace the points of a rule: one instead of 8 on a tetrahedron of order 1, and 120 instead of 729 at order 8.
 #include "domain.h"
 
-#include "core/form/source.h"
+#include "core/form/moments.h"
 
 static weft_status create_block(const weft_domain *domain, weft_domain_block *lean) {
   const weft_domain_block *const block = domain->blocks;

@@ -4,6 +4,18 @@
 #include "single.h"
 #include "smoothing.h"
 
+weft_recurrence weft_start_recurrence(weft_interval damped) {
+  const double centre = (damped.highest + damped.lowest) / 2, radius = (damped.highest - damped.lowest) / 2;
+  return (weft_recurrence){.factor = 1 / centre, .centre = centre, .radius = radius, .ratio = radius / centre};
+}
+
+void weft_advance_recurrence(weft_recurrence *c) {
+  const double scale = 1 / (2 * c->centre - c->ratio * c->radius), ratio = c->radius * scale;
+  c->factor = 2 * scale;
+  c->momentum = c->ratio * ratio;
+  c->ratio = ratio;
+}
+
 // defect += (A + shift D) step
 static weft_status add_step_to_defect(const weft_work *work, const weft_level *level, weft_iterate v) {
   if (v.single)
@@ -20,22 +32,17 @@ weft_status weft_level_chebyshev(const weft_work *work, const weft_level *level,
                                  int steps, weft_smoothing_place place) {
   const weft_iterate v = single ? level->single->iterate
                                 : (weft_iterate){false, level->weights, level->product, level->x, level->previous};
-  const double centre = (damped.highest + damped.lowest) / 2, radius = (damped.highest - damped.lowest) / 2;
   const int first_with_step = place != WEFT_AFTER_CORRECTION;
-  double momentum = 0, factor = 1 / centre, ratio = radius / centre;
-  for (int k = 0; k < steps; k++) {
+  weft_recurrence c = weft_start_recurrence(damped);
+  for (int k = 0; k < steps; k++, weft_advance_recurrence(&c)) {
     const bool has_step = k >= first_with_step, has_x = k >= 2 * first_with_step, is_last = k == steps - 1;
     weft_answer answer = {v.weights, v.defect};
     if (has_step) WEFT_TRY(add_step_to_defect(work, level, v));
     if (level->smoother) WEFT_TRY(level->smoother->answer(work, level, single, &answer));
     WEFT_TRY(WEFT_LAUNCH(
-        work->context, weft_chebyshev_step, level->n, (int)single, -factor, answer.scales, answer.values, momentum,
+        work->context, weft_chebyshev_step, level->n, (int)single, -c.factor, answer.scales, answer.values, c.momentum,
         (double)(k == first_with_step), has_step ? v.step : answer.values, (double)has_x, has_x ? v.x : answer.values,
         is_last && place != WEFT_BEFORE_CORRECTION ? v.x : v.step, has_step || is_last ? v.x : v.step));
-    const double next_ratio = 1 / (2 * centre / radius - ratio);
-    momentum = ratio * next_ratio;
-    factor = 2 * next_ratio / radius;
-    ratio = next_ratio;
   }
   return place == WEFT_BEFORE_CORRECTION ? add_step_to_defect(work, level, v) : WEFT_OK;
 }

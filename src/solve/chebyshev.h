@@ -4,6 +4,15 @@
 
 #include "level.h"
 
+// Each step is `factor` times the preconditioned residual, plus `momentum` times the step before.
+typedef struct {
+  double factor, momentum;
+  double centre, radius, ratio;
+} weft_recurrence;
+
+weft_recurrence weft_start_recurrence(weft_interval damped);
+void weft_advance_recurrence(weft_recurrence *c);
+
 // The defect is A x - b. The map adds each step's product to it, so smoothing never reads b, and zeroes no vector. In
 // double precision the defect is the level's `product`, and the step its `previous`.
 typedef struct {

@@ -3,7 +3,7 @@
 // With the reference cell's weights W and mass R, P = T^T D^-1 T for T = W B R^-1 is that inverse if B is square, or if
 // D / W is constant in each cell. Otherwise Kantorovich's inequality bounds the eigenvalues of P M, so Chebyshev's
 // iteration reaches rounding in a number of steps that is known beforehand.
-#include "map.h"
+#include "chebyshev.h"
 
 #include "core/form/form.h"
 
@@ -176,21 +176,17 @@ static weft_status precondition(const inverse_mass *inverse, const double *from,
 static weft_status iterate(const inverse_mass *inverse, const double *b, double *x) {
   const weft_work *const work = &inverse->map.work;
   const int64_t n = inverse->map.rows;
-  const double radius = inverse->spread / 2, centre = 1 + radius;
   double *const r = inverse->residual, *const d = inverse->direction, *const t = inverse->product;
-  double rho = radius / centre;
-  WEFT_TRY(precondition(inverse, b, t));
-  WEFT_TRY(weft_work_combine(work, n, (weft_combination){.a = 1 / centre, .x = t}, d));
-  for (int step = 1; step < inverse->steps; step++) {
-    const double scale = 1 / (2 * centre - rho * radius), next = radius * scale;
-    WEFT_TRY(weft_work_combine(work, n, (weft_combination){.a = 1, .x = d, .b = 1, .y = step > 1 ? x : NULL}, x));
-    WEFT_TRY(weft_map_run(inverse->map.parts[0], 0, d, t));
-    WEFT_TRY(weft_work_combine(work, n, (weft_combination){.a = 1, .x = step > 1 ? r : b, .b = -1, .y = t}, r));
-    WEFT_TRY(precondition(inverse, r, t));
-    WEFT_TRY(weft_work_combine(work, n, (weft_combination){.a = next * rho, .x = d, .b = 2 * scale, .y = t}, d));
-    rho = next;
+  weft_recurrence c = weft_start_recurrence((weft_interval){1, 1 + inverse->spread});
+  for (int k = 0; k < inverse->steps; k++, weft_advance_recurrence(&c)) {
+    if (k) WEFT_TRY(weft_map_run(inverse->map.parts[0], 0, d, t));
+    if (k) WEFT_TRY(weft_work_combine(work, n, (weft_combination){.a = 1, .x = k > 1 ? r : b, .b = -1, .y = t}, r));
+    WEFT_TRY(precondition(inverse, k ? r : b, t));
+    WEFT_TRY(
+        weft_work_combine(work, n, (weft_combination){.a = c.factor, .x = t, .b = c.momentum, .y = k ? d : NULL}, d));
+    WEFT_TRY(weft_work_combine(work, n, (weft_combination){.a = 1, .x = d, .b = 1, .y = k ? x : NULL}, x));
   }
-  return weft_work_combine(work, n, (weft_combination){.a = 1, .x = d, .b = 1, .y = x}, x);
+  return WEFT_OK;
 }
 
 static weft_status apply_inverse(weft_map *map, int flags, weft_span x, weft_span y) {

@@ -46,14 +46,17 @@ static weft_status solve_coarsest(weft_multigrid *multigrid, weft_level *level, 
   const weft_work *const work = &multigrid->map.work;
   if (multigrid->coarse.inverse) return weft_coarse_solve(&multigrid->coarse, linear, level->b, level->x);
   if (multigrid->singular) WEFT_TRY(weft_work_centre(work, level->n, level->b));
-  if (uses_krylov(multigrid, level, linear)) {
-    WEFT_TRY(zero(work, level));
-    return run_krylov(level, level->b, coarse_tolerance);
-  }
+  WEFT_TRY(zero(work, level));
+  return run_krylov(level, level->b, coarse_tolerance);
+}
+
+// Like smoothing, this starts from the defect.
+static weft_status solve_by_polynomial(const weft_multigrid *multigrid, const weft_level *level) {
+  const weft_work *const work = &multigrid->map.work;
+  if (multigrid->singular) WEFT_TRY(weft_work_centre(work, level->n, level->product));
   // The polynomial's degree is bounded, and so is the part of the spectrum that it can reach.
   const double highest = WEFT_SMOOTHED_TO * level->spectrum.highest, reach = acosh(1 / polynomial_tolerance) / 2;
   const double lowest = fmax(level->spectrum.lowest, highest * pow(reach / COARSE_ITERATIONS, 2));
-  WEFT_TRY(weft_work_negate(work, level->n, level->b, level->product));
   WEFT_TRY(weft_level_chebyshev(work, level, false, (weft_interval){lowest, highest},
                                 (int)ceil(reach * sqrt(highest / lowest)), WEFT_WITHOUT_CORRECTION));
   return multigrid->singular ? weft_work_centre(work, level->n, level->x) : WEFT_OK;
@@ -83,6 +86,8 @@ static weft_status cycle_from(weft_multigrid *multigrid, weft_level *level, int 
   const weft_work *const work = &multigrid->map.work;
   weft_level *const coarse = level + 1;
   if (is_coarsest(multigrid, level)) {
+    if (!multigrid->coarse.inverse && !uses_krylov(multigrid, level, linear))
+      return solve_by_polynomial(multigrid, level);
     WEFT_TRY(weft_work_negate(work, level->n, level->product, level->b));
     return solve_coarsest(multigrid, level, linear);
   }

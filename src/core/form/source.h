@@ -18,9 +18,5 @@ void weft_operator_allow_rough_diagonal(weft_operator *op);
 void weft_operator_note_update(const weft_operator *op);
 // weft_geometry_update, with the coordinates of another geometry of the same cells.
 weft_status weft_geometry_move_to(weft_geometry *geometry, const weft_geometry *moved);
-// For straight simplices: Lagrange functions at the "points" of weft_simplex_tabulate_moments, and a geometry there.
-// That shares the owner's coordinates, so update both or neither. Release the basis after a failure too.
-weft_status weft_geometry_create_moments(weft_geometry *owner, weft_shape shape, int order, weft_family family,
-                                         weft_basis **basis, weft_geometry **geometry);
 
 #endif

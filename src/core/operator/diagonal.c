@@ -13,7 +13,8 @@ typedef struct {
   weft_operator *op;
   int in, out; // an active input and an active output
   bool blocks;
-  int shift; // which diagonal of the elements' matrices, for a restriction that mixes nodes
+  bool rough; // it may leave out the products of two nodes on one entry
+  int shift;  // which diagonal of the elements' matrices, for a restriction that mixes nodes
 } field_pair;
 
 // Marks the entries that an element names with 1 + its number, unless it only looks. Gives whether any had that mark.
@@ -91,13 +92,13 @@ static weft_status address_sink(field_pair pair, weft_field *out, weft_port *sin
 
 // The kernel is NULL if the pair adds nothing to the diagonal.
 static weft_status kernel_of(field_pair pair, weft_request *request, const weft_port *ports, weft_fused **fused) {
-  weft_memo_key key = {{WEFT_RUN_PROBE + pair.blocks, pair.in, pair.out * WEFT_SHIFTS + pair.shift}};
+  weft_memo_key key = {{WEFT_RUN_PROBE + pair.blocks, 2 * pair.in + pair.rough, pair.out * WEFT_SHIFTS + pair.shift}};
   *fused = weft_operator_find_kernel(pair.op, &pair.op->assemblies, &key);
   if (*fused) return WEFT_OK;
   const weft_field *const in = &pair.op->fields[pair.in];
   weft_field *const out = &pair.op->fields[pair.out];
   const bool equal = weft_restrictions_equal(in->restriction, out->restriction);
-  if (pair.shift == 0 && (!equal || !pair.op->rough_diagonal)) WEFT_TRY(check_pair(in, out, equal));
+  if (pair.shift == 0 && (!equal || !pair.rough)) WEFT_TRY(check_pair(in, out, equal));
   if (!equal) return WEFT_OK;
   weft_port sink = ports[pair.out];
   WEFT_TRY(address_sink(pair, out, &sink));
@@ -140,6 +141,7 @@ static weft_status add_pair(field_pair pair, void **vectors, void *result) {
 }
 
 static weft_status add_term(weft_operator *term, bool blocks, bool exact, void *result) {
+  const bool rough = term->rough_diagonal && !exact;
   void *vectors[WEFT_VECTOR_COUNT] = {0};
   WEFT_TRY(weft_operator_stage_inputs(term, vectors));
   for (int in = 0; in < term->field_count; in++) {
@@ -147,11 +149,9 @@ static weft_status add_term(weft_operator *term, bool blocks, bool exact, void *
       const weft_field *const a = &term->fields[in], *const b = &term->fields[out];
       if (!weft_is_active(a) || a->output || !weft_is_active(b) || !b->output) continue;
       if (term->uncoupled && a->mode != b->mode) continue;
-      if (exact && term->rough_diagonal && weft_restrictions_equal(a->restriction, b->restriction))
-        WEFT_TRY(check_pair(a, b, true));
       const int reach = b->restriction->bands > 1 ? WEFT_MAX_SHIFT : 0;
       for (int shift = -reach; shift <= reach; shift++)
-        WEFT_TRY(add_pair((field_pair){term, in, out, blocks, shift}, vectors, result));
+        WEFT_TRY(add_pair((field_pair){term, in, out, blocks, rough, shift}, vectors, result));
     }
   }
   return WEFT_OK;
