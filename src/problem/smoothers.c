@@ -68,6 +68,12 @@ weft_status weft_choose_cycle(const weft_statement *statement, const weft_mesh *
                statement->dashes, WEFT_LEAST_SCHWARZ_ORDER);
   WEFT_REQUIRE(smoother != WEFT_CHOICE_BLOCKS || (definite && weft_is_elastic(statement) && mesh->dimension > 1),
                "%ssmoother blocks needs cg, and elasticity in a plane or in space", statement->dashes);
+  // Vector elements get the cycle of a definite stand-in.
+  const int coarse = weft_option(statement, WEFT_KEY_COARSE);
+  WEFT_REQUIRE((coarse != WEFT_CHOICE_DIRECT && coarse != WEFT_CHOICE_AGGREGATION) || definite ||
+                   weft_has_vector_elements(statement),
+               "%scoarse %s needs cg, and this problem takes %s", statement->dashes,
+               weft_name_choice(statement, WEFT_KEY_COARSE), method);
   WEFT_REQUIRE(precision != WEFT_CHOICE_SINGLE || built_in,
                "%scycle-precision single needs cg, and built-in terms only", statement->dashes);
   choice->schwarz = smoother == WEFT_CHOICE_SCHWARZ ||
