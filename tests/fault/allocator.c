@@ -4,6 +4,7 @@
 #include "device/device.h"
 
 #include <errno.h>
+#include <execinfo.h>
 #include <iconv.h>
 #include <stdatomic.h>
 #include <stdio.h>
@@ -20,12 +21,25 @@ bool shortage_has_struck(void) { return current.first >= 0 && allocations > curr
 
 long count_held(void) { return held; }
 
-static bool is_refused(bool on_device) {
-  if (current.first < 0 || (current.on_device_only && !on_device)) return false;
+static uint64_t hash_callers(void) {
+  void *callers[10];
+  uint64_t hash = 0;
+  for (int i = backtrace(callers, sizeof callers / sizeof *callers); i-- > 0;)
+    hash = (hash + (uintptr_t)callers[i]) * UINT64_C(0x9e3779b97f4a7c15);
+  return hash | 1;
+}
+
+static bool strikes(void) {
+  if (current.first < 0) return false;
   const long number = allocations++;
+  if (current.paths && number < current.first) current.paths[number] = hash_callers();
   if (number < current.first || (number > current.first && !current.lasts)) return false;
   errno = ENOMEM;
   return true;
+}
+
+static bool is_refused(bool on_device) {
+  return !current.interrupts && (on_device || !current.on_device_only) && strikes();
 }
 
 static void *counted(void *memory) {
@@ -101,6 +115,11 @@ WRAP(weft_status, weft_device_allocate, weft_device *device, size_t bytes, void 
 WRAP(void, weft_device_free, weft_device *device, void *memory) {
   held -= memory != NULL;
   real_weft_device_free(device, memory);
+}
+
+WRAP(weft_status, weft_check_interrupt, weft_context *context) {
+  if (current.interrupts && strikes()) return WEFT_FAIL(WEFT_ERROR_INTERRUPTED, "interrupted");
+  return real_weft_check_interrupt(context);
 }
 
 // A vector that is not freed goes with its context, and would hide there.

@@ -3,11 +3,14 @@
 #define WEFT_TESTS_FAULT_ALLOCATOR_H
 
 #include <stdbool.h>
+#include <stdint.h>
 
 typedef struct {
   long first; // the allocation that fails, counted from now; -1 for none
   bool lasts; // all later ones fail too
   bool on_device_only;
+  bool interrupts; // the places where the library looks for an interrupt count as its only allocations
+  uint64_t *paths; // if not NULL, allocations before the first get a hash of their innermost callers here
 } shortage;
 
 void set_shortage(shortage wanted);

@@ -51,16 +51,16 @@ static weft_status run_on_full_disk(const task *t) {
 }
 
 static void test_full_disk(void) {
-  tap_succeeds(run_on_full_disk(&(task){"", use_multigrid}), "a full disk: a solve takes the fallback");
-  tap_fails(run_on_full_disk(&(task){"", use_own_kernel}), WEFT_ERROR_COMPILE, "cannot write in",
+  tap_succeeds(run_on_full_disk(&(task){.run = use_multigrid}), "a full disk: a solve takes the fallback");
+  tap_fails(run_on_full_disk(&(task){.run = use_own_kernel}), WEFT_ERROR_COMPILE, "cannot write in",
             "a full disk: a user's kernel is refused");
-  tap_fails(run_on_full_disk(&(task){"", use_mfem}), WEFT_ERROR_FILE, "cannot write the file",
-            "a full disk: output is refused, and leaves no file");
+  tap_fails(run_on_full_disk(&(task){.run = use_mesh_file, .input = "plane-order5.mesh"}), WEFT_ERROR_FILE,
+            "cannot write the file", "a full disk: output is refused, and leaves no file");
 }
 
 // Compiles the kernels of two tasks, which keeps the test short.
 static weft_status run_mostly_uncompiled(const task *t, int number) {
-  const bool compiles = t->run == use_own_kernel || t->run == use_gmsh_22;
+  const bool compiles = t->run == use_own_kernel || (t->input && strcmp(t->input, "plane-v22-binary.msh") == 0);
   return run_task_on(t, "cpu", (const char *[]){"jit", compiles ? "require" : "off", "threads", "2", NULL}, number);
 }
 

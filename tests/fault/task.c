@@ -1,18 +1,85 @@
 #include "tests/fault/task.h"
 
-#include <math.h>
+#include "mesh/formats/read.h"
 
-const task tasks[TASKS] = {{"the core's objects", use_core_objects},
-                           {"one-call operators", use_forms},
-                           {"a user's kernel", use_own_kernel},
-                           {"from Gmsh 2.2 to VTU", use_gmsh_22},
-                           {"from Gmsh 4.1 to VTU", use_gmsh_41},
-                           {"from MFEM to VTU", use_mfem},
-                           {"vector spaces", use_vector_spaces},
-                           {"a multigrid solve", use_multigrid},
-                           {"elasticity", use_elasticity},
-                           {"a problem", use_problem},
-                           {"faces", use_faces}};
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#define PLANE(type, nx, ny) "MFEM INLINE mesh v1.0\ntype = " #type "\nnx = " #nx "\nny = " #ny "\nsx = 1\nsy = 1\n"
+#define SOLID(type, nx) PLANE(type, nx, 1) "nz = 1\nsz = 1\n"
+
+const task tasks[TASKS] = {
+    {"the core's objects", use_core_objects, NULL, false},
+    {"one-call operators", use_forms, NULL, false},
+    {"a user's kernel", use_own_kernel, NULL, false},
+    {"a user's fields", use_own_fields, NULL, false},
+    {"from Gmsh 2.2 to VTU", use_mesh_file, "plane-v22-binary.msh", false},
+    {"from Gmsh 4.1 to VTU", use_mesh_file, "solid-order2-incomplete.msh", false},
+    {"from MFEM to VTU", use_mesh_file, "plane-order5.mesh", false},
+    {"from periodic Gmsh to VTU", use_mesh_file, "periodic-sector.msh", true},
+    {"from periodic MFEM to VTU", use_mesh_file, "periodic-strip.mesh", true},
+    {"from legacy VTK to VTU", use_mesh_file, "plane.vtk", true},
+    {"from compressed VTU to VTU", use_mesh_file, "solid-zlib.vtu", true},
+    {"vector spaces", use_vector_spaces, NULL, false},
+    {"a multigrid solve", use_multigrid, NULL, false},
+    {"elasticity", use_elasticity, NULL, false},
+    {"a problem", use_problem, NULL, false},
+    {"faces", use_faces, NULL, false},
+    {"fluxes", use_fluxes, PLANE(quad, 2, 1), true},
+    {"a known function", use_known_function, NULL, true},
+    {"a cell that meets itself", use_ring, "periodic-one.msh", true},
+    {"maps", use_maps, NULL, false},
+    {"Newton's method", use_newton, NULL, false},
+    {"a moving mesh", use_moving_mesh, PLANE(quad, 2, 1), true},
+    {"a piece of a problem", use_piece, PLANE(tri, 1, 1), true},
+    {"aggregation", use_statement, PLANE(tri, 16, 16) ";coarse=aggregation;dirichlet=x;exact=x", true},
+    {"Schwarz smoothing in single precision", use_statement,
+     PLANE(quad, 2, 1) ";order=4;smoother=schwarz;cycle-precision=single;dirichlet=x * y;exact=x * y", true},
+    {"smoothing by blocks", use_statement,
+     PLANE(tri, 2, 2) ";physics=elasticity;order=2;young=1;poisson=0.3;smoother=blocks;dirichlet=y, x;exact=y, x",
+     true},
+    {"convection on pyramids", use_statement,
+     SOLID(pyramid, 1) ";order=2;convection=1, 0, 0;rhs=1;robin=1;neumann=nx + x;exact=x", true},
+    {"an indefinite problem", use_statement, PLANE(quad, 2, 2) ";order=2;reaction=-30;rhs=-30 * x;dirichlet=x;exact=x",
+     true},
+    {"a periodic problem with a mean of 0", use_statement,
+     "periodic-strip.mesh;order=2;coarse=iterative;neumann=ny;exact=y - 0.5", true},
+    {"Maxwell's equations", use_statement,
+     PLANE(quad, 2, 1) ";physics=maxwell;order=2;refine=1;reaction=1;rhs=-y, x;dirichlet=-y, x;exact=-y, x", true},
+    {"Maxwell's equations in auxiliary spaces", use_statement,
+     SOLID(tet, 2) ";physics=maxwell;coarse=aggregation;reaction=1;rhs=1, 2, 3;exact=1, 2, 3", true},
+    {"grad-div in auxiliary spaces", use_statement,
+     SOLID(hex, 2) ";physics=grad-div;order=2;coarse=aggregation;reaction=1;rhs=1, 2, 3;exact=1, 2, 3", true}};
+
+bool tasks_persist;
+long repeated_calls;
+
+bool is_repeated(weft_status status) {
+  if (!tasks_persist || (status != WEFT_ERROR_MEMORY && status != WEFT_ERROR_INTERRUPTED)) return false;
+  repeated_calls++;
+  return true;
+}
+
+weft_status read_sample(const char *name, weft_mesh **mesh) {
+  if (strncmp(name, "MFEM", 4) == 0) return weft_mesh_parse(name, strlen(name), 0, mesh);
+  const char *const top = getenv("top_srcdir");
+  weft_path input;
+  weft_path_format(&input, "%s/tests/mesh/data/%s", top ? top : ".", name);
+  return weft_mesh_read(input.text, mesh);
+}
+
+weft_path output_path(const job *j) {
+  weft_path output;
+  weft_path_format(&output, "%s %d.vtu", scratch("u").text, j->number);
+  return output;
+}
+
+weft_status expect_output(job *j, weft_status status) {
+  expect(j, unlink(output_path(j).text) == 0, status == WEFT_OK);
+  return status;
+}
 
 void prepare_tasks(void) {
   write_scratch("step.h", "#define STEP 0.5\n", 0600);
@@ -34,7 +101,7 @@ double sum_of(const double *values, int64_t count) {
 }
 
 weft_status run_task(const task *t, weft_context *context, int number) {
-  job j = {.context = context, .number = number};
+  job j = {.context = context, .input = t->input, .number = number};
   const weft_status status = t->run(&j);
   for (int h = 0; h < j.holding; h++) weft_release(j.held[h]);
   if (j.wrong == 0 && (status != WEFT_OK || j.right > 0)) return status;

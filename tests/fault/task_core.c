@@ -1,6 +1,7 @@
 // Tasks for weft.h, on the unit square cut into two bilinear cells.
 #include "tests/fault/task.h"
 
+#include <math.h>
 #include <weft/forall.h>
 
 enum { CELLS = 2, CORNERS = 4, NODES = 6, POINTS = CELLS * 4 };
@@ -16,7 +17,7 @@ static weft_status expect_product(job *j, weft_operator *op, int flags, const do
   int64_t rows = 0, columns = 0;
   double y[2 * NODES] = {0}, product = 0;
   WEFT_TRY(weft_operator_get_sizes(op, &rows, &columns));
-  WEFT_TRY(weft_operator_apply(op, flags, weft_host_span(u, columns), weft_host_span(y, rows)));
+  PERSIST(weft_operator_apply(op, flags, weft_host_span(u, columns), weft_host_span(y, rows)));
   for (int i = 0; i < rows; i++) product += v[i] * y[i];
   expect(j, product, expected);
   return WEFT_OK;
@@ -52,11 +53,11 @@ static weft_status use_entries(job *j, weft_operator *mass) {
   enum { ENTRIES = CELLS * CORNERS * CORNERS };
   double values[ENTRIES] = {0};
   int64_t rows[ENTRIES] = {0}, columns[ENTRIES] = {0};
-  WEFT_TRY(weft_operator_diagonal(mass, weft_host_span(values, NODES)));
+  PERSIST(weft_operator_diagonal(mass, weft_host_span(values, NODES)));
   expect(j, sum_of(values, NODES), 4.0 / 9);
   WEFT_TRY(weft_operator_coo_pattern(mass, (weft_span){rows, ENTRIES, WEFT_INT64, WEFT_MEMORY_HOST},
                                      (weft_span){columns, ENTRIES, WEFT_INT64, WEFT_MEMORY_HOST}));
-  WEFT_TRY(weft_operator_coo_values(mass, weft_host_span(values, ENTRIES)));
+  PERSIST(weft_operator_coo_values(mass, weft_host_span(values, ENTRIES)));
   for (int i = 0; i < ENTRIES; i++) values[i] *= x_and_y[rows[i]] * x_and_y[columns[i]];
   expect(j, sum_of(values, ENTRIES), 1.0 / 3);
   return WEFT_OK;
@@ -100,7 +101,7 @@ weft_status use_forms(job *j) {
   MAKE(j, cells, weft_geometry_create(vector, basis, weft_host_span(x_and_y, COUNT(x_and_y)), &cells));
   MAKE(j, op, weft_operator_create_mass(cells, scalar, basis, &varying, &op));
   WEFT_TRY(weft_geometry_update(cells, weft_host_span(x_and_y, COUNT(x_and_y))));
-  WEFT_TRY(weft_operator_update(op, &varying));
+  PERSIST(weft_operator_update(op, &varying));
   WEFT_TRY(expect_product(j, op, 0, ones, x_and_y, 0.5));
   MAKE(j, op, weft_operator_create_diffusion(cells, scalar, basis, NULL, &op));
   WEFT_TRY(expect_product(j, op, 0, x_and_y, x_and_y, 1));
@@ -114,6 +115,66 @@ weft_status use_forms(job *j) {
   weft_point_data *factors = NULL;
   WEFT_TRY(weft_operator_get_factors(op, &factors));
   return expect_product(j, op, 0, ones, x_and_y, 1);
+}
+
+// clang-format off
+WEFT_WITH_SOURCE(weigh_source,
+static int weigh(void *parameters, int n, const double *const *in, double *const *out) {
+  (void)parameters;
+  for (int q = 0; q < 2 * n; q++) out[0][q] = in[0][q] * in[1][q % n];
+  return 0;
+})
+// clang-format on
+
+static void count_update(void *count) { ++*(int *)count; }
+
+static weft_status use_single_mass(job *j, weft_geometry *cells, weft_restriction *scalar, weft_basis *basis) {
+  float x[NODES] = {1, 1, 1, 1, 1, 1}, y[NODES] = {0};
+  weft_operator *mass = NULL;
+  weft_point_data *data = NULL;
+  int updates = 0;
+  MAKE(j, data, weft_point_data_create_single(basis, CELLS, 1, &data));
+  PERSIST(weft_point_data_import(data, WEFT_BY_ELEMENT, weft_host_span(ones, POINTS)));
+  PERSIST(weft_geometry_set_option(cells, "precision", "single"));
+  MAKE(j, mass, weft_operator_create_form(cells, "mass", scalar, basis, scalar, basis, NULL, &mass));
+  PERSIST(weft_operator_watch(mass, count_update, &updates));
+  const weft_status status = weft_operator_update(mass, NULL);
+  TAP_MUST(weft_operator_unwatch(mass, count_update, &updates));
+  WEFT_TRY(status);
+  expect(j, updates, 1);
+  PERSIST(weft_operator_apply(mass, 0, (weft_span){x, NODES, WEFT_FLOAT32, WEFT_MEMORY_HOST},
+                              (weft_span){y, NODES, WEFT_FLOAT32, WEFT_MEMORY_HOST}));
+  expect(j, round(1e5 * y[0]), 12500);
+  return WEFT_OK;
+}
+
+// A Laplacian from physical gradients. Its restriction has matrices that double every node.
+weft_status use_own_fields(job *j) {
+  int8_t matrices[CELLS * CORNERS][3] = {{0}};
+  double y[NODES] = {0};
+  weft_restriction *scalar = NULL, *vector = NULL, *doubled = NULL;
+  weft_basis *basis = NULL;
+  weft_geometry *cells = NULL;
+  weft_function *function = NULL;
+  weft_operator *op = NULL;
+  for (int n = 0; n < CELLS * CORNERS; n++) matrices[n][1] = 2;
+  MAKE(j, scalar, weft_restriction_create(j->context, CELLS, CORNERS, 1, NODES, NODES, offsets, &scalar));
+  MAKE(j, vector, weft_restriction_create(j->context, CELLS, CORNERS, 2, NODES, COUNT(ones), offsets, &vector));
+  MAKE(j, doubled, weft_restriction_create_oriented(scalar, 3, *matrices, &doubled));
+  MAKE(j, basis, weft_basis_create_lagrange(j->context, WEFT_QUADRILATERAL, 1, WEFT_LOBATTO, WEFT_GAUSS, 2, &basis));
+  MAKE(j, cells, weft_geometry_create(vector, basis, weft_host_span(x_and_y, COUNT(x_and_y)), &cells));
+  MAKE(j, function, weft_function_create_sized(j->context, "weigh", weigh_source, weigh, 2, 2, &function));
+  PERSIST(weft_function_set_widths(function, 2, (int[]){2, 1}, 1, (int[]){2}));
+  MAKE(j, op, weft_operator_create(function, &op));
+  PERSIST(weft_operator_add_input_physical(op, "du", doubled, basis, WEFT_GRADIENT, cells));
+  PERSIST(weft_operator_add_input_geometry(op, "dx", cells, WEFT_MEASURE));
+  PERSIST(weft_operator_add_output_physical(op, "dv", doubled, basis, WEFT_GRADIENT, cells));
+  WEFT_TRY(expect_product(j, op, WEFT_TRANSPOSE, x_and_y, x_and_y, 4));
+  PERSIST(weft_operator_apply_range(op, 0, 1, 1, weft_host_span(x_and_y, NODES), weft_host_span(y, NODES)));
+  expect(j, y[0] + y[2], 2);
+  PERSIST(weft_operator_diagonal(op, weft_host_span(y, NODES)));
+  expect(j, y[0], 10.0 / 3);
+  return use_single_mass(j, cells, scalar, basis);
 }
 
 weft_status use_own_kernel(job *j) {
