@@ -1,6 +1,7 @@
 # Built only on request, in a tree configured for libFuzzer as .ci/fuzz does.
-EXTRA_PROGRAMS += tests/fuzz/formula tests/fuzz/gmsh tests/fuzz/mfem tests/fuzz/vtk
-CLEANFILES += tests/fuzz/formula tests/fuzz/gmsh tests/fuzz/mfem tests/fuzz/vtk
+fuzz_targets = tests/fuzz/formula tests/fuzz/gmsh tests/fuzz/mfem tests/fuzz/problem tests/fuzz/vtk
+EXTRA_PROGRAMS += $(fuzz_targets)
+CLEANFILES += $(fuzz_targets)
 EXTRA_DIST += tests/fuzz/guides.txt tests/fuzz/seeds
 
 fuzz_ldadd = $(libweft_la_OBJECTS) $(WEFT_SYSTEM_LIBS)
@@ -16,6 +17,9 @@ tests_fuzz_gmsh_LDFLAGS = $(fuzz_ldflags)
 tests_fuzz_mfem_SOURCES = tests/fuzz/mfem.c $(fuzz_mesh)
 tests_fuzz_mfem_LDADD = $(fuzz_ldadd)
 tests_fuzz_mfem_LDFLAGS = $(fuzz_ldflags)
+tests_fuzz_problem_SOURCES = tests/fuzz/problem.c tests/fuzz/fuzz.h tests/fuzz/words.c
+tests_fuzz_problem_LDADD = $(fuzz_ldadd)
+tests_fuzz_problem_LDFLAGS = $(fuzz_ldflags)
 tests_fuzz_vtk_SOURCES = tests/fuzz/vtk.c $(fuzz_mesh)
 tests_fuzz_vtk_LDADD = $(fuzz_ldadd)
 tests_fuzz_vtk_LDFLAGS = $(fuzz_ldflags)

@@ -32,4 +32,21 @@ static inline bool is_plain(const char *message) {
   return *message != '\0';
 }
 
+// A refusal must be for the input, and in plain words.
+static inline bool succeeds(weft_status status) {
+  EXPECT(status == WEFT_OK || (status != WEFT_ERROR_MEMORY && status != WEFT_ERROR_DEVICE &&
+                               status != WEFT_ERROR_COMPILE && is_plain(weft_last_error())));
+  return status == WEFT_OK;
+}
+
+static inline weft_context *fallback_context(void) {
+  static weft_context *made;
+  if (!made) {
+    EXPECT(weft_context_create("cpu", &made) == WEFT_OK);
+    EXPECT(weft_context_set_option(made, "jit", "off") == WEFT_OK);
+    EXPECT(weft_context_set_option(made, "threads", "1") == WEFT_OK);
+  }
+  return made;
+}
+
 #endif

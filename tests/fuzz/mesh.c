@@ -1,23 +1,14 @@
-// Whatever a reader accepts must serve for regions, spaces, refinement and output.
+// Whatever a reader accepts must serve for regions, spaces, faces, refinement and output.
 #include "tests/fuzz/mesh.h"
 
 #include "mesh/formats/read.h"
 
 #include <inttypes.h>
 #include <math.h>
+#include <weft/faces.h>
 
 // Larger meshes are only read, or the fuzzer would spend its time on arithmetic.
 enum { MOST_NODES_USED = 1500, MOST_NODES_REFINED = 300, MOST_GROUPS_USED = 8 };
-
-static weft_context *context(void) {
-  static weft_context *made;
-  if (!made) {
-    EXPECT(weft_context_create("cpu", &made) == WEFT_OK);
-    EXPECT(weft_context_set_option(made, "jit", "off") == WEFT_OK);
-    EXPECT(weft_context_set_option(made, "threads", "1") == WEFT_OK);
-  }
-  return made;
-}
 
 static void use_nodes(const weft_space *space, const weft_region *region) {
   int64_t count = 0;
@@ -49,7 +40,7 @@ static void use_region(weft_mesh *mesh, weft_space *space, weft_region_kind kind
 
 static void use_mesh(weft_mesh *mesh, int order) {
   weft_space *space = NULL;
-  EXPECT(weft_space_create(context(), mesh, WEFT_H1, order, 1, &space) == WEFT_OK);
+  EXPECT(weft_space_create(fallback_context(), mesh, WEFT_H1, order, 1, &space) == WEFT_OK);
   use_region(mesh, space, WEFT_CELLS, NULL);
   use_region(mesh, space, WEFT_BOUNDARY, NULL);
   use_region(mesh, space, WEFT_BOUNDARY, "a name that the error follows with all others");
@@ -72,14 +63,56 @@ static void use_refined(weft_mesh *mesh) {
   EXPECT(fine->seams.count == mesh->seams.count << (mesh->dimension - 1));
   EXPECT(fine->boundary.count == mesh->boundary.count << (mesh->dimension - 1));
   use_mesh(fine, 1);
-  EXPECT(weft_space_create(context(), mesh, WEFT_H1, 1, 1, &from) == WEFT_OK);
-  EXPECT(weft_space_create(context(), fine, WEFT_H1, 1, 1, &to) == WEFT_OK);
+  EXPECT(weft_space_create(fallback_context(), mesh, WEFT_H1, 1, 1, &from) == WEFT_OK);
+  EXPECT(weft_space_create(fallback_context(), fine, WEFT_H1, 1, 1, &to) == WEFT_OK);
   EXPECT(weft_space_create_transfer(from, to, &transfer) == WEFT_OK);
   void *const handles[] = {transfer, to, from, fine};
   for (size_t h = 0; h < sizeof handles / sizeof *handles; h++) weft_release(handles[h]);
 }
 
-static void try_accepted(weft_mesh *mesh, size_t size) {
+static void use_bodies(weft_mesh *mesh) {
+  int64_t count = 0, touching[2];
+  weft_mesh *flat = NULL;
+  EXPECT(weft_mesh_get_bodies(mesh, &count, NULL) == WEFT_OK && count >= 1 && count <= mesh->cells);
+  EXPECT(weft_mesh_find_contact(mesh, touching, NULL) == WEFT_OK && touching[0] <= touching[1] && touching[1] < count);
+  if (succeeds(weft_mesh_flatten(mesh, &flat))) EXPECT(flat->cells == mesh->cells); // a folded sheet is refused
+  weft_release(flat);
+}
+
+// Both lists of faces agree, and a constant has its value at a corner.
+static void use_faces(weft_mesh *mesh) {
+  int64_t listed = 0, count = 0, nodes = 0;
+  weft_space *space = NULL;
+  weft_faces *faces = NULL;
+  if (!succeeds(weft_mesh_get_faces(mesh, &listed, NULL))) return;
+  EXPECT(weft_space_create(fallback_context(), mesh, WEFT_L2, 0, 1, &space) == WEFT_OK);
+  if (succeeds(weft_faces_create(space, NULL, (weft_rules){1, 1, 1}, &faces)))
+    EXPECT(weft_faces_get_sizes(faces, NULL, &count) == WEFT_OK && count == listed);
+  double ones[MOST_NODES_REFINED], value = 0;
+  int holders = 0;
+  EXPECT(weft_space_get_sizes(space, NULL, NULL, &nodes) == WEFT_OK && nodes <= MOST_NODES_REFINED);
+  for (int64_t i = 0; i < nodes; i++) ones[i] = 1;
+  EXPECT(weft_space_evaluate(space, weft_host_span(ones, nodes), 1, mesh->blocks[weft_next_shape(mesh, 0)].coordinates,
+                             &value, NULL, &holders) == WEFT_OK);
+  EXPECT(holders == 0 || fabs(value - 1) < 1e-12);
+  weft_release(faces);
+  weft_release(space);
+}
+
+static void use_vector_elements(weft_mesh *mesh, int order) {
+  weft_space *curl = NULL, *div = NULL;
+  weft_operator *derivative = NULL;
+  if (succeeds(weft_space_create(fallback_context(), mesh, WEFT_HCURL, order, 1, &curl)) &&
+      succeeds(weft_space_create(fallback_context(), mesh, WEFT_HDIV, order, 1, &div))) {
+    use_region(mesh, curl, WEFT_CELLS, NULL);
+    use_region(mesh, div, WEFT_BOUNDARY, NULL);
+    if (mesh->dimension == 3) EXPECT(weft_space_create_derivative(curl, div, &derivative) == WEFT_OK);
+  }
+  void *const handles[] = {derivative, div, curl};
+  for (size_t h = 0; h < sizeof handles / sizeof *handles; h++) weft_release(handles[h]);
+}
+
+void try_accepted(weft_mesh *mesh, size_t size) {
   int64_t nodes = 0;
   WEFT_EACH_SHAPE(shape, mesh) { nodes += (int64_t)mesh->blocks[shape].count * mesh->blocks[shape].nodes; }
   if (nodes > MOST_NODES_USED) return;
@@ -87,7 +120,11 @@ static void try_accepted(weft_mesh *mesh, size_t size) {
   EXPECT(weft_mesh_get_worst_jacobian(mesh, &ratio, NULL) == WEFT_OK && ratio >= -1 && ratio <= 1);
   use_mesh(mesh, 1 + (int)(size % 4));
   EXPECT(weft_mesh_write_vtu(mesh, "/dev/null", 0, NULL) == WEFT_OK);
-  if (nodes <= MOST_NODES_REFINED) use_refined(mesh);
+  use_bodies(mesh);
+  if (nodes > MOST_NODES_REFINED) return;
+  use_refined(mesh);
+  use_faces(mesh);
+  use_vector_elements(mesh, 1 + (int)(size / 4 % 2));
 }
 
 void try_mesh(const uint8_t *data, size_t size) {

@@ -8,10 +8,12 @@ typedef struct {
   size_t start, length;
 } word;
 
+static bool is_in_word(uint8_t byte) { return byte > ' ' && !strchr("=@\"", byte); }
+
 static word pick_word(const uint8_t *data, size_t size, unsigned *seed) {
   word found = {(size_t)rand_r(seed) % size, 0};
-  while (found.start > 0 && data[found.start - 1] > ' ') found.start--;
-  while (found.start + found.length < size && data[found.start + found.length] > ' ') found.length++;
+  while (found.start > 0 && is_in_word(data[found.start - 1])) found.start--;
+  while (found.start + found.length < size && is_in_word(data[found.start + found.length])) found.length++;
   return found;
 }
 
