@@ -203,16 +203,21 @@ ref_basis ref_basis_create(weft_shape shape, int order, int points, int traits) 
 }
 
 static double tensor_basis_at(const ref_basis *basis, int point, double (*jets)[4]) {
+  static const double one = 1, zero = 0;
+  const double *values[3] = {&one, &one, &one}, *slopes[3] = {&zero, &zero, &zero};
   double weight = 1;
-  for (int i = 0; i < basis->nodes; i++)
-    for (int k = 0; k < 4; k++) jets[i][k] = k <= basis->dimension;
   for (int d = 0; d < basis->dimension; d++, point /= basis->points_1d) {
     const int q = point % basis->points_1d;
     weight *= basis->weights[q];
-    for (int i = 0; i < basis->nodes; i++) {
-      const int entry = q * (basis->order + 1) + basis->lattice[i][d];
-      for (int k = 0; k < 4; k++) jets[i][k] *= k == 1 + d ? basis->gradients[entry] : basis->values[entry];
-    }
+    values[d] = basis->values + q * (basis->order + 1), slopes[d] = basis->gradients + q * (basis->order + 1);
+  }
+  for (int n = 0; n < basis->nodes; n++) {
+    const int i = basis->lattice[n][0], j = basis->lattice[n][1], k = basis->lattice[n][2];
+    const double x = values[0][i], y = values[1][j], z = values[2][k];
+    jets[n][0] = x * y * z;
+    jets[n][1] = slopes[0][i] * y * z;
+    jets[n][2] = x * slopes[1][j] * z;
+    jets[n][3] = x * y * slopes[2][k];
   }
   return weight;
 }
