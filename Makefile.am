@@ -10,7 +10,7 @@ AM_CFLAGS = $(BASE_CFLAGS) $(OPENMP_CFLAGS)
 LDADD = tests/libtap.la libweft.la $(WEFT_SYSTEM_LIBS)
 AM_LDFLAGS = -no-install
 # The _LDADD of a test that calls functions which the library does not export.
-internal_ldadd = tests/libtap.la $(libweft_la_OBJECTS) $(WEFT_SYSTEM_LIBS)
+internal_ldadd = tests/libtap.la tests/libinternal.la $(WEFT_SYSTEM_LIBS)
 
 # For tests and examples that nvcc compiles: for the GPU at hand, if there is one.
 nvcc_headers = include/weft.h include/weft/forall.h include/weft/function.h $(weftdetail_HEADERS)
@@ -37,9 +37,14 @@ check_PROGRAMS =
 check_LTLIBRARIES = tests/libtap.la
 tests_libtap_la_SOURCES = tests/tap.c tests/tap.h tests/tap_context.c
 tests_libtap_la_LDFLAGS =
+# Libtool takes seconds to read the library's objects, so it does that once for all tests.
+EXTRA_LTLIBRARIES = tests/libinternal.la
+tests_libinternal_la_SOURCES =
+tests_libinternal_la_LIBADD = $(libweft_la_OBJECTS)
+tests_libinternal_la_LDFLAGS =
 TESTS =
 BUILT_SOURCES =
-CLEANFILES =
+CLEANFILES = tests/libinternal.la
 EXTRA_DIST = CHANGELOG.md LICENSE bootstrap docs tests/tap.sh $(kernel_sources)
 
 include include/Makefile.inc
@@ -94,6 +99,6 @@ check-full:
 	WEFT_TEST_FULL=1 $(MAKE) $(AM_MAKEFLAGS) check
 
 clean-local:
-	rm -rf tests/cache python/site
+	rm -rf tests/cache python/site python/venv
 
 .PHONY: check-full

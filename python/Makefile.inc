@@ -19,7 +19,8 @@ python_sources = \
   python/weft/solver.py \
   python/weft/space.py \
   python/weft/torch.py
-EXTRA_DIST += $(python_sources) pyproject.toml python/build_hook.py python/declare.py python/tests
+EXTRA_DIST += $(python_sources) pyproject.toml python/build_hook.py python/declare.py
+EXTRA_DIST += python/tests/python.test $(srcdir)/python/tests/*.py
 
 if BUILD_SHARED
 TESTS += python/tests/python.test
@@ -27,11 +28,12 @@ endif
 
 # The package on the library of this build, for PYTHONPATH=python/site.
 python_site = python/site/weft
-python-site: libweft.la weft$(EXEEXT)
+python-site: all
 	$(AM_V_GEN)rm -rf $(python_site) && $(MKDIR_P) $(python_site)/_prefix && \
 	  for file in $(python_sources); do $(LN_S) '$(abs_top_srcdir)'/$$file $(python_site)/ || exit; done && \
 	  $(LN_S) '$(built_binaries)' $(python_site)/_prefix/lib && \
 	  $(LN_S) '$(abs_top_builddir)' $(python_site)/_prefix/bin && \
+	  $(LN_S) '$(abs_top_srcdir)/include' $(python_site)/_prefix/include && \
 	  $(PYTHON) $(top_srcdir)/python/declare.py $(top_srcdir)/include $(python_site)/_declarations.py >/dev/null
 
 .PHONY: python-site

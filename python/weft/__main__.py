@@ -13,7 +13,7 @@ def main() -> None:
     for number in (signal.SIGPIPE, signal.SIGXFSZ):
         signal.signal(number, signal.SIG_DFL)
     os.sched_setaffinity(0, CORES)
-    command = PREFIX / "bin" / "weft"
+    command = str(PREFIX / "bin" / "weft")
     os.execv(command, [command, *sys.argv[1:]])
 
 

@@ -4,7 +4,7 @@ EXTRA_PROGRAMS += $(fuzz_targets)
 CLEANFILES += $(fuzz_targets)
 EXTRA_DIST += tests/fuzz/guides.txt tests/fuzz/seeds
 
-fuzz_ldadd = $(libweft_la_OBJECTS) $(WEFT_SYSTEM_LIBS)
+fuzz_ldadd = tests/libinternal.la $(WEFT_SYSTEM_LIBS)
 fuzz_ldflags = $(AM_LDFLAGS) -XCClinker -fsanitize=fuzzer
 fuzz_mesh = tests/fuzz/fuzz.h tests/fuzz/mesh.c tests/fuzz/mesh.h tests/fuzz/words.c
 
