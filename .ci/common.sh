@@ -13,6 +13,11 @@ sanitizers="-fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recov
 jobs=${WEFT_CI_JOBS:-$(nproc)}
 # libtool runs for each file of a dozen builds, and takes twice as long in bash.
 export CONFIG_SHELL=/bin/sh
+export CCACHE_DIR=$root/build-ci-objects
+python=$root/build-ci-python-env/bin/python
+# These programs predate the format and tidy checks, and never change.
+# shellcheck disable=SC2034 # the steps use it
+without_clients=':!tests/release-0.1/clients'
 
 sources() { git -C "$root" ls-files -- "$@"; }
 
@@ -44,14 +49,30 @@ need_conda() {
     echo "${*:2}" >"$1/weft-packages"
 }
 
+# need_python makes $python, with what the Python tests, examples and checks use. PyPI's PyTorch brings gigabytes of
+# CUDA, so conda-forge's for the CPU is taken where micromamba is.
+need_python() (
+  local environment=${python%/bin/python}
+  local packages=(build cffi matplotlib meshio mypy numpy pytest ruff scipy scipy-stubs torch types-cffi)
+  exec 8<"$root/.ci/run" && flock 8
+  [[ $(cat "$environment/weft-python" 2>/dev/null) != "${packages[*]}" ]] || return 0
+  if command -v micromamba >/dev/null; then
+    need_conda "$environment" python=3.11 pip matplotlib-base scipy 'pytorch=*=cpu_generic*'
+  else
+    need python3-venv
+    python3 -m venv "$environment"
+  fi && "$python" -m pip install --quiet --no-compile --root-user-action ignore "${packages[@]}" &&
+    "$python" -c 'import matplotlib, meshio, scipy, torch' && echo "${packages[*]}" >"$environment/weft-python"
+)
+
 # configure_build OPTION... configures $build afresh. Warnings are errors, unless the options set the flags. Steps
 # that leave the compiler and its flags alone share the library's objects.
 configure_build() {
-  need ccache
-  export CCACHE_DIR=$root/build-ci-objects
+  local compiler=gcc
+  [[ " $*" == *" CFLAGS="* ]] || { need ccache && compiler="ccache gcc"; }
   [[ -x configure ]] || ./bootstrap || return
   rm -rf "$build" && mkdir "$build" &&
-    (cd "$build" && ../configure --quiet CC="ccache gcc" CFLAGS="-O1 $warnings" CXXFLAGS="-O1 $warnings" "$@")
+    (cd "$build" && ../configure --quiet CC="$compiler" CFLAGS="-O1 $warnings" CXXFLAGS="-O1 $warnings" "$@")
 }
 
 # make_build ARGUMENT... runs make in $build.
