@@ -120,8 +120,7 @@ PetscErrorCode weft_mat_convert(Mat A, MatType type, MatReuse reuse, Mat *result
   if (!equal && reuse != MAT_REUSE_MATRIX) PetscCall(MatDestroy(&B));
   PetscCheck(equal, PetscObjectComm((PetscObject)A), PETSC_ERR_ARG_WRONGSTATE,
              "This Weft matrix has been scaled, shifted, zeroed or added to, or is not linear: convert it first, and "
-             "then change "
-             "both matrices");
+             "then change both matrices");
   if (reuse == MAT_INPLACE_MATRIX) PetscCall(MatHeaderReplace(A, &B));
   else *result = B;
   PetscFunctionReturn(0);

@@ -47,6 +47,15 @@ static weft_status fetch_cells(const weft_mesh *whole, const plex_sizes *sizes, 
   return WEFT_OK;
 }
 
+// Both number the cells shape by shape, but PETSc refines them only if the shapes are in the order of its types.
+static PetscInt point_of(const cell_arrays blocks[SHAPES], int64_t cell) {
+  int shape = 0;
+  while (shape + 1 < SHAPES && cell >= blocks[shape].count) cell -= blocks[shape++].count;
+  for (int other = 0; other < SHAPES; other++)
+    if (cell_kinds[other].type < cell_kinds[shape].type) cell += blocks[other].count;
+  return (PetscInt)cell;
+}
+
 static weft_status set_cells(plex_mesh *mesh, const cell_arrays blocks[SHAPES], PetscInt vertices) {
   DM dm = mesh->dm;
   TRY_PETSC(DMPlexSetChart(dm, 0, mesh->cells + vertices));
@@ -54,8 +63,8 @@ static weft_status set_cells(plex_mesh *mesh, const cell_arrays blocks[SHAPES], 
   TRY_PETSC(DMCreateLabel(dm, "celltype"));
   for (PetscInt shape = 0, cell = 0; shape < SHAPES; shape++)
     for (int64_t e = 0; e < blocks[shape].count; e++, cell++) {
-      TRY_PETSC(DMPlexSetConeSize(dm, cell, cell_kinds[shape].corners));
-      TRY_PETSC(DMPlexSetCellType(dm, cell, cell_kinds[shape].type));
+      TRY_PETSC(DMPlexSetConeSize(dm, point_of(blocks, cell), cell_kinds[shape].corners));
+      TRY_PETSC(DMPlexSetCellType(dm, point_of(blocks, cell), cell_kinds[shape].type));
     }
   for (PetscInt v = 0; v < vertices; v++) TRY_PETSC(DMPlexSetCellType(dm, mesh->cells + v, DM_POLYTOPE_POINT));
   TRY_PETSC(DMSetUp(dm));
@@ -64,11 +73,12 @@ static weft_status set_cells(plex_mesh *mesh, const cell_arrays blocks[SHAPES], 
     const cell_kind *kind = &cell_kinds[shape];
     const int64_t values = mesh->sizes.nodes[shape] * mesh->sizes.space_dimension;
     for (int64_t e = 0; e < blocks[shape].count; e++, cell++) {
+      const PetscInt point = point_of(blocks, cell);
       PetscInt cone[MAX_CORNERS];
       for (int v = 0; v < kind->corners; v++)
         cone[v] = mesh->cells + (PetscInt)blocks[shape].vertices[e * kind->corners + kind->corner[v]];
-      TRY_PETSC(DMPlexSetCone(dm, cell, cone));
-      memcpy(mesh->coordinates + (int64_t)cell * mesh->sizes.stride, blocks[shape].coordinates + e * values,
+      TRY_PETSC(DMPlexSetCone(dm, point, cone));
+      memcpy(mesh->coordinates + (int64_t)point * mesh->sizes.stride, blocks[shape].coordinates + e * values,
              (size_t)values * sizeof(double));
     }
   }
@@ -99,7 +109,8 @@ static weft_status add_blank_coordinates(DM dm, int dimension) {
   return WEFT_OK;
 }
 
-static weft_status label_group(const weft_mesh *whole, const plex_mesh *mesh, int index, weft_cell_part **parts) {
+static weft_status label_group(const weft_mesh *whole, const cell_arrays blocks[SHAPES], const plex_mesh *mesh,
+                               int index, weft_cell_part **parts) {
   const int group = index < mesh->sizes.groups ? index : -1;
   DMLabel label = NULL;
   int64_t count = 0;
@@ -109,7 +120,7 @@ static weft_status label_group(const weft_mesh *whole, const plex_mesh *mesh, in
   TRY(weft_mesh_get_parts(whole, group, NULL, *parts));
   for (const weft_cell_part *part = *parts; part < *parts + count; part++) {
     closure cell;
-    TRY(find_closure(mesh->dm, (PetscInt)part->cell, &cell));
+    TRY(find_closure(mesh->dm, point_of(blocks, part->cell), &cell));
     for (int i = 0; i < cell.count; i++)
       if (cell.corners[i] == part->corners) TRY_PETSC(DMLabelSetValue(label, cell.point[i], index));
   }
@@ -151,7 +162,7 @@ weft_status plex_create(const weft_mesh *whole, plex_mesh *mesh) {
   }
   for (int g = 0; whole && g <= sizes->groups && !status; g++) {
     weft_cell_part *parts = NULL;
-    status = label_group(whole, mesh, g, &parts);
+    status = label_group(whole, blocks, mesh, g, &parts);
     free(parts);
   }
   return status ? status : checkpoint();
