@@ -36,7 +36,7 @@ def compile_loop() -> Any:
 def compare(context: weft.Context, refinements: int, order: int, count: int) -> None:
     corners = [(0, 0, 0), (1, 0, 0), (1, 1, 0), (0, 1, 0), (0, 0, 1), (1, 0, 1), (1.1, 1.2, 1.3), (0, 1, 1)]
     mesh = weft.Mesh(corners, {"hexahedron": [range(8)]}).refine(refinements)
-    A = weft.Domain(weft.Space(mesh, order, context=context)).diffusion()
+    A = weft.Domain(weft.Space(mesh, order, device=context)).diffusion()
     on_gpu = context.device != "cpu"
     x, y = import_module("cupy" if on_gpu else "numpy").ones((2, A.shape[0]))
     addresses = [int(ffi.cast("uintptr_t", each)) for each in (lib.weft_operator_apply, A._handle)]

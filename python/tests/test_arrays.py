@@ -69,7 +69,7 @@ def test_other_wrong_arguments_are_named(space, cells):
 
 
 def test_an_operator_needs_nothing_else_kept():
-    M = 2 * weft.Domain(weft.Space(grid(2), context=weft.Context())).mass()
+    M = 2 * weft.Domain(weft.Space(grid(2), device=weft.Context())).mass()
     gc.collect()
     close((M @ np.ones(9)).sum(), 2)
 
@@ -92,7 +92,7 @@ def test_threads_take_turns(space, cells):
 def test_control_c_stops_a_solve():
     program = """if True:
         import numpy, weft
-        space = weft.Space(weft.Mesh([[0], [1]], {"line": [[0, 1]]}).refine(20), context=weft.Context(jit="off"))
+        space = weft.Space(weft.Mesh([[0], [1]], {"line": [[0, 1]]}).refine(20), device=weft.Context(jit="off"))
         cells = weft.Domain(space)
         solver = weft.Solver(cells.diffusion(), fixed=[0], max_iterations=10**9)
         solver.solve(numpy.zeros(space.size))
@@ -116,8 +116,8 @@ def test_control_c_stops_a_solve():
 
 def test_cupy_is_used_in_place_on_its_stream(gpu):
     cupy = pytest.importorskip("cupy")
-    space = weft.Space(grid(4).refine(3), 3, context=gpu)
-    M, axpy = weft.Domain(space).mass(), weft.Kernel(AXPY, context=gpu)
+    space = weft.Space(grid(4).refine(3), 3, device=gpu)
+    M, axpy = weft.Domain(space).mass(), weft.Kernel(AXPY, device=gpu)
     delay = cupy.RawKernel(
         'extern "C" __global__ void delay() { for (long long t = clock64(); clock64() - t < 200000000;); }', "delay"
     )
@@ -138,4 +138,25 @@ def test_cupy_is_used_in_place_on_its_stream(gpu):
     with pytest.raises(weft.ArgumentError, match="contiguous"):
         M @ cupy.ones(2 * space.size)[::2]
     with pytest.raises(weft.ArgumentError, match="is on cuda:0, but the context is on cpu"):
-        weft.Domain(weft.Space(grid(2), context=weft.Context("cpu"))).mass() @ cupy.ones(9)
+        weft.Domain(weft.Space(grid(2), device=weft.Context("cpu"))).mass() @ cupy.ones(9)
+
+
+def test_control_c_at_any_moment_leaves_no_trace():
+    program = """if True:
+        import random, signal, threading, numpy, weft
+        problem = weft.Problem(weft.Mesh([[0], [1]], {"line": [[0, 1]]}), rhs=2, dirichlet=0, device="cpu")
+        A, x = problem.operator, numpy.ones(2)
+        signal.signal(signal.SIGALRM, signal.default_int_handler)
+        random.seed(1)
+        for trial in range(300):
+            try:
+                signal.setitimer(signal.ITIMER_REAL, random.uniform(1e-5, 3e-4), 5)
+                while True:
+                    A @ x if trial % 2 else problem.set(rhs=2)
+            except KeyboardInterrupt:
+                signal.setitimer(signal.ITIMER_REAL, 0)
+                assert abs(problem.load.sum() - 2) < 1e-12
+        other = threading.Thread(target=lambda: print(A @ x), daemon=True)
+        other.start()
+        other.join(60)"""
+    assert subprocess.check_output([sys.executable, "-c", program], text=True, timeout=300) == "[0. 0.]\n"

@@ -34,7 +34,10 @@ def test_a_known_function_is_a_coefficient(space, cells):
     close(solver.solve(b), expected("1 + x"), 1e-9)
     A.update(k=linear.interpolate("2 - y"))
     close(solver.solve(b), expected("2 - y"), 1e-9)
+    nested = 2 * solver.preconditioner
+    before = nested @ b
     function.parameters = [1e6]
+    close(np.delete(nested @ b, space.boundary()), np.delete(before, space.boundary()) / 1e6)
     close(solver.solve(b), expected("1e6 * (2 - y)"), 1e-9)
     with pytest.raises(weft.ArgumentError, match="no known function 'c'"):
         A.update(c=k)
@@ -49,9 +52,10 @@ def test_newton_finds_the_root(space, cells):
     F, guess, fixed = cells.diffusion() + cubic, np.zeros(space.size), space.boundary()
     exact = space.interpolate("2 * x + y")
     guess[fixed] = exact[fixed]
-    solver = weft.Solver(F.jacobian(), fixed=fixed)
-    close(solver.newton(F, guess, cells.load("(2 * x + y) ^ 3"), tol=1e-11), exact, 1e-10)
-    assert 2 < solver.steps < 12
+    solver = weft.Solver((F / 2).jacobian(), fixed=fixed, tol=1e-11)
+    close(solver.newton(F / 2, cells.load("(2 * x + y) ^ 3 / 2"), guess), exact, 1e-10)
+    assert 2 < solver.newton_steps < 12
+    close((cells.mass() - 2 * cubic).jacobian(u) @ u, cells.mass() @ u - 6 * (cubic @ u))
     for use in (lambda: F.T, F.diagonal, F.to_scipy, lambda: (2 * F).apply(w, transpose=True), lambda: weft.Solver(F)):
         with pytest.raises(weft.UnsupportedError, match="nonlinear"):
             use()
@@ -103,6 +107,20 @@ def test_kernels_of_one_name_stay_apart():
         ((5, 3, x.astype(np.float32), x), TypeError),
         ((2, 3, x[::2], x), weft.ArgumentError),
         ((5, 3, x, y), weft.ArgumentError),
+        ((2**63, 3, x, x), OverflowError),
     ]:
         with pytest.raises(error):
             add(*arguments)
+
+
+def test_a_kernels_integers_are_checked():
+    with pytest.raises(TypeError, match="uint8, not float64"):
+        weft.Kernel(AXPY.replace("const double", "const uint8_t"))(1, 1, np.ones(1), np.ones(1))
+
+
+def test_zeros_hide_no_nonlinear_term(space, cells):
+    function = weft.Function(CUBIC.replace("in[1][q]", "in[1][q] * in[2][q]"))
+    A = cells.term(function, "u, e, dx, v", e=(space, np.zeros(space.size)))
+    with pytest.raises(weft.ArgumentError, match="not linear"):
+        A.update(e=np.ones(space.size))
+    assert not (A @ noise(space.size)).any()

@@ -39,7 +39,7 @@ def test_the_modes_are_those_of_a_beam():
     modes = example["modes"]
     elastic = example["K"] @ modes
     assert np.linalg.norm(elastic - example["M"] @ modes * example["squares"]) < 1e-5 * np.linalg.norm(elastic)
-    assert weft.Mesh.read("modes.vtu").cells == 20
+    assert weft.Mesh.read("modes.vtu").cell_count == 20
 
 
 def test_the_fit_finds_the_coefficient():

@@ -26,6 +26,8 @@ def test_forms_give_their_integrals(space, cells):
     close(stretch @ (solid.elasticity(lambda_=2, mu=3) @ stretch), 8)
     close(stretch @ (solid.elasticity(young=3, poisson=0.5, plane="stress") @ stretch), 4)
     close(u @ (solid.form("divergence", test=space) @ stretch), 1 / 4)
+    with pytest.warns(weft.WeftWarning, match="one value where a vector"):
+        solid.load("0 -1")
     with pytest.raises(weft.ArgumentError, match="young and poisson"):
         solid.elasticity(young=1, mu=1)
 
@@ -49,6 +51,7 @@ def test_algebra_is_that_of_the_matrices(space, cells):
         (C.T @ weft.Map.from_diagonal(d), c.T * d),
         (weft.Map.from_blocks([[C, None], [M, -C]]), np.block([[c, 0 * c], [m, -c]])),
         (C.constrained([0, 1]), free @ c @ free + np.eye(n) - free),
+        (sum([C, M, M]).constrained([0, 1], diagonal=0), free @ (c + 2 * m) @ free),
         (M + weft.Map.from_scipy(sparse.csr_array(c)), m + c),
     ]
     for A, matrix in cases:
@@ -79,8 +82,9 @@ def test_levels_and_transposes(space, cells):
     solver = weft.Solver(A, fixed=fixed, levels=levels, method="gmres", tol=1e-12)
     matrix = A.constrained(fixed).to_scipy().toarray()
     close(solver.inverse @ b, np.linalg.solve(matrix, b), 1e-9)
-    forward = solver.solve(b) is not None and solver.iterations
     close(solver.inverse.T @ b, np.linalg.solve(matrix.T, b), 1e-9)
+    solver.solve(b)
+    forward = solver.iterations
     solver.solve(b, transpose=True)
     assert 0 < solver.iterations <= forward + 3
 
@@ -113,3 +117,9 @@ def test_scipy_is_optional():
         M = weft.Domain(weft.Space(weft.Mesh([[0], [3]], {"line": [[0, 1]]}))).mass()
         print(round(((2 * M.T - M) @ numpy.ones(2)).sum(), 12), M.shape)"""
     assert subprocess.check_output([sys.executable, "-c", program], text=True) == "3.0 (2, 2)\n"
+
+
+def test_a_distance_sees_an_error_of_the_next_order():
+    space = weft.Space(grid(2, triangles=True), 2)
+    u = space.interpolate("x ^ 3")
+    close(weft.Domain(space).distance(u, "x ^ 3"), weft.Domain(space, points=7).distance(u, "x ^ 3"))

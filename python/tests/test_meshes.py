@@ -22,7 +22,7 @@ def measures(mesh):
 def test_groups_keep_their_names_and_numbers():
     expected = {(2, 1, "", 16): 0.5, (2, 2, "", 16): 0.5, (1, 3, "left", 4): 1, (1, 4, "right", 4): 1}
     assert measures(grid(4, triangles=True)) == pytest.approx(expected, rel=1e-13)
-    assert grid(2).refine(2).cells == 64
+    assert grid(2).refine(2).cell_count == 64
     close(grid(2).bounds, [[0, 0], [1, 1]])
 
 
@@ -36,7 +36,7 @@ def test_a_curved_cell_has_its_area():
 def test_meshio_gives_the_mesh_of_the_file(name):
     meshio = pytest.importorskip("meshio")
     got, expected = weft.Mesh.from_meshio(meshio.read(MESHES / name)), weft.Mesh.read(MESHES / name)
-    assert (got.cells, got.vertices, got.order) == (expected.cells, expected.vertices, expected.order)
+    assert (got.cell_count, got.vertex_count, got.order) == (expected.cell_count, expected.vertex_count, expected.order)
     assert measures(got) == pytest.approx(measures(expected), rel=1e-12) and got.groups
 
 
@@ -96,3 +96,8 @@ def test_the_curl_of_a_gradient_vanishes():
     gradient = nodes.derivative(edges) @ nodes.interpolate("x * y")
     close(gradient, edges.interpolate("y, x"))
     close(weft.Domain(edges).form("curl_curl") @ gradient, np.zeros(edges.size))
+
+
+def test_a_group_adds_no_cell():
+    with pytest.raises(weft.ArgumentError, match="not among the cells"):
+        weft.Mesh(SQUARE, {"triangle": [[0, 1, 2]]}, {"upper": {"triangle": [[0, 2, 3]]}})

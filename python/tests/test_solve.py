@@ -1,7 +1,7 @@
 """weft.solve and problems, against the command and against solutions in closed form."""
 
-import dataclasses
 import gc
+import pickle
 import shutil
 
 import numpy as np
@@ -54,7 +54,7 @@ def test_the_result_is_the_commands(name):
     assert result.path in ("fused", "fallback") and expected.pop("path")
     assert all(getattr(result, key) < 1e-8 > expected.pop(key) for key in ROUNDING)
     assert_alike({key: getattr(result, key) for key in expected}, expected)
-    absent = {field.name for field in dataclasses.fields(result) if field.repr} - expected.keys()
+    absent = result.to_dict().keys() - expected.keys()
     assert not any(getattr(result, key) for key in absent - ROUNDING - {"seconds", "path"})
     assert result.solution.shape == (result.dofs,)
 
@@ -111,6 +111,8 @@ def test_the_parts_outlive_their_problem(physics):
     [
         ({"dirichlet": {"top": 0}}, weft.ArgumentError, "left"),
         ({"dirichelt": 0}, weft.ArgumentError, "dirichelt"),
+        ({"neumann": {"left": 0, None: 1}}, weft.ArgumentError, "would add"),
+        ({"diffusion": np.ones(25)}, TypeError, "known function"),
         ({"order": 2.5}, weft.ArgumentError, "order"),
         ({"refine": 15, "order": 4}, weft.ArgumentError, "the limit is"),
         ({"rhs": np.sin}, TypeError, "a formula is"),
@@ -143,3 +145,15 @@ def test_a_warning_blames_the_caller():
     with pytest.warns(weft.WeftWarning, match="one value where a vector") as caught:
         result = weft.solve(grid(2), physics="elasticity", lambda_=1, mu=1, rhs="x", dirichlet=0)
     assert result.warnings == [str(each.message) for each in caught]
+
+
+def test_a_problem_lends_one_solver_until_it_changes():
+    problem = weft.Problem(grid(2), order=2, rhs=1, dirichlet=0)
+    first = problem.solver.solve(problem.load)
+    assert problem.solver.iterations > 0
+    problem.set(diffusion=2)
+    close(problem.solver.solve(problem.load), first / 2, 1e-7)
+    with pytest.raises(AttributeError):
+        problem.solver.tol = 1e-14
+    with pytest.raises(TypeError, match="to_dict"):
+        pickle.dumps(problem.solve())

@@ -42,13 +42,29 @@ def test_a_rectangular_map():
 
 
 def test_a_nonlinear_term_and_its_coefficient():
-    F = drift(0.5)[0] + CELLS.mass()
+    F = CELLS.mass() - drift(0.5)[0] / 3
     check(lambda x, k: weft.torch.apply(F, x, k=k), tensor(25, 1), tensor(4, 2))
 
 
 def test_a_solve_with_fixed_values_and_a_coefficient():
     solver = weft.Solver(drift(0)[0], fixed=SPACE.boundary("left"), method="gmres", tol=1e-13)
     check(lambda b, guess, k: weft.torch.solve(solver, b, guess, k=k), tensor(25, 1), tensor(25, 2), tensor(4, 3))
+
+
+def test_two_implicit_steps_of_a_nonlinear_problem():
+    F = 50 * CELLS.mass() + 2 * drift(0.5)[0]
+    solver = weft.Solver(F.jacobian(), fixed=SPACE.boundary("left"), method="gmres", tol=1e-12)
+
+    def steps(u, k):
+        for scale in (0.1, 0.2):
+            u = weft.torch.newton(solver, F, weft.torch.apply(50 * CELLS.mass(), u), guess=u, k=scale * k)
+        return u.sum()
+
+    check(steps, tensor(25, 1), tensor(4, 2))
+    y = weft.torch.solve(solver, tensor(25, 1)).sum()
+    solver.newton(F, noise(25))
+    with pytest.raises(weft.UnsupportedError, match="changed after the forward pass"):
+        y.backward()
 
 
 def test_a_solve_with_a_free_mean():
@@ -73,7 +89,7 @@ def test_each_step_of_a_loop_has_its_own_coefficient():
 def test_tensors_are_used_in_place_on_their_stream(gpu):
     if not torch.cuda.is_available():
         pytest.skip("this PyTorch has no CUDA")
-    M = weft.Domain(weft.Space(grid(4), 2, context=gpu)).mass()
+    M = weft.Domain(weft.Space(grid(4), 2, device=gpu)).mass()
     with torch.cuda.stream(torch.cuda.Stream()):
         x = torch.zeros(81, dtype=torch.float64, device="cuda")
         for _ in range(2):
@@ -86,6 +102,8 @@ def test_tensors_are_used_in_place_on_their_stream(gpu):
     assert y.device == x.device and not waited
 
 
-def test_a_tensor_with_a_gradient_is_not_taken_in_silence():
+def test_what_dlpack_cannot_tell_is_not_dropped_in_silence():
+    with pytest.raises(weft.ArgumentError, match="resolve_neg"):
+        CELLS.mass() @ torch._neg_view(tensor(25, 1).detach())
     with pytest.raises((BufferError, RuntimeError), match="detach"):
         CELLS.mass() @ tensor(25, 1)

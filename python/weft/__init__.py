@@ -5,6 +5,7 @@
 """
 
 from ._calls import decode as _decode
+from ._formulas import Formula
 from ._library import lib as _lib
 from .context import Context, default_context
 from .domain import Domain
@@ -23,8 +24,8 @@ from .errors import (
 from .faces import Faces
 from .function import Function, Kernel
 from .maps import Map
-from .mesh import Mesh
-from .operators import Jacobian, Operator
+from .mesh import Mesh, MeshGroup
+from .operators import Operator
 from .problem import Problem, solve
 from .result import Result
 from .solver import Solver
@@ -42,12 +43,13 @@ __all__ = [
     "Error",
     "Faces",
     "FileError",
+    "Formula",
     "Function",
     "FunctionError",
-    "Jacobian",
     "Kernel",
     "Map",
     "Mesh",
+    "MeshGroup",
     "Operator",
     "OutOfMemoryError",
     "Problem",

@@ -62,7 +62,7 @@ def empty_like(array: Any, length: int) -> Any:
 
 
 def copy(context: Context, array: A, role: str) -> A:
-    with Loan(context) as loan:
+    with lock, Loan(context) as loan:
         source = loan.vector(array, role)
         result: A = empty_like(array, source[1])
         call(lib.weft_copy, context._handle, source, loan.vector(result, role, writes=True))
@@ -110,7 +110,10 @@ def as_indices(values: ArrayLike, role: str) -> Integers:
 
 @final
 class Loan:
-    """Holds arrays for the length of a call, and puts the context on the stream of the first that is on a GPU."""
+    """Holds arrays for the length of a call, and puts the context on the stream of the first that is on a GPU.
+
+    Take the lock first, by `with`: only there can Ctrl-C not come between taking it and the promise to release it.
+    """
 
     __slots__ = ("_capsules", "_context", "_library", "_must_wait")
 
@@ -121,15 +124,11 @@ class Loan:
         self._must_wait = False
 
     def __enter__(self) -> "Loan":
-        lock.acquire()
         return self
 
     def __exit__(self, kind: object, error: object, trace: object) -> None:
-        try:
-            if self._must_wait:
-                self._context.synchronize()
-        finally:
-            lock.release()
+        if self._must_wait:
+            self._context.synchronize()
 
     def vector(self, array: Any, role: str, writes: bool = False) -> Span:
         """The usual cases come first, since this is most of the cost of a small call."""
@@ -175,7 +174,9 @@ class Loan:
             device_type, device = array.__dlpack_device__()
         except AttributeError:
             raise TypeError(f"{role} must be an array of NumPy or with DLPack, not {type(array).__name__}") from None
-        memory = _DLPACK_MEMORY.get(device_type)
+        memory, library = _DLPACK_MEMORY.get(device_type), _library_of(array.__class__)
+        if library is not None and library.__name__ == "torch" and array.is_neg():
+            raise ArgumentError(f"{role} is a negated view, which DLPack cannot tell: use resolve_neg()")
         if memory == _HOST:
             capsule = array.__dlpack__()
         elif memory is None or device != self._context._gpu:
@@ -185,7 +186,6 @@ class Loan:
                 "move the array, or choose the device with WEFT_DEVICE or weft.Context"
             )
         else:
-            library = _library_of(array.__class__)
             is_ordered = library is not None and library is self._library
             capsule = array.__dlpack__(stream=_ALREADY_ORDERED if is_ordered else self._order(library, device))
         self._capsules.append(capsule)  # it is never marked as used, so it keeps the array alive and frees itself

@@ -1,6 +1,7 @@
 """Calls into the library: one at a time, with statuses as exceptions, and handles that release themselves."""
 
 import logging
+import numbers
 import os
 import sys
 import threading
@@ -9,7 +10,7 @@ from collections import deque
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from types import FrameType, TracebackType
-from typing import Any, TypeVar
+from typing import Any, NoReturn, TypeVar
 
 from . import errors
 from ._library import ffi, lib
@@ -30,6 +31,8 @@ _PYTHON_NAMES = {
     "WEFT_NONLINEAR": "nonlinear=True",
     "WEFT_SYMMETRIC": "symmetric=True",
     "WEFT_ALLOW_TANGLED": "allow_tangled=True",
+    "weft_operator_linearize": "linearize",
+    " is NULL": " is None",
 }
 
 # Contexts share meshes, and each takes one thread at a time. cffi drops the GIL, so that cannot serve.
@@ -112,11 +115,12 @@ def _collect() -> None:
 def _release(handle: Any) -> None:
     """Python's collector may run in any thread, and inside any callback."""
     _garbage.append(handle)
-    if lock.acquire(blocking=False):
-        try:
-            _collect()
-        finally:
-            lock.release()
+    try:
+        if not _depth:
+            with lock:
+                _collect()
+    except KeyboardInterrupt as interrupt:  # which the collector would drop
+        _raised.append(interrupt)
 
 
 def get(kind: str, function: Callable[..., int], *arguments: Any) -> Any:
@@ -172,6 +176,17 @@ def choose(role: str, name: str, choices: Mapping[str, T]) -> T:
     return choices[name]
 
 
+def expect(role: str, value: object, kind: type) -> None:
+    if not isinstance(value, kind):
+        raise TypeError(f"{role} must be a weft.{kind.__name__}, not {type(value).__name__}")
+
+
+def as_integer(role: str, value: object) -> int:
+    if not isinstance(value, numbers.Real) or not float(value).is_integer():
+        raise TypeError(f"{role} must be a whole number, not {value!r}")
+    return int(float(value))
+
+
 def _put_off(_kind: type[BaseException], raised: BaseException, _trace: TracebackType) -> None:
     _raised.append(raised)
 
@@ -186,7 +201,19 @@ is_interrupted = callback("int (*)(void *)", lambda _: bool(_raised), 1)
 log = callback("weft_log_callback", lambda _, level, message: _logged.append((level, decode(message))))
 
 
+class Owner:
+    """An object with a handle, which cannot leave its process."""
+
+    __slots__ = ()
+
+    def __reduce_ex__(self, protocol: object) -> NoReturn:
+        name = type(self).__name__
+        raise TypeError(f"a weft.{name} cannot be pickled or copied; pass on arrays, or a result's to_dict()")
+
+
 class Changes:
     """Counts changes of values that the library cannot see."""
 
-    count = 0
+    def __init__(self, of_state: bool = False) -> None:
+        self.count = 0
+        self.of_state = of_state  # that of a Jacobian, which Newton's method moves too

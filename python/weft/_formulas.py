@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from ._arrays import Floats
-from ._calls import call, create, encode
+from ._calls import call, create, encode, get, warn
 from ._library import ffi, lib
 
 Group = str | int | None
@@ -18,6 +18,8 @@ Formula = Value | Mapping[Any, Value]
 def to_text(value: object) -> str:
     """A matrix is written row by row."""
     if isinstance(value, np.ndarray):
+        if value.size > 9:
+            raise TypeError("a formula cannot be a vector of a space; a term reads one as a known function")
         value = value.tolist()
     if isinstance(value, str):
         return value
@@ -34,12 +36,19 @@ def to_pieces(formula: Formula) -> list[tuple[Group, str]]:
     return sorted(((group, to_text(value)) for group, value in pieces), key=lambda piece: piece[0] is not None)
 
 
-def to_handle(formula: Formula | None) -> Any:
-    """A dict is 0 outside its groups, unless it has the key None."""
+def _parse(text: str) -> Any:
+    return create("formula", lib.weft_formula_create, encode(text))
+
+
+def to_handle(formula: Formula | None, width: int = 1) -> Any:
+    """A dict is 0 outside its groups, unless it has the key None. `width` is the number of components wanted."""
     if formula is None:
         return ffi.NULL
     pieces = dict(to_pieces(formula))
-    handle = create("formula", lib.weft_formula_create, encode(pieces.pop(None, "0")))
+    for text in pieces.values() if width > 1 else ():
+        if text not in ("0", "0.0") and get("int", lib.weft_formula_get_components, _parse(text)) == 1:
+            warn(f"{text!r} is one value where a vector is wanted, so all components get it")
+    handle = _parse(pieces.pop(None, "0"))
     for group, text in pieces.items():
         call(lib.weft_formula_set_group, handle, encode(group), encode(text))
     return handle

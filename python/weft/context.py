@@ -1,17 +1,16 @@
 """Devices."""
 
 import atexit
-import functools
 import os
 import weakref
 from typing import Any
 
 from . import _calls
-from ._calls import call, create, encode, get_text
+from ._calls import Owner, call, create, encode, get_text
 from ._library import ffi, find_nvrtc, lib
 
 
-class Context:
+class Context(Owner):
     """A device, "cpu", "cuda" or "cuda:N", with its kernels. None reads WEFT_DEVICE.
 
     The options are the library's, such as threads=4 or deterministic=True. `jit` starts as "lazy", so that a small
@@ -69,7 +68,16 @@ def _stop_listening() -> None:
         lib.weft_context_set_log(context._handle, ffi.NULL, ffi.NULL)
 
 
-@functools.cache
-def default_context() -> Context:
-    """The context of objects that are given none. WEFT_DEVICE chooses its device."""
-    return Context()
+Device = str | Context | None
+_shared: dict[str | None, Context] = {}
+
+
+def default_context(device: Device = None) -> Context:
+    """The context that all objects share which name a device, or with None leave it to WEFT_DEVICE."""
+    if isinstance(device, Context):
+        return device
+    with _calls.lock:
+        if device not in _shared:
+            context = Context(device)
+            _shared[device] = _shared.setdefault(context.device, context)
+        return _shared[device]

@@ -6,28 +6,27 @@ from typing import Any
 import numpy as np
 
 from ._arrays import Array, Floats, Loan, copy, host_span
-from ._calls import call, create, encode, get
+from ._calls import Owner, as_integer, call, create, encode, expect, get, lock
 from ._formulas import Formula, Group, to_handle
 from ._library import ffi, lib
 from .errors import ArgumentError
 from .function import Function
-from .operators import Operator, Term, check_linear
+from .operators import Operator, Term, term_flags
 from .space import Field, Space, check_fields, name_fields
 
 
 def choose_rules(order: int, points: int | None) -> Any:
-    return get("weft_rules", lib.weft_rules_choose, order, points or 0)
+    return get("weft_rules", lib.weft_rules_choose, order, as_integer("points", points or 0))
 
 
-def own_operator(space: Space, handle: Any, function: Function, symmetric: bool, nonlinear: bool) -> Operator:
-    check_linear(handle, symmetric, nonlinear)
+def own_operator(space: Space, handle: Any, function: Function, nonlinear: bool) -> Operator:
     made = Operator(space.context, handle, components=space.components)
     made.is_linear = not nonlinear
     made._changes = (function._changes,)
     return made
 
 
-class Domain:
+class Domain(Owner):
     """A space on a group of cells or, with `boundary`, of faces. With no group it is all of them.
 
     `points` is that of the command's --points. A coefficient is a number, a formula in x, y and z, a list of them
@@ -35,7 +34,9 @@ class Domain:
     """
 
     def __init__(self, space: Space, group: Group = None, *, boundary: bool = False, points: int | None = None) -> None:
+        expect("the space", space, Space)
         self.space = space
+        self._width = 1 if boundary and space.kind == "Hdiv" else space._width
         self._region = space.mesh._region(group, boundary)
         self._points = points
         self._handle = self._create(space, space.order)
@@ -64,7 +65,9 @@ class Domain:
 
     def convection(self, b: Formula) -> Operator:
         """(b . grad u, v)"""
-        return self._operator(lib.weft_domain_create_convection, self._handle, to_handle(b))
+        return self._operator(
+            lib.weft_domain_create_convection, self._handle, to_handle(b, self.space.mesh.space_dimension)
+        )
 
     def elasticity(
         self,
@@ -109,34 +112,43 @@ class Domain:
         Any other keyword names a known function, as in k=(space, values), whose values are copied. Unless it is
         `nonlinear`, the term is tried on noise, and refused if it is not linear, or not `symmetric` as stated.
         """
+        expect("the function", function, Function)
         check_fields(known)
         spaces = {name: space for name, (space, _) in known.items()}
 
-        def build(fields: str, unknown: str, values: Mapping[str, Array], trying: bool = False) -> Operator:
+        def build(fields: str, unknown: str, values: Mapping[str, Array]) -> Operator:
             # The function that was u takes the name of the one that is now.
             named = {name: (self.space if name == unknown else spaces[name], values[name]) for name in spaces}
             domains = self._pair(spaces.get(unknown, self.space), test or self.space)
-            with Loan(self.space.context) as loan:
+            with lock, Loan(self.space.context) as loan:
                 listed = name_fields(loan, named)
                 arguments = function._handle, encode(fields), len(listed), ffi.new("weft_named_field[]", listed)
                 handle = create("operator", lib.weft_domain_create_coupled_term, *domains, *arguments)
-            made = own_operator(self.space, handle, function, symmetric, nonlinear or not trying)
-            made._terms = (Term(made.context, handle, fields, build, dict(values)),)
+            flags = term_flags(symmetric, nonlinear or unknown != "u")
+            made = own_operator(self.space, handle, function, nonlinear or unknown != "u")
+            made._terms = (Term(made.context, handle, fields, build, dict(values), flags),)
+            made._terms[0].check()
             return made
 
         copies = {name: copy(self.space.context, values, name) for name, (_, values) in known.items()}
-        return build(fields, "u", copies, trying=True)
+        return build(fields, "u", copies)
 
     def load(self, f: Formula) -> Floats:
         """The vector of (f, v)."""
         b = np.zeros(self.space.size)
-        call(lib.weft_domain_add_load, self._handle, to_handle(f), host_span(b))
+        call(lib.weft_domain_add_load, self._handle, to_handle(f, self._width), host_span(b))
         return b
 
     def distance(self, u: Array, f: Formula = 0) -> float:
         """The L2 norm of u - f."""
-        with Loan(self.space.context) as loan:
-            return float(get("double", lib.weft_domain_distance, self._handle, loan.vector(u, "u"), to_handle(f)))
+        domain = self._handle
+        if self._points is None:  # the usual rule of a simplex nearly misses an error of the next order
+            rules = (self.space.order + 2,) * 3
+            domain = create("domain", lib.weft_domain_create, self.space._handle, self._region, rules)
+        with lock, Loan(self.space.context) as loan:
+            return float(
+                get("double", lib.weft_domain_distance, domain, loan.vector(u, "u"), to_handle(f, self._width))
+            )
 
     def measure(self) -> float:
         """The volume, area or length."""

@@ -12,13 +12,16 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ._arrays import Array, Floats, Loan, Span, as_floats, device_vector
-from ._calls import Changes, call, choose, create, encode
+from ._calls import Changes, Owner, call, choose, create, encode, lock
 from ._library import ffi, lib
-from .context import Context, default_context
+from .context import Context, Device, default_context
 from .errors import ArgumentError
 
 _ENTRY_TYPES = {"double": "float64", "weft_scalar": "float64", "float": "float32"}
-_ENTRY_TYPES |= {"int": "int32", "int32_t": "int32", "int64_t": "int64"}
+_ENTRY_TYPES |= {"int": "int32", "long": "int64", "long long": "int64", "ptrdiff_t": "int64", "short": "int16"}
+_ENTRY_TYPES |= {f"unsigned {name}": f"u{kind}" for name, kind in _ENTRY_TYPES.items() if kind.startswith("int")}
+_ENTRY_TYPES |= {"unsigned": "uint32", "size_t": "uint64", "unsigned char": "uint8", "bool": "bool"}
+_ENTRY_TYPES |= {f"{sign}int{bits}_t": f"{sign}int{bits}" for sign in ("", "u") for bits in (8, 16, 32, 64)}
 _SPAN_TYPES = {name: getattr(lib, f"WEFT_{name.upper()}") for name in ("float64", "float32", "int32", "int64")}
 
 
@@ -32,7 +35,7 @@ def _choose_name(names: Sequence[str], macro: str) -> str:
     return names[0]
 
 
-class Function:
+class Function(Owner):
     """A pointwise function, from C or C++ text that defines it with WEFT_FUNCTION. It is compiled on first use.
 
     Its `parameters` point to a copy of the given doubles. `widths` are the numbers of values that its inputs and its
@@ -46,11 +49,11 @@ class Function:
         *,
         parameters: ArrayLike | None = None,
         widths: tuple[Sequence[int], Sequence[int]] | None = None,
-        context: Context | None = None,
+        device: Device = None,
     ) -> None:
         code = _without_comments(source)
         self.name = name or _choose_name(re.findall(r"\bWEFT_FUNCTION\s*\(\s*(\w+)", code), "WEFT_FUNCTION")
-        self.context = context or default_context()
+        self.context = default_context(device)
         self._changes = Changes()
         self._parameters = as_floats([], "the parameters")
         self._handle = create(
@@ -85,19 +88,20 @@ class Function:
         self._changes.count += 1
 
 
-class Kernel:
+class Kernel(Owner):
     """A loop for CPUs and GPUs, from C text that defines it with WEFT_KERNEL. Call it with numbers and arrays.
 
-    Arrays are contiguous. Their types are checked, but not their lengths. A GPU copies those of the host in and out.
+    Arrays are contiguous. Their types are checked against C's own, but not their lengths.
+    A GPU copies those of the host in and out.
     """
 
-    def __init__(self, source: str, name: str | None = None, *, context: Context | None = None) -> None:
+    def __init__(self, source: str, name: str | None = None, *, device: Device = None) -> None:
         pattern = r"\bWEFT_KERNEL\s*\(\s*(\w+)\s*,((?:[^()]|\([^()]*\))*)\)"
         signatures = dict(re.findall(pattern, _without_comments(source)))
         self.name = name or _choose_name(list(signatures), "WEFT_KERNEL")
         if self.name not in signatures:
             raise ArgumentError(f"the source has no WEFT_KERNEL named {self.name}")
-        self.context = context or default_context()
+        self.context = default_context(device)
         self._parameters: list[str] = [" ".join(each.split()) for each in signatures[self.name].split(",")]
         # A later text would take over a name, so each gets its own.
         self._symbol = encode(f"{self.name}_{hashlib.sha256(encode(source)).hexdigest()[:8]}")
@@ -107,7 +111,7 @@ class Kernel:
     def __call__(self, *arguments: float | Array | None) -> None:
         if len(arguments) != len(self._parameters):
             raise TypeError(f"{self.name}({', '.join(self._parameters)}) was given {len(arguments)} arguments")
-        with Loan(self.context) as loan, ExitStack() as stack:
+        with lock, Loan(self.context) as loan, ExitStack() as stack:
             stage = _Stage(self.context, stack)
             values = [_convert(loan, stage, *each) for each in zip(self._parameters, arguments, strict=True)]
             call(lib.weft_launch, self.context._handle, self._symbol, len(values), ffi.new("weft_argument[]", values))
@@ -150,10 +154,11 @@ def _convert(loan: Loan, stage: _Stage, parameter: str, value: object) -> tuple[
         if memory == lib.WEFT_MEMORY_HOST and stage.is_needed:
             data = stage.add(data, math.prod(shape), kind, writes="const" not in words)
         return lib.WEFT_ARGUMENT_POINTER, {"pointer": data}
+    value = value.item() if isinstance(value, np.generic) else value
     if isinstance(value, numbers.Real) and expected in ("float64", "float32"):
         return lib.WEFT_ARGUMENT_REAL, {"real": float(value)}
     if not isinstance(value, numbers.Integral):
         raise TypeError(f"{parameter} cannot be {type(value).__name__}")
-    if expected == "int32" and not -(2**31) <= int(value) < 2**31:
+    if expected and "int" in expected and not np.iinfo(expected).min <= int(value) <= np.iinfo(expected).max:
         raise OverflowError(f"{parameter} cannot be {value}")
     return lib.WEFT_ARGUMENT_INTEGER, {"integer": int(value)}

@@ -8,39 +8,42 @@ from typing import TYPE_CHECKING, Any, cast, overload
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ._arrays import A, Array, Floats, Loan, as_floats, as_indices, empty_like, host_span, to_host
-from ._calls import Changes, call, callback, create
+from ._arrays import A, Array, Floats, Loan, as_floats, as_indices, copy, empty_like, host_span, to_host
+from ._calls import Changes, Owner, call, callback, create, lock
 from ._library import ffi, lib
-from .context import Context, default_context
+from .context import Context, Device, default_context
 from .errors import ArgumentError, UnsupportedError
 
 if TYPE_CHECKING:
     from .operators import Term
+    from .solver import Solver
 
 
 class _WithoutSciPy:
     def __init__(self, dtype: "np.dtype[np.float64]", shape: tuple[int, int]) -> None:
         self.dtype, self.shape = dtype, shape
 
-    def __add__(self, other: object) -> Any:
+    def __add__(self, other: Any) -> Any:
         return NotImplemented
 
     __mul__ = __rmul__ = __matmul__ = __add__
 
 
-try:
-    LinearOperator: Any = import_module("scipy.sparse.linalg").LinearOperator
-except ImportError:
+if TYPE_CHECKING:
     LinearOperator = _WithoutSciPy
+else:
+    try:
+        from scipy.sparse.linalg import LinearOperator
+    except ImportError:
+        LinearOperator = _WithoutSciPy
 
 
-class Map(LinearOperator):  # type: ignore[misc]
-    """A linear map on vectors of float64. `A @ x` applies it.
+class Map(Owner, LinearOperator):
+    """A map on vectors of float64, which `A @ x` applies. Domains, spaces, solvers and the `from_` methods make them.
 
     Sums, multiples, products and `A.T` are maps again, which stay on the device and follow their parts.
     """
 
-    shape: tuple[int, int]
     __array_ufunc__ = None  # so that NumPy leaves `numpy.float64(2) * A` to this class
 
     def __init__(
@@ -56,13 +59,14 @@ class Map(LinearOperator):  # type: ignore[misc]
         self._components: int = min((part._components for part in parts), default=1)
         self._changes: tuple[Changes, ...] = tuple(dict.fromkeys(each for part in parts for each in part._changes))
         self._terms: tuple[Term, ...] = tuple(each for part in parts for each in part._terms)
+        self._solvers: tuple[Solver, ...] = tuple(dict.fromkeys(each for part in parts for each in part._solvers))
         self.is_linear: bool = all(part.is_linear for part in parts)
 
     @staticmethod
-    def from_diagonal(entries: Array, *, context: Context | None = None) -> "Map":
+    def from_diagonal(entries: Array, *, device: Device = None) -> "Map":
         """The entries are copied."""
-        context = context or default_context()
-        with Loan(context) as loan:
+        context = default_context(device)
+        with lock, Loan(context) as loan:
             handle = create("map", lib.weft_map_create_diagonal, context._handle, loan.vector(entries, "the entries"))
         own = Map(context, handle)
         return Map(context, handle, assemble=lambda: _sparse().diags(own.diagonal()))
@@ -79,9 +83,11 @@ class Map(LinearOperator):  # type: ignore[misc]
         return Map(parts[0].context, handle, parts, lambda: _assemble_blocks(rows))
 
     @staticmethod
-    def from_scipy(matrix: Any, *, context: Context | None = None) -> "Map":
+    def from_scipy(matrix: Any, *, device: Device = None) -> "Map":
         """Any matrix or LinearOperator, which Weft calls back with NumPy's arrays. On a GPU those are copies."""
-        context = context or default_context()
+        if len(getattr(matrix, "shape", ())) != 2:
+            raise TypeError(f"a map, a matrix or a LinearOperator is needed, not {type(matrix).__name__}")
+        context = default_context(device)
         callbacks = [
             _apply_callback(context, lambda x: matrix @ x),
             _apply_callback(context, lambda x: matrix.T @ x),
@@ -102,7 +108,7 @@ class Map(LinearOperator):  # type: ignore[misc]
             self._require_linear("transpose")
         if add and out is None:
             raise ArgumentError("add needs an out to add to")
-        with Loan(self.context) as loan:
+        with lock, Loan(self.context) as loan:
             source = loan.vector(x, "x")
             y: A = empty_like(x, self.shape[1 if transpose else 0]) if out is None else out
             flags = (lib.WEFT_TRANSPOSE if transpose else 0) | (lib.WEFT_ADD if add else 0)
@@ -110,6 +116,8 @@ class Map(LinearOperator):  # type: ignore[misc]
         return y
 
     def _run(self, flags: int, x: Any, y: Any) -> None:
+        for solver in self._solvers:
+            solver._refresh()
         call(lib.weft_map_apply, self._map, flags, x, y)
 
     def diagonal(self) -> Floats:
@@ -125,17 +133,54 @@ class Map(LinearOperator):  # type: ignore[misc]
             raise UnsupportedError("a preconditioner or an inverse has no sparse matrix")
         return _sparse().csr_array(self._assemble())
 
-    def constrained(self, fixed: ArrayLike) -> "Map":
-        """The same with the identity in the rows and columns of some unknowns. Weft's own solvers need no such map."""
+    def constrained(self, fixed: ArrayLike, diagonal: float = 1) -> "Map":
+        """The same with only `diagonal` in the rows and columns of some unknowns. Weft's solvers need no such map."""
         indices = as_indices(fixed, "the fixed unknowns").flatten()
         handle = create("map", lib.weft_map_create_constrained, self._map, host_span(indices))
+        is_fixed = np.zeros(self.shape[0])
+        is_fixed[indices] = 1
 
         def assemble() -> Any:
-            is_fixed = np.isin(np.arange(self.shape[0]), indices).astype(float)
             free = _sparse().diags(1 - is_fixed)
             return free @ self.to_scipy() @ free + _sparse().diags(is_fixed)
 
-        return Map(self.context, handle, [self], assemble)
+        made = Map(self.context, handle, [self], assemble)
+        if diagonal == 1:
+            return made
+        ones = Map.from_diagonal(is_fixed, device=self.context)
+        return made - ones + diagonal * ones
+
+    def update(self, **known: Array) -> None:
+        """Copies new values into known functions of the terms. Solvers follow."""
+        for name, values in known.items():
+            terms = [term for term in self._terms if name in term.known]
+            if not terms:
+                raise ArgumentError(f"the operator has no known function {name!r}")
+            with lock:
+                own = copy(self.context, values, name)
+                for term in terms:
+                    term.update(name, own)
+
+    def jacobian(self, state: Array | None = None) -> "Map":
+        """The derivative of a weighted sum of terms, which Weft derives from their texts. A linear map is its own."""
+        jacobian = self if self.is_linear else self._derive()
+        if state is not None:
+            jacobian.linearize(state)
+        return jacobian
+
+    def linearize(self, state: Array) -> None:
+        """Moves a Jacobian to a state. Call it again, too, once anything else that its terms read has changed."""
+        if any(each.of_state for each in self._changes):
+            raise UnsupportedError("only a weighted sum passes a state on to its Jacobians: linearize those")
+
+    def _derive(self) -> "Map":
+        raise UnsupportedError("only a weighted sum of nonlinear terms has a jacobian")
+
+    def _weigh_terms(self, name: str) -> list[tuple[float, "Term"]]:
+        """Those that read a known function, with their weights in this map."""
+        if any(name in term.known for term in self._terms):
+            raise UnsupportedError(f"only a weighted sum of terms has a gradient with respect to {name}")
+        return []
 
     def _require_linear(self, what: str) -> None:
         if not self.is_linear:
@@ -162,17 +207,24 @@ class Map(LinearOperator):  # type: ignore[misc]
             return self._matmat(other)
         return super().__matmul__(other) if isinstance(other, LinearOperator) else self.apply(other)
 
+    def __call__(self, x: A) -> A:
+        return self @ x
+
     def __add__(self, other: "Map") -> "Map":
         if isinstance(other, Map):
-            return _weighted_sum([1, 1], [self, other])
+            return _Sum([(1, self), (1, other)])
         return cast(Map, super().__add__(other))
+
+    def __radd__(self, zero: int) -> "Map":
+        """For `sum`."""
+        return self if isinstance(zero, int) and zero == 0 else NotImplemented
 
     def __sub__(self, other: "Map") -> "Map":
         return self + -other
 
     def __mul__(self, weight: float) -> "Map":
         if isinstance(weight, numbers.Real):
-            return _weighted_sum([float(weight)], [self])
+            return _Sum([(float(weight), self)])
         return cast(Map, super().__mul__(weight))
 
     def __rmul__(self, weight: float) -> "Map":
@@ -203,7 +255,25 @@ class Map(LinearOperator):  # type: ignore[misc]
     _adjoint = _transpose
 
     def __repr__(self) -> str:
-        return f"<weft.{type(self).__name__} of {self.shape[0]} by {self.shape[1]} on {self.context.device}>"
+        return f"<weft.Map of {self.shape[0]} by {self.shape[1]} on {self.context.device}>"
+
+
+class _Sum(Map):
+    def __init__(self, summands: list[tuple[float, Map]]) -> None:
+        weights, parts = zip(*summands, strict=True)
+        handle = create("map", lib.weft_map_create_sum, len(parts), weights, [part._map for part in parts])
+        super().__init__(parts[0].context, handle, parts, lambda: sum(w * part.to_scipy() for w, part in summands))
+        self._summands = summands
+
+    def _derive(self) -> Map:
+        return _Sum([(weight, part.jacobian()) for weight, part in self._summands])
+
+    def linearize(self, state: Array) -> None:
+        for part in self._parts:
+            part.linearize(state)
+
+    def _weigh_terms(self, name: str) -> list[tuple[float, "Term"]]:
+        return [(weight * inner, term) for weight, part in self._summands for inner, term in part._weigh_terms(name)]
 
 
 class _CallbackMap(Map):
@@ -212,12 +282,6 @@ class _CallbackMap(Map):
 
 def _sparse() -> Any:
     return import_module("scipy.sparse")
-
-
-def _weighted_sum(weights: list[float], terms: list[Map]) -> Map:
-    handle = create("map", lib.weft_map_create_sum, len(terms), weights, [term._map for term in terms])
-    pairs = list(zip(weights, terms, strict=True))
-    return Map(terms[0].context, handle, terms, lambda: sum(weight * term.to_scipy() for weight, term in pairs))
 
 
 def _assemble_blocks(rows: list[list[Map | None]]) -> Any:

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ._arrays import as_doubles, as_floats, as_indices
-from ._calls import call, choose, create, decode, encode, lock, warn
+from ._calls import Owner, as_integer, call, choose, create, decode, encode, warn
 from ._formulas import Group
 from ._library import ffi, lib
 from .errors import ArgumentError, UnsupportedError
@@ -24,6 +24,8 @@ _TYPES = (
     | {"VTK_LAGRANGE_TETRAHEDRON": 71, "VTK_LAGRANGE_HEXAHEDRON": 72, "VTK_LAGRANGE_WEDGE": 73},
 )
 _KINDS = {name: (code, dimension) for dimension, types in enumerate(_TYPES) for name, code in types.items()}
+_LEFT_IN_GMSH_ORDER = ("wedge18", "pyramid14")
+_USUAL_TAGS = ("gmsh:physical", "CellEntityIds", "medit:ref")
 
 
 class MeshGroup(NamedTuple):
@@ -40,7 +42,7 @@ class _Elements(NamedTuple):
     name: str | None = None
 
 
-class Mesh:
+class Mesh(Owner):
     """Cells, which may be curved, and groups of cells and faces. `Mesh.read` reads a file.
 
     `points` has a row of 1 to 3 coordinates for each point. `cells` has rows of point indices under meshio's names
@@ -63,6 +65,10 @@ class Mesh:
             label = (None, group) if isinstance(group, str) else (int(group), None)
             lists += [_Elements(*each, *label) for each in members.items()]
         self._adopt(_create(points, lists, allow_tangled))
+        if self.cell_count > sum(
+            len(np.asarray(rows)) for kind, rows in cells.items() if _KINDS[kind][1] == self.dimension
+        ):
+            raise ArgumentError("a group has a cell that is not among the cells")
 
     @staticmethod
     def read(path: str | os.PathLike[str], *, allow_tangled: bool = False) -> "Mesh":
@@ -72,7 +78,9 @@ class Mesh:
 
     @staticmethod
     def from_meshio(mesh: Any, *, tags: str | None = None, allow_tangled: bool = False) -> "Mesh":
-        """Groups are its cell sets, and the numbers in the cell data `tags`, which by default are Gmsh's."""
+        """Groups are its cell sets, and the numbers in the cell data `tags`, by default Gmsh's or Medit's."""
+        if not hasattr(mesh, "cell_sets"):
+            raise TypeError(f"from_meshio takes a meshio.Mesh, not {type(mesh).__name__}")
         if mesh.gmsh_periodic:
             raise UnsupportedError("a periodic mesh must come from its file: use Mesh.read")
         return Mesh._wrap(_create(mesh.points, list(_list_meshio(mesh, tags)), allow_tangled))
@@ -90,8 +98,8 @@ class Mesh:
         self.dimension: int = small[0]
         self.space_dimension: int = small[1]
         self.order: int = small[2]
-        self.cells: int = large[0]
-        self.vertices: int = large[1]
+        self.cell_count: int = large[0]
+        self.vertex_count: int = large[1]
         self.groups = tuple(self._group(index) for index in range(small[3]))
 
     def _group(self, index: int) -> MeshGroup:
@@ -108,7 +116,7 @@ class Mesh:
 
     def refine(self, times: int = 1) -> "Mesh":
         """A new mesh in which every edge is halved so many times."""
-        handle = self._handle
+        handle, times = self._handle, as_integer("times", times)
         call(lib.weft_mesh_check_limits, handle, times, 1)
         for _ in range(times):
             handle = create("mesh", lib.weft_mesh_refine, handle)
@@ -119,7 +127,7 @@ class Mesh:
         return create("region", lib.weft_region_create, self._handle, kind, encode(group))
 
     def __repr__(self) -> str:
-        return f"<weft.Mesh of {self.cells} cells of dimension {self.dimension} and order {self.order}>"
+        return f"<weft.Mesh of {self.cell_count} cells of dimension {self.dimension} and order {self.order}>"
 
 
 MeshLike = Mesh | str | os.PathLike[str]
@@ -163,25 +171,26 @@ def _create(points: ArrayLike, lists: list[_Elements], allow_tangled: bool) -> A
         group = numbers.get(name or "", -1) if number is None else number
         code = choose("a shape", kind, _KINDS)[0]
         structs.append((code, rows.shape[1], len(rows), ffi.from_buffer("int64_t[]", rows), group, label))
-    with lock:
-        arguments = len(coordinates), as_doubles(coordinates), len(structs), ffi.new("weft_vtk_list[]", structs)
-        flags = lib.WEFT_ALLOW_TANGLED * bool(allow_tangled)
-        return _warn_of_tangles(create("mesh", lib.weft_mesh_create_from_vtk, *arguments, flags))
+    arguments = len(coordinates), as_doubles(coordinates), len(structs), ffi.new("weft_vtk_list[]", structs)
+    flags = lib.WEFT_ALLOW_TANGLED * bool(allow_tangled)
+    return _warn_of_tangles(create("mesh", lib.weft_mesh_create_from_vtk, *arguments, flags))
 
 
 def _list_meshio(mesh: Any, tags: str | None) -> Iterator[_Elements]:
-    numbers = choose("tags", tags, mesh.cell_data) if tags else mesh.cell_data.get("gmsh:physical")
+    usual = next((mesh.cell_data[key] for key in _USUAL_TAGS if key in mesh.cell_data), None)
+    numbers = choose("tags", tags, mesh.cell_data) if tags else usual
+    is_from_gmsh = "gmsh:geometrical" in mesh.cell_data
     physical = {name: tuple(map(int, data)) for name, data in mesh.field_data.items() if np.shape(data) == (2,)}
     names = {} if tags else {number_and_dimension: name for name, number_and_dimension in physical.items()}
     for index, block in enumerate(mesh.cells):
-        if block.type not in _KINDS:
+        if block.type not in _KINDS or (is_from_gmsh and block.type in _LEFT_IN_GMSH_ORDER):
             raise UnsupportedError(
                 f"meshio's {block.type} is not in VTK's order, or unknown: try Mesh.read on the file"
             )
         yield _Elements(block.type, block.data)
         own = as_indices(numbers[index] if numbers else [], "the tags").ravel()
         for number in map(int, np.unique(own)):
-            if tags or number:  # Gmsh has 0 for none
+            if tags or number > 0:  # the others mean none
                 yield _Elements(
                     block.type, block.data[own == number], number, names.get((number, _KINDS[block.type][1]))
                 )

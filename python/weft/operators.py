@@ -3,11 +3,11 @@
 import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, overload
+from typing import Any, cast, overload
 
 import numpy as np
 
-from ._arrays import A, Array, Floats, Loan, copy, host_span
+from ._arrays import A, Array, Floats, Loan, host_span
 from ._calls import Changes, call, create, encode, get, get_text, lock
 from ._library import lib
 from .context import Context
@@ -46,46 +46,31 @@ class Operator(Map):
         kept = (rows >= 0) & (columns >= 0)
         return _sparse().csr_array((values[kept], (rows[kept], columns[kept])), shape=self.shape)
 
-    def jacobian(self, state: Array | None = None) -> "Jacobian":
-        """The derivative with respect to u, which Weft derives from the function's text."""
-        jacobian = Jacobian(self)
-        if state is not None:
-            jacobian.linearize(state)
-        return jacobian
+    def _derive(self) -> "Operator":
+        return _Jacobian(self)
 
-    def update(self, **known: Array) -> None:
-        """Copies new values into known functions of the terms. Solvers follow."""
-        for name, values in known.items():
-            terms = [term for term in self._terms if name in term.known]
-            if not terms:
-                raise ArgumentError(f"the operator has no known function {name!r}")
-            with lock:
-                own = copy(self.context, values, name)
-                for term in terms:
-                    term.restore({name: own})
+    def _weigh_terms(self, name: str) -> list[tuple[float, "Term"]]:
+        return [(1, term) for term in self._terms if name in term.known]
 
     @overload
     def __add__(self, other: "Operator") -> "Operator": ...
     @overload
     def __add__(self, other: Map) -> Map: ...
     def __add__(self, other: Map) -> Map:
-        if not isinstance(other, Operator) or isinstance(self, Jacobian) or isinstance(other, Jacobian):
+        if not isinstance(other, Operator) or isinstance(self, _Jacobian) or isinstance(other, _Jacobian):
             return super().__add__(other)
         handle = create("operator", lib.weft_operator_create_sum, 2, [self._handle, other._handle])
         return Operator(self.context, handle, [self, other], self._components)
 
 
-class Jacobian(Operator):
-    """The derivative of an operator at a state."""
-
+class _Jacobian(Operator):
     def __init__(self, residual: Operator) -> None:
         handle = create("operator", lib.weft_operator_create_jacobian, residual._handle)
         super().__init__(residual.context, handle, components=residual._components)
-        self._changes = (Changes(), *residual._changes)
+        self._changes = (Changes(of_state=True), *residual._changes)
 
     def linearize(self, state: Array) -> None:
-        """Call it before the first apply, and again once the state or anything else that the terms read has changed."""
-        with Loan(self.context) as loan:
+        with lock, Loan(self.context) as loan:
             call(lib.weft_operator_linearize, self._handle, loan.vector(state, "the state"))
         self._changes[0].count += 1
 
@@ -103,12 +88,29 @@ class Term:
     fields: str
     build: Builder
     known: dict[str, Array]  # copies, which are replaced and never changed
-    _derivatives: dict[str, tuple[Operator, Jacobian]] = field(default_factory=dict)
+    flags: int
+    _is_checked: bool = False
+    _derivatives: dict[str, tuple[Operator, Map]] = field(default_factory=dict)
+
+    def check(self) -> None:
+        """A known function of zeros may hide what the term is, so it is tried until there is none."""
+        if not self._is_checked:
+            check_linear(self.handle, self.flags)
+            self._is_checked = all(cast(Any, values).any() for values in self.known.values())
+
+    def update(self, name: str, values: Array) -> None:
+        before = self.known[name]
+        self.restore({name: values})
+        try:
+            self.check()
+        except BaseException:
+            self.restore({name: before})
+            raise
 
     def restore(self, known: Mapping[str, Array]) -> None:
         for name, values in known.items():
             if values is not self.known[name]:
-                with Loan(self.context) as loan:
+                with lock, Loan(self.context) as loan:
                     call(lib.weft_operator_set_known, self.handle, encode(name), loan.vector(values, name))
                 self.known[name] = values
 
@@ -125,9 +127,9 @@ class Term:
         return jacobian.apply(weights, transpose=True)
 
 
-def check_linear(handle: Any, symmetric: bool, nonlinear: bool) -> None:
+def check_linear(handle: Any, flags: int) -> None:
     try:
-        call(lib.weft_operator_check_linear, handle, term_flags(symmetric, nonlinear))
+        call(lib.weft_operator_check_linear, handle, flags)
     except ArgumentError as error:
         raise ArgumentError(f"the term: {error}") from None
 

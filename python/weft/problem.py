@@ -2,17 +2,17 @@
 
 import os
 import time
-from collections.abc import Sequence
-from typing import Any
+from contextlib import suppress
+from typing import Any, cast
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from ._arrays import Array, Floats, Integers, Loan, as_doubles, device_vector, to_host
-from ._calls import Changes, borrow, call, create, encode, get, get_text, lock, record_warnings
+from ._calls import Changes, Owner, borrow, call, create, encode, expect, get, get_text, lock, record_warnings
 from ._formulas import Formula, Group, to_pieces
 from ._library import ffi, lib
-from .context import Context, default_context
+from .context import Context, Device, default_context
 from .errors import ArgumentError, FileError, UnsupportedError
 from .function import Function
 from .mesh import MeshLike, as_mesh
@@ -21,22 +21,28 @@ from .result import Result, as_points
 from .solver import Solver
 from .space import Space
 
+_SUMMED_KEYS = ("neumann", "robin", "pressure")
 _MATERIAL_KEYS = ("diffusion", "lambda", "mu", "young", "poisson", "plane")
 
 
-class Problem:
+class Problem(Owner):
     """A mesh, terms, conditions and loads, from which Weft builds the operator and the multigrid levels.
 
-    The options are those of `weft solve`, such as order=4, physics="elasticity" or dirichlet={"left": 0}.
+    The options are those of `weft solve`, such as order=4, physics="elasticity" or dirichlet={"left": 0}, apart
+    from probe, output, allow_tangled and deterministic. Its `operator`, `solver` and `load` are those of the problem as it
+    is when they are taken: after a change, take them again.
     """
 
-    def __init__(self, mesh: MeshLike, /, *, context: Context | None = None, **options: Formula | None) -> None:
-        self.context = context or default_context()
+    __slots__ = ("_changes", "_handle", "_is_linear", "_options", "_solver", "_space", "context")
+
+    def __init__(self, mesh: MeshLike, /, *, device: Device = None, **options: Formula | None) -> None:
+        self.context = default_context(device)
         self._handle = create("problem", lib.weft_problem_create, self.context._handle, as_mesh(mesh)._handle)
         self._options: dict[str, list[tuple[Group, str]]] = {}
         self._changes: tuple[Changes, ...] = ()
         self._is_linear = True
         self._space: Space | None = None
+        self._solver: Solver | None = None
         self.set(**options)
 
     def set(self, **options: Formula | None) -> None:
@@ -44,17 +50,21 @@ class Problem:
         for name, value in options.items():
             key = name.rstrip("_").replace("_", "-")
             pieces = [] if value is None else to_pieces(value)
+            if key in _SUMMED_KEYS and len(pieces) > 1 and pieces[0][0] is None:
+                raise ArgumentError(f"{key} cannot have None beside groups, to which it would add: name the others")
             with lock:
-                call(lib.weft_problem_set, self._handle, encode(key), ffi.NULL, ffi.NULL)
+                before = self._options.get(key, [])
                 try:
                     self._state(key, pieces)
-                except ArgumentError:
-                    self._state(key, [(None, None), *self._options.get(key, [])])
+                    self._options[key] = pieces
+                except BaseException:
+                    with suppress(ArgumentError):  # the key itself may be what was refused
+                        self._state(key, before)
+                        self._options[key] = before
                     raise
-                self._options[key] = pieces
 
-    def _state(self, key: str, pieces: Sequence[tuple[Group, str | None]]) -> None:
-        for group, text in pieces:
+    def _state(self, key: str, pieces: list[tuple[Group, str]]) -> None:
+        for group, text in [(None, None), *pieces]:
             call(lib.weft_problem_set, self._handle, encode(key), encode(group), encode(text))
 
     def add_term(
@@ -68,6 +78,7 @@ class Problem:
         nonlinear: bool = False,
     ) -> None:
         """Adds your own function on every multigrid level, as `Domain.term` takes it, but with no known functions."""
+        expect("the function", function, Function)
         kind = lib.WEFT_BOUNDARY if boundary else lib.WEFT_CELLS
         flags = term_flags(symmetric, nonlinear)
         call(lib.weft_problem_add_term, self._handle, kind, encode(group), function._handle, encode(fields), flags)
@@ -94,11 +105,14 @@ class Problem:
         """The solver of that operator, with its fixed unknowns and multigrid levels."""
         if not self._is_linear:
             raise UnsupportedError("a nonlinear problem lends no solver")
-        solver = Solver.__new__(Solver)
-        solver._adopt(borrow("solver", lib.weft_problem_get_solver, self._handle), self.operator, self.fixed)
-        if self._changes:
-            solver._prepared = None
-        return solver
+        handle = borrow("solver", lib.weft_problem_get_solver, self._handle)
+        if self._solver is None or self._solver._handle != handle:
+            solver = Solver.__new__(Solver)
+            solver._adopt(handle, self.operator, self.fixed, float(self._choice("tol", "1e-8")))
+            if self._changes:
+                solver._prepared = None
+            self._solver = solver
+        return self._solver
 
     @property
     def load(self) -> Floats:
@@ -115,7 +129,7 @@ class Problem:
 
     def impose(self, u: Array) -> None:
         """Puts the Dirichlet values into u, and leaves its other entries."""
-        with Loan(self.context) as loan:
+        with lock, Loan(self.context) as loan:
             call(lib.weft_problem_impose, self._handle, loan.vector(u, "u", writes=True))
 
     def solve(self, guess: Array | None = None) -> Result:
@@ -126,7 +140,7 @@ class Problem:
         return result
 
     def _solve(self, guess: Array | None, phases: "_Phases", probes: Floats | None) -> Result:
-        with Loan(self.context) as loan:
+        with lock, Loan(self.context) as loan:
             call(lib.weft_problem_compile_ahead, self._handle)
             space = self.space
             phases.end("mesh")
@@ -168,10 +182,10 @@ class Problem:
         return Result(
             solution=to_host(self.context, u),
             space=self.space,
-            problem=self,
+            _problem=self,
             _material=self._material(),
             device=self.context.device,
-            elements=self.space.mesh.cells,
+            elements=self.space.mesh.cell_count,
             dofs=self.space.size,
             volume=measure("volume"),
             solver=info("solver"),
@@ -245,7 +259,7 @@ def solve(
     probe: ArrayLike | None = None,
     output: str | os.PathLike[str] | None = None,
     allow_tangled: bool = False,
-    device: str | Context | None = None,
+    device: Device = None,
     deterministic: bool = False,
     **options: Formula | None,
 ) -> Result:
@@ -255,17 +269,12 @@ def solve(
 
     >>> weft.solve("bend-hex2.msh", order=4, rhs=1, dirichlet={"inlet": 0, "outlet": "x * y"}).energy
     """
-    if isinstance(device, Context):
-        if deterministic:
-            raise ArgumentError("with a context of your own, deterministic is an option of that context")
-        context = device
-    elif deterministic:
-        context = Context(device, deterministic=True)
-    else:
-        context = default_context() if device is None else Context(device)
+    if deterministic and isinstance(device, Context):
+        raise ArgumentError("with a context of your own, deterministic is an option of that context")
+    context = Context(cast(str | None, device), deterministic=True) if deterministic else default_context(device)
     phases = _Phases(context)
     with record_warnings() as warnings:
-        problem = Problem(as_mesh(mesh, allow_tangled), context=context, **options)
+        problem = Problem(as_mesh(mesh, allow_tangled), device=context, **options)
         if output is not None:
             _check_output(output, mesh)
         result = problem._solve(None, phases, None if probe is None else as_points(probe))

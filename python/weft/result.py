@@ -1,7 +1,7 @@
 """What a problem's solve gives."""
 
 import os
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -25,7 +25,7 @@ class Result:
 
     solution: Floats = field(repr=False)
     space: Space = field(repr=False)
-    problem: "Problem" = field(repr=False)
+    _problem: "Problem" = field(repr=False)
     _material: dict[str, Any] = field(repr=False)
     device: str
     path: str
@@ -54,10 +54,14 @@ class Result:
     seconds: dict[str, float]
     warnings: list[str] = field(default_factory=list)
 
+    def to_dict(self) -> dict[str, Any]:
+        """All but the solution and its space, as plain values."""
+        return {each.name: getattr(self, each.name) for each in fields(self) if each.repr}
+
     def _lend_problem(self) -> Any:
-        if self.problem._material() != self._material:
+        if self._problem._material() != self._material:
             raise ArgumentError("the problem's material has changed since this solve, and so have fluxes and stresses")
-        return self.problem._handle
+        return self._problem._handle
 
     def write_vtu(self, path: str | os.PathLike[str]) -> None:
         """Writes the command's file for ParaView, with the flux or the stress."""
@@ -66,7 +70,7 @@ class Result:
     def probe(self, points: ArrayLike) -> list[Probe]:
         """For each point its "u" and "gradient", and any "stress", "curl" or "divergence"."""
         at, dimension = as_points(points), self.space.mesh.space_dimension
-        physics = self.problem._physics()
+        physics = self._problem._physics()
         values, stresses = np.empty((len(at), self.space._width)), np.empty((len(at), 6))
         gradients = np.empty((len(at), self.space._width, dimension))
         results = (

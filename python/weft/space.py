@@ -7,10 +7,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ._arrays import Array, Floats, Integers, Loan, as_doubles, as_floats, host_span
-from ._calls import call, choose, create, encode, keep
+from ._calls import Owner, as_integer, call, choose, create, encode, keep, lock
 from ._formulas import Formula, Group, to_handle
 from ._library import ffi, lib
-from .context import Context, default_context
+from .context import Context, Device, default_context
 from .errors import ArgumentError
 from .mesh import Mesh, MeshLike, as_mesh
 from .operators import Operator
@@ -24,18 +24,20 @@ _KINDS = {
 }
 
 
-class Space:
+class Space(Owner):
     """Elements of an order on a mesh. The kind is "H1", "L2", "Hcurl", "Hdiv" or "L2-integral".
 
-    A vector has `size` entries: all nodes of the first component, then those of the next.
+    A vector has `size` entries: all nodes of the first component, then those of the next. Nodes are not
+    in the order of the mesh's points: see `positions`.
     """
 
     def __init__(
-        self, mesh: MeshLike, order: int = 1, kind: str = "H1", *, components: int = 1, context: Context | None = None
+        self, mesh: MeshLike, order: int = 1, kind: str = "H1", *, components: int = 1, device: Device = None
     ) -> None:
-        mesh, context = as_mesh(mesh), context or default_context()
-        arguments = context._handle, mesh._handle, choose("the kind of a space", kind, _KINDS), order, components
-        self._adopt(context, create("space", lib.weft_space_create, *arguments))
+        mesh, context = as_mesh(mesh), default_context(device)
+        arguments = context._handle, mesh._handle, choose("the kind of a space", kind, _KINDS)
+        sizes = as_integer("the order", order), as_integer("components", components)
+        self._adopt(context, create("space", lib.weft_space_create, *arguments, *sizes))
 
     @staticmethod
     def _wrap(context: Context, handle: Any) -> "Space":
@@ -78,7 +80,7 @@ class Space:
 
     def interpolate(self, formula: Formula) -> Floats:
         u = np.zeros(self.size)
-        call(lib.weft_space_interpolate, self._handle, ffi.NULL, to_handle(formula), host_span(u))
+        call(lib.weft_space_interpolate, self._handle, ffi.NULL, to_handle(formula, self._width), host_span(u))
         return u
 
     def evaluate(self, u: Array, points: ArrayLike, *, gradient: bool = False, strict: bool = True) -> Floats:
@@ -94,7 +96,7 @@ class Space:
         results = (ffi.NULL, as_doubles(result)) if gradient else (as_doubles(result), ffi.NULL)
         count = at.size // dimension
         cells = ffi.NULL if strict else ffi.new("int[]", count)
-        with Loan(self.context) as loan:
+        with lock, Loan(self.context) as loan:
             call(lib.weft_space_evaluate, self._handle, loan.vector(u, "u"), count, as_doubles(at), *results, cells)
         return result
 
@@ -133,7 +135,7 @@ def write_vtu(path: str | os.PathLike[str], /, **fields: Field) -> None:
     if not fields:
         raise ArgumentError("there are no fields to write")
     space = next(iter(fields.values()))[0]
-    with Loan(space.context) as loan:
+    with lock, Loan(space.context) as loan:
         named = name_fields(loan, fields)
         structs = ffi.new("weft_named_field[]", named)
         call(lib.weft_mesh_write_vtu, space.mesh._handle, encode(os.fspath(path)), len(named), structs)

@@ -1,6 +1,6 @@
 """Applies and solves that PyTorch can differentiate, through the transpose.
 
-A keyword gives new values to a known function of the operator's terms, as `Operator.update` does, and gets its
+A keyword gives new values to a known function of the operator's terms, as `Map.update` does, and gets its
 gradient too. Tensors are vectors of float64, on the host or on the context's GPU.
 """
 
@@ -15,20 +15,24 @@ from torch.autograd.function import once_differentiable
 from ._calls import lock
 from .errors import UnsupportedError
 from .maps import Map
-from .operators import Operator
 from .solver import Solver
 
-__all__ = ["apply", "solve"]
+__all__ = ["apply", "newton", "solve"]
 
 
-def apply(A: Map, x: Tensor, /, **known: Tensor) -> Tensor:
+def apply(A: Map, /, x: Tensor, **known: Tensor) -> Tensor:
     """A x, or A(x) for a nonlinear operator."""
     return _run(_Apply, A, tuple(known), x, *known.values())
 
 
-def solve(solver: Solver, b: Tensor, guess: Tensor | None = None, /, **known: Tensor) -> Tensor:
+def solve(solver: Solver, /, b: Tensor, guess: Tensor | None = None, **known: Tensor) -> Tensor:
     """`solver.solve`. The gradient of the guess is that of its fixed values."""
-    return _run(_Solve, solver, tuple(known), b, guess, *known.values())
+    return _run(_Solve, solver, None, tuple(known), b, guess, *known.values())
+
+
+def newton(solver: Solver, F: Map, /, b: Tensor, guess: Tensor | None = None, **known: Tensor) -> Tensor:
+    """`solver.newton`, likewise. The backward pass is one linear solve, with the Jacobian at the solution."""
+    return _run(_Solve, solver, F, tuple(known), b, guess, *known.values())
 
 
 def _run(function: Any, *arguments: object) -> Tensor:
@@ -38,6 +42,8 @@ def _run(function: Any, *arguments: object) -> Tensor:
 
 def _plain(tensor: Tensor) -> Tensor:
     """Autograd passes expanded and lazily negated views."""
+    if not isinstance(tensor, Tensor):
+        raise TypeError(f"weft.torch takes tensors, not {type(tensor).__name__}")
     return tensor.detach().resolve_neg().contiguous()
 
 
@@ -45,10 +51,8 @@ class _State:
     """What a map read in the forward pass, which a loop may have replaced before the backward one."""
 
     def __init__(self, A: Map, names: tuple[str, ...], values: tuple[Tensor, ...]) -> None:
-        if (names or not A.is_linear) and not isinstance(A, Operator):
-            raise UnsupportedError("known functions and nonlinear terms need a term, or a plain sum of operators")
-        if isinstance(A, Operator):
-            A.update(**{name: _plain(each) for name, each in zip(names, values, strict=True)})
+        self.terms = [A._weigh_terms(name) for name in names]
+        A.update(**{name: _plain(each) for name, each in zip(names, values, strict=True)})
         self.A, self.names, self.devices = A, names, [each.device for each in values]
         self.known = [dict(term.known) for term in A._terms]
         self.changes = A._count_changes()
@@ -68,14 +72,12 @@ class _State:
                     term.restore(known)
 
     def pull_back(self, u: Tensor, weights: Tensor, needed: tuple[bool, ...]) -> list[Tensor | None]:
-        return [
-            torch.stack([term.pull_back(name, u, weights) for term in self.A._terms if name in term.known])
-            .sum(0)
-            .to(device)
-            if is_needed
-            else None
-            for name, device, is_needed in zip(self.names, self.devices, needed, strict=True)
-        ]
+        gradients: list[Tensor | None] = [None] * len(needed)
+        for index, name in enumerate(self.names):
+            if needed[index]:
+                shares = [weight * term.pull_back(name, u, weights) for weight, term in self.terms[index]]
+                gradients[index] = torch.stack(shares).sum(0).to(self.devices[index])
+        return gradients
 
 
 class _Apply(torch.autograd.Function):
@@ -99,12 +101,19 @@ class _Apply(torch.autograd.Function):
 class _Solve(torch.autograd.Function):
     @staticmethod
     def forward(
-        ctx: Any, solver: Solver, names: tuple[str, ...], b: Tensor, guess: Tensor | None, *values: Tensor
+        ctx: Any,
+        solver: Solver,
+        F: Map | None,
+        names: tuple[str, ...],
+        b: Tensor,
+        guess: Tensor | None,
+        *values: Tensor,
     ) -> Tensor:
+        load, start = _plain(b), None if guess is None else _plain(guess)
         with lock:
-            ctx.solver, ctx.state = solver, _State(solver.map, names, values)
-            ctx.guess_device = None if guess is None else guess.device
-            x = solver.solve(_plain(b), None if guess is None else _plain(guess))
+            ctx.solver, ctx.state = solver, _State(solver._map if F is None else F, names, values)
+            ctx.guess_device = None if start is None else start.device
+            x = solver.solve(load, start) if F is None else solver.newton(F, load, start)
         ctx.save_for_backward(x)
         return x
 
@@ -113,10 +122,12 @@ class _Solve(torch.autograd.Function):
     def backward(ctx: Any, gradient: Tensor) -> tuple[Tensor | None, ...]:
         solver, x, weights, of_guess = ctx.solver, _plain(ctx.saved_tensors[0]), _plain(gradient), None
         with ctx.state.restored():
+            if not ctx.state.A.is_linear:
+                solver._map.linearize(x)
             adjoint = solver.solve(weights, transpose=True)
-            if ctx.needs_input_grad[3]:
-                fixed = torch.from_numpy(solver.fixed).to(x.device)
+            if ctx.needs_input_grad[4]:
+                fixed = torch.from_numpy(solver._fixed).to(x.device)
                 of_guess = torch.zeros_like(x)
-                of_guess[fixed] = (weights - solver.map.apply(adjoint, transpose=True))[fixed]
+                of_guess[fixed] = (weights - solver._map.apply(adjoint, transpose=True))[fixed]
                 of_guess = of_guess.to(ctx.guess_device)
-            return None, None, adjoint, of_guess, *ctx.state.pull_back(x, -adjoint, ctx.needs_input_grad[4:])
+            return None, None, None, adjoint, of_guess, *ctx.state.pull_back(x, -adjoint, ctx.needs_input_grad[5:])
