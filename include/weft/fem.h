@@ -67,7 +67,8 @@ WEFT_API weft_status weft_domain_get_block(const weft_domain *domain, int block,
 
 /* After weft_mesh_set_coordinates, moves the blocks' geometry. The operators of the calls below then follow, with their
  * formulas at the new points, and so do solvers on them. If the mesh has not moved, it does nothing. Until then
- * those calls are refused, and so is this one while such an operator has values from weft_operator_update. */
+ * those calls are refused, and so is this one while such an operator has values from weft_operator_update. An operator
+ * between two domains follows that of the trial space. */
 WEFT_API weft_status weft_domain_update(weft_domain *domain);
 
 /* The sum of w |det J|: a volume, an area or a length. */
@@ -128,7 +129,7 @@ WEFT_API weft_status weft_domain_create_coupled_term(const weft_domain *trial, c
 WEFT_API weft_status weft_operator_set_known(weft_operator *op, const char *name, weft_span values);
 
 /* These give values at the nodes of an L2 space on the same mesh: the flux -k grad u of a scalar, the stress of a
- * displacement as xx, yy, zz, xy, yz and xz, and its one von Mises stress. */
+ * displacement as xx, yy, zz, xy, yz and xz, and its one von Mises stress. A NULL k is 1. */
 WEFT_API weft_status weft_space_flux(const weft_space *space, weft_span u, const weft_formula *k,
                                      const weft_space *flux_space, weft_span flux);
 WEFT_API weft_status weft_space_stress(const weft_space *space, weft_span u, const weft_material *material,

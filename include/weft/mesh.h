@@ -124,8 +124,8 @@ WEFT_API weft_status weft_mesh_get_cells(const weft_mesh *mesh, weft_shape shape
 WEFT_API weft_status weft_mesh_get_parts(const weft_mesh *mesh, int group, int64_t *count, weft_cell_part *parts);
 
 /* Moves the nodes of the cells of one shape, given as weft_mesh_get_cells gives them. Cells must still meet, and are
- * trusted to be sound; weft_mesh_get_worst_jacobian tells. Regions, spaces and transfers stay valid, while a geometry
- * keeps the coordinates that it was made with. */
+ * trusted to be sound; weft_mesh_get_worst_jacobian tells. Regions, spaces and transfers stay valid, except for a
+ * region of the boundary whose cells are mirrored. A geometry keeps the coordinates that it was made with. */
 WEFT_API weft_status weft_mesh_set_coordinates(weft_mesh *mesh, weft_shape shape, const double *coordinates);
 /* A count that rises whenever the mesh moves, so that what was made from it can follow. */
 WEFT_API weft_status weft_mesh_get_moves(const weft_mesh *mesh, int64_t *moves);

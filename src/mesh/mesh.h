@@ -77,7 +77,8 @@ struct weft_mesh {
 struct weft_region {
   weft_object object;
   weft_mesh *mesh;
-  bool whole; // all cells, in the mesh's order
+  int64_t moves; // of the mesh, when it was made
+  bool whole;    // all cells, in the mesh's order
   int dimension, blocks;
   struct {
     int shape;
@@ -111,7 +112,11 @@ bool weft_mesh_is_level(const weft_mesh *mesh);
 int32_t weft_child_cell(const weft_mesh *fine, int shape, int32_t cell, int child);
 int32_t weft_parent_cell(const weft_mesh *fine, int32_t cell);
 int64_t weft_mesh_tag(const weft_mesh *mesh, int32_t cell);
+// By its name or number, or NULL.
+const weft_group *weft_mesh_find_group(const weft_mesh *mesh, weft_region_kind kind, const char *wanted);
 weft_status weft_region_check_block(const weft_region *region, int block);
+// Refuses faces that no longer point out of their cells.
+weft_status weft_region_check_normals(const weft_region *region, int block);
 
 static inline int32_t *weft_cell_entities(const weft_mesh *mesh, int shape, int32_t cell) {
   const weft_block *const block = &mesh->blocks[shape];

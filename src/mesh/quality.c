@@ -71,28 +71,6 @@ static stretch measure_cell(const weft_mesh *mesh, int shape, int32_t cell, weft
   return found;
 }
 
-weft_status weft_mesh_get_worst_jacobian(const weft_mesh *mesh, double *ratio, int64_t *tag) {
-  WEFT_REQUIRE_GIVEN(mesh);
-  double worst = INFINITY;
-  int32_t worst_cell = 0;
-  WEFT_EACH_SHAPE(shape, mesh) {
-    weft_derivatives derivatives;
-    const weft_status status = prepare_samples(mesh, shape, &derivatives);
-    WEFT_EACH_CELL(cell, mesh, shape) {
-      if (status != WEFT_OK) break;
-      const stretch found = measure_cell(mesh, shape, cell, &derivatives);
-      if (!(found.lowest / found.highest < worst)) continue;
-      worst = found.lowest / found.highest;
-      worst_cell = cell;
-    }
-    weft_derivatives_clear(&derivatives);
-    WEFT_TRY(status);
-  }
-  if (ratio) *ratio = worst;
-  if (tag) *tag = weft_mesh_tag(mesh, worst_cell);
-  return WEFT_OK;
-}
-
 // Which side of each of its faces a reference cell lies on, for each turn of the face.
 typedef struct {
   uint32_t faces;
@@ -226,37 +204,92 @@ static weft_status inspect_faces(inspection *in) {
   return status;
 }
 
-static weft_status judge(const inspection *in, weft_mesh *mesh) {
+static weft_status inspect(inspection *in) {
+  const weft_mesh *const mesh = in->mesh;
+  weft_status status = WEFT_NEW(in->cells, mesh->cells);
+  WEFT_EACH_SHAPE(shape, mesh) {
+    const int team = weft_block_threads(mesh, shape, 0);
+    weft_derivatives *derivatives = NULL;
+    if (status == WEFT_OK) status = WEFT_NEW(derivatives, team);
+    if (status == WEFT_OK) status = inspect_block(in, shape, team, derivatives);
+    for (int thread = 0; derivatives && thread < team; thread++) weft_derivatives_clear(&derivatives[thread]);
+    free(derivatives);
+  }
+  return status == WEFT_OK && mesh->dimension == mesh->space_dimension ? inspect_faces(in) : status;
+}
+
+static weft_status end_inspection(inspection *in, weft_status status) {
+  free(in->cells);
+  free(in->on_face);
+  return status;
+}
+
+static weft_status judge(const inspection *in, int32_t *tangled, int32_t *first) {
   double volume = 0, inside_out = 0;
-  for (int32_t cell = 0; cell < mesh->cells; cell++) {
+  for (int32_t cell = 0; cell < in->mesh->cells; cell++) {
     volume += in->cells[cell].volume;
     if (in->cells[cell].inside_out) inside_out += in->cells[cell].volume;
-    if (in->cells[cell].tangled && mesh->tangled++ == 0) mesh->first_tangled = cell;
+    if (in->cells[cell].tangled && (*tangled)++ == 0) *first = cell;
   }
   if (inside_out > 0.01 * volume)
     return WEFT_FAIL(WEFT_ERROR_FILE,
                      "%s; %.3g%% of the mesh is in cells that are inside out, which is too much to go on", in->fault,
                      100 * inside_out / volume);
-  if (mesh->tangled == 0 || (mesh->flags & WEFT_ALLOW_TANGLED)) return WEFT_OK;
+  if (*tangled == 0 || (weft_mesh_origin(in->mesh)->flags & WEFT_ALLOW_TANGLED)) return WEFT_OK;
   return WEFT_FAIL(WEFT_ERROR_FILE, "%s; --allow-tangled, or WEFT_ALLOW_TANGLED in C, goes on all the same", in->fault);
 }
 
-weft_status weft_check_cells(weft_mesh *mesh) {
+static weft_status check_cells(const weft_mesh *mesh, int32_t *tangled, int32_t *first) {
   inspection in = {.mesh = mesh};
-  weft_status status = WEFT_NEW(in.cells, mesh->cells);
+  const weft_status status = inspect(&in);
+  return end_inspection(&in, status ? status : judge(&in, tangled, first));
+}
+
+weft_status weft_check_cells(weft_mesh *mesh) { return check_cells(mesh, &mesh->tangled, &mesh->first_tangled); }
+
+static bool has_moved(const weft_mesh *mesh) {
+  while (mesh && !mesh->moves) mesh = mesh->parent;
+  return mesh != NULL;
+}
+
+weft_status weft_check_moved_cells(const weft_mesh *mesh) {
+  int32_t tangled = 0, first = 0;
+  const weft_status status = has_moved(mesh) ? check_cells(mesh, &tangled, &first) : WEFT_OK;
+  return status == WEFT_ERROR_FILE ? WEFT_FAIL(WEFT_ERROR_ARGUMENT, "after a move, %s", weft_last_error()) : status;
+}
+
+// A cell that a move has turned wholly inside out shows only beside its neighbours. A flat cell ends the inspection.
+static weft_status find_worst(inspection *in, double *worst, int32_t *worst_cell) {
+  const weft_mesh *const mesh = in->mesh;
+  const weft_status inspected = has_moved(mesh) ? inspect(in) : WEFT_OK;
+  if (inspected == WEFT_ERROR_MEMORY) return inspected;
   WEFT_EACH_SHAPE(shape, mesh) {
-    const int team = weft_block_threads(mesh, shape, 0);
-    weft_derivatives *derivatives = NULL;
-    if (status == WEFT_OK) status = WEFT_NEW(derivatives, team);
-    if (status == WEFT_OK) status = inspect_block(&in, shape, team, derivatives);
-    for (int thread = 0; derivatives && thread < team; thread++) weft_derivatives_clear(&derivatives[thread]);
-    free(derivatives);
+    weft_derivatives derivatives;
+    const weft_status status = prepare_samples(mesh, shape, &derivatives);
+    WEFT_EACH_CELL(cell, mesh, shape) {
+      if (status != WEFT_OK) break;
+      const stretch found = measure_cell(mesh, shape, cell, &derivatives);
+      const finding seen = in->cells ? in->cells[cell] : (finding){0};
+      const double ratio = seen.flat ? 0 : seen.inside_out && found.lowest >= 0 ? -1 : found.lowest / found.highest;
+      if (!(ratio < *worst)) continue;
+      *worst = ratio;
+      *worst_cell = cell;
+    }
+    weft_derivatives_clear(&derivatives);
+    WEFT_TRY(status);
   }
-  if (status == WEFT_OK && mesh->dimension == mesh->space_dimension) status = inspect_faces(&in);
-  if (status == WEFT_OK) status = judge(&in, mesh);
-  free(in.cells);
-  free(in.on_face);
-  return status;
+  return WEFT_OK;
+}
+
+weft_status weft_mesh_get_worst_jacobian(const weft_mesh *mesh, double *ratio, int64_t *tag) {
+  WEFT_REQUIRE_GIVEN(mesh);
+  inspection in = {.mesh = mesh};
+  double worst = INFINITY;
+  int32_t worst_cell = 0;
+  WEFT_TRY(end_inspection(&in, find_worst(&in, &worst, &worst_cell)));
+  if (ratio) *ratio = worst;
+  if (tag) *tag = weft_mesh_tag(mesh, worst_cell);
+  return WEFT_OK;
 }
 
 weft_status weft_mesh_get_tangled(const weft_mesh *mesh, int64_t *count, int64_t *tag) {

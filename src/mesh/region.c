@@ -18,7 +18,7 @@ static bool is_of_kind(const weft_mesh *mesh, const weft_group *group, weft_regi
 
 // A name wins over a number, and either may stand between spaces. Groups are in falling dimension, so faces win over
 // edges and points.
-static const weft_group *find_group(const weft_mesh *mesh, weft_region_kind kind, const char *wanted) {
+const weft_group *weft_mesh_find_group(const weft_mesh *mesh, weft_region_kind kind, const char *wanted) {
   static const char spaces[] = " \t";
   const char *const start = wanted + strspn(wanted, spaces);
   size_t length = strlen(start);
@@ -49,7 +49,7 @@ static weft_status refuse_group(const weft_mesh *mesh, weft_region_kind kind, co
   if (count > MOST_LISTED) weft_text_append(&list, " and %" PRId64 " more", count - MOST_LISTED);
   if (count == 0) weft_text_append(&list, "none");
   const char *const noun = kind == WEFT_CELLS ? "cell" : "boundary";
-  const bool other = find_group(mesh, kind == WEFT_CELLS ? WEFT_BOUNDARY : WEFT_CELLS, wanted) != NULL;
+  const bool other = weft_mesh_find_group(mesh, kind == WEFT_CELLS ? WEFT_BOUNDARY : WEFT_CELLS, wanted) != NULL;
   const char *const hint = kind == WEFT_CELLS ? " (it is a boundary group)" : " (it is a cell group)";
   if (weft_text_status(&list) == WEFT_OK)
     weft_set_error("there is no %s group '%s'%s; the mesh's %s groups are: %s", noun,
@@ -57,6 +57,16 @@ static weft_status refuse_group(const weft_mesh *mesh, weft_region_kind kind, co
   const weft_status status = list.failed ? WEFT_ERROR_MEMORY : WEFT_ERROR_ARGUMENT;
   weft_text_clear(&list);
   return status;
+}
+
+static weft_status refuse_namesakes(const weft_mesh *mesh, const weft_group *group, const char *wanted) {
+  char *end = NULL;
+  if (strtoll(wanted, &end, 10) == group->number && end != wanted) return WEFT_OK;
+  for (const weft_group *other = group + 1; other < mesh->groups.at + mesh->groups.count; other++)
+    WEFT_REQUIRE(other->dimension != group->dimension || strcmp(other->name, group->name) != 0,
+                 "groups %" PRId64 " and %" PRId64 " are both named '%s': use their numbers", group->number,
+                 other->number, weft_excerpt(group->name, strlen(group->name)).text);
+  return WEFT_OK;
 }
 
 static weft_status add_cells(weft_region *region) {
@@ -101,6 +111,12 @@ static weft_status turn_outwards(const weft_mesh *mesh, weft_elements *faces) {
   return failed ? WEFT_FAIL(WEFT_ERROR_MEMORY, "out of memory for the normals of faces") : WEFT_OK;
 }
 
+static bool has_outside(const weft_region *region) {
+  const weft_mesh *const mesh = region->mesh;
+  return region->dimension == mesh->dimension - 1 &&
+         (mesh->dimension == mesh->space_dimension || weft_mesh_is_level(mesh));
+}
+
 static weft_status add_elements(weft_region *region, const weft_elements *elements) {
   for (int shape = 0; shape < WEFT_PART_SHAPES; shape++) {
     weft_elements *const block = &region->block[region->blocks].elements;
@@ -108,10 +124,8 @@ static weft_status add_elements(weft_region *region, const weft_elements *elemen
       if (weft_element_part(elements->at[e]).shape == shape) WEFT_TRY(WEFT_APPEND(*block, elements->at[e]));
     if (block->count > 0) region->block[region->blocks++].shape = shape;
   }
-  const weft_mesh *const mesh = region->mesh;
-  const bool has_outside = region->dimension == mesh->dimension - 1 &&
-                           (mesh->dimension == mesh->space_dimension || weft_mesh_is_level(mesh));
-  for (int b = 0; b < region->blocks && has_outside; b++) WEFT_TRY(turn_outwards(mesh, &region->block[b].elements));
+  const int turned = has_outside(region) ? region->blocks : 0;
+  for (int b = 0; b < turned; b++) WEFT_TRY(turn_outwards(region->mesh, &region->block[b].elements));
   return WEFT_OK;
 }
 
@@ -119,8 +133,9 @@ static weft_status fill_region(weft_region *region, weft_region_kind kind, const
   const weft_mesh *const mesh = region->mesh;
   region->dimension = mesh->dimension - (kind == WEFT_BOUNDARY);
   if (!wanted) return kind == WEFT_CELLS ? add_cells(region) : add_elements(region, &mesh->boundary);
-  const weft_group *const group = find_group(mesh, kind, wanted);
+  const weft_group *const group = weft_mesh_find_group(mesh, kind, wanted);
   if (!group) return refuse_group(mesh, kind, wanted);
+  WEFT_TRY(refuse_namesakes(mesh, group, wanted));
   WEFT_REQUIRE(group->strays == 0, "group %" PRId64 " cannot be used: its element %" PRId64 " is no part of any cell",
                group->number, group->stray_tag);
   WEFT_REQUIRE(group->elements.count > 0 || group->may_be_empty,
@@ -137,6 +152,7 @@ weft_status weft_region_create(weft_mesh *mesh, weft_region_kind kind, const cha
   weft_region *const made = weft_object_create(sizeof *made, clear_region);
   if (!made) return WEFT_ERROR_MEMORY;
   made->mesh = weft_retain(mesh);
+  made->moves = mesh->moves;
   const weft_status status = fill_region(made, kind, group);
   if (status == WEFT_OK) *region = made;
   else weft_release(made);
@@ -156,6 +172,23 @@ weft_status weft_region_check_block(const weft_region *region, int block) {
   WEFT_REQUIRE(region != NULL, "the region is NULL");
   WEFT_REQUIRE(block >= 0 && block < region->blocks, "there is no block %d: the region has %d", block, region->blocks);
   return WEFT_OK;
+}
+
+weft_status weft_region_check_normals(const weft_region *region, int block) {
+  const weft_elements *const faces = &region->block[block].elements;
+  weft_elements now = {.count = faces->count};
+  if (region->moves == region->mesh->moves || !has_outside(region)) return WEFT_OK;
+  WEFT_TRY(WEFT_NEW(now.at, now.count));
+  memcpy(now.at, faces->at, (size_t)now.count * sizeof *now.at);
+  weft_status status = turn_outwards(region->mesh, &now);
+  for (int64_t e = 0; e < now.count && !status; e++)
+    if (now.at[e].reversed != faces->at[e].reversed)
+      status =
+          WEFT_FAIL(WEFT_ERROR_ARGUMENT,
+                    "a move has mirrored element %" PRId64 ", so this region's normals point inwards: make it anew",
+                    weft_mesh_tag(region->mesh, now.at[e].cell));
+  free(now.at);
+  return status;
 }
 
 weft_status weft_region_get_block(const weft_region *region, int block, weft_shape *shape, int64_t *elements) {

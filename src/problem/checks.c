@@ -182,10 +182,19 @@ static weft_status check_term_reaches(weft_work *work, weft_mesh *mesh, const we
   return WEFT_OK;
 }
 
+static void warn_of_unused_cycle(const weft_statement *statement, weft_context *context) {
+  if (weft_option(statement, WEFT_KEY_PRECONDITIONER) == WEFT_CHOICE_MULTIGRID) return;
+  for (weft_key key = WEFT_KEY_COARSE; key <= WEFT_KEY_CYCLE_PRECISION; key++)
+    if (weft_option(statement, key) != WEFT_CHOICE_AUTO)
+      WEFT_WARN(context, "%s%s has no effect without %spreconditioner multigrid", statement->dashes,
+                weft_keys[key].name, statement->dashes);
+}
+
 static weft_status check_clauses(weft_work *work, const weft_statement *statement, weft_mesh *mesh) {
   int on_faces = 0;
   if (weft_has_vector_elements(statement)) WEFT_TRY(weft_check_vector_clauses(work, statement, mesh));
   WEFT_TRY(check_physics(work, statement, mesh));
+  warn_of_unused_cycle(statement, work->context);
   for (int64_t i = 0; i < statement->clauses.count; i++) {
     const weft_clause *const clause = statement->clauses.at[i];
     const bool on_face = weft_kind_of(clause->key) == WEFT_BOUNDARY;

@@ -118,7 +118,10 @@ static weft_status find_flux(weft_work *work, const weft_space *space, weft_span
 
 weft_status weft_space_flux(const weft_space *space, weft_span u, const weft_formula *k, const weft_space *flux_space,
                             weft_span flux) {
-  WEFT_REQUIRE_GIVEN(k);
   weft_work work = {0};
-  return weft_work_end(&work, find_flux(&work, space, u, k, flux_space, flux));
+  weft_formula *one = NULL;
+  if (!k) WEFT_TRY(weft_formula_create("1", &one));
+  const weft_status status = weft_work_end(&work, find_flux(&work, space, u, k ? k : one, flux_space, flux));
+  weft_release(one);
+  return status;
 }

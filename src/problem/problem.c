@@ -2,7 +2,7 @@
 #include "problem.h"
 
 #include "checks.h"
-#include "mesh/mesh.h"
+#include "mesh/check.h"
 
 void weft_problem_drop_solver(weft_problem *problem) {
   weft_nonlinear_clear(&problem->solving.nonlinear);
@@ -46,6 +46,7 @@ static weft_status create_problem(weft_context *context, weft_mesh *mesh, const 
       weft_retain(context);
   made->given = weft_retain(mesh);
   made->moves = mesh ? mesh->moves : 0;
+  made->sound_moves = -1;
   made->is_piece = whole != NULL;
   weft_statement_init(&made->statement);
   weft_status status = WEFT_OK;
@@ -93,7 +94,7 @@ weft_status weft_problem_set(weft_problem *problem, const char *key, const char 
   WEFT_TRY(weft_statement_find_key(&problem->statement, key, &found));
   WEFT_REQUIRE(weft_keys[found].effect != WEFT_FOR_SPACE || !problem->fine.space,
                "%s cannot change, since the problem's space has been built", key);
-  WEFT_TRY(weft_statement_set(&problem->statement, found, group, value, *key == '-'));
+  WEFT_TRY(weft_statement_set(&problem->statement, problem->mesh, found, group, value, *key == '-'));
   problem->mesh_checked &= weft_keys[found].effect != WEFT_FOR_SPACE;
   weft_problem_outdate(problem, weft_keys[found].effect);
   return WEFT_OK;
@@ -125,9 +126,20 @@ static weft_status carry_move(const weft_problem *problem, weft_mesh *mesh,
   return WEFT_OK;
 }
 
+// The caller may have moved the given mesh, or else the refined one of the space.
+static weft_status check_moves(weft_problem *problem) {
+  const weft_domain *const cells = problem->fine.cells;
+  const bool fine_has_moved = cells && cells->moves != cells->mesh->moves && problem->moves == problem->given->moves;
+  if (fine_has_moved) WEFT_TRY(weft_check_moved_cells(cells->mesh));
+  if (problem->sound_moves != problem->given->moves) WEFT_TRY(weft_check_moved_cells(problem->given));
+  problem->sound_moves = problem->given->moves;
+  return WEFT_OK;
+}
+
 static weft_status follow_mesh(weft_problem *problem) {
   WEFT_REQUIRE(problem->mesh != NULL, "the problem has no mesh");
   weft_domain *const cells = problem->fine.cells;
+  if (!problem->is_piece) WEFT_TRY(check_moves(problem));
   if (problem->moves != problem->given->moves) {
     weft_mesh *fresh = NULL;
     const weft_status status = carry_move(problem, cells ? cells->mesh : problem->mesh, &fresh);

@@ -12,6 +12,7 @@ struct weft_problem {
   weft_context *context;
   weft_mesh *given, *mesh; // the latter flattened, and neither refined
   int64_t moves;           // of the given mesh, when it was last followed
+  int64_t sound_moves;     // and when its cells were last found sound, or -1
   weft_statement statement;
   bool is_piece;
   int level; // of a piece

@@ -1,6 +1,7 @@
 #include "statement.h"
 
 #include "base/text.h"
+#include "mesh/mesh.h"
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -159,16 +160,20 @@ static void remove_formulas(weft_statement *statement, weft_key key) {
   statement->clauses.count = kept;
 }
 
+static bool share_group(const weft_mesh *mesh, const weft_clause *a, const weft_clause *b) {
+  if (!a->group || !b->group) return a->group == b->group;
+  const weft_group *const group = mesh ? weft_mesh_find_group(mesh, weft_kind_of(a->key), a->group) : NULL;
+  return group ? group == weft_mesh_find_group(mesh, weft_kind_of(b->key), b->group) : !strcmp(a->group, b->group);
+}
+
 // The newest clause takes the place of those before it that have its key and group.
-static void replace_namesakes(weft_statement *statement) {
+static void replace_namesakes(weft_statement *statement, const weft_mesh *mesh) {
   weft_clause *const newest = statement->clauses.at[statement->clauses.count - 1];
   int64_t kept = 0;
   bool is_placed = false;
   for (int64_t i = 0; i < statement->clauses.count; i++) {
     weft_clause *const clause = statement->clauses.at[i];
-    const bool is_namesake =
-        clause->key == newest->key &&
-        (clause->group && newest->group ? !strcmp(clause->group, newest->group) : clause->group == newest->group);
+    const bool is_namesake = clause->key == newest->key && share_group(mesh, clause, newest);
     if (!is_namesake || !is_placed) statement->clauses.at[kept++] = is_namesake ? newest : clause;
     if (is_namesake && clause != newest) weft_release(clause);
     is_placed |= is_namesake;
@@ -176,8 +181,8 @@ static void replace_namesakes(weft_statement *statement) {
   statement->clauses.count = kept;
 }
 
-weft_status weft_statement_set(weft_statement *statement, weft_key key, const char *group, const char *value,
-                               bool repeats) {
+weft_status weft_statement_set(weft_statement *statement, const weft_mesh *mesh, weft_key key, const char *group,
+                               const char *value, bool repeats) {
   if (key >= WEFT_KEY_PHYSICS) return weft_blame(statement, key, set_option(statement, key, group, value));
   if (!value) {
     WEFT_REQUIRE(!group, "a NULL value removes the formulas of all groups, and so takes no group");
@@ -189,7 +194,7 @@ weft_status weft_statement_set(weft_statement *statement, weft_key key, const ch
                  "%s%s is given twice without a tag", statement->dashes, weft_keys[key].name);
   }
   WEFT_TRY(weft_blame(statement, key, add_formula(statement, key, group, value)));
-  if (!repeats) replace_namesakes(statement);
+  if (!repeats) replace_namesakes(statement, mesh);
   return WEFT_OK;
 }
 

@@ -91,9 +91,10 @@ void weft_statement_init(weft_statement *statement);
 void weft_statement_clear(weft_statement *statement);
 weft_status weft_statement_copy(const weft_statement *from, weft_statement *to);
 weft_status weft_statement_find_key(weft_statement *statement, const char *name, weft_key *key);
-// A formula replaces that of the same key and group, unless it `repeats` as on a command line.
-weft_status weft_statement_set(weft_statement *statement, weft_key key, const char *group, const char *value,
-                               bool repeats);
+// A formula replaces that of the same key and group, unless it `repeats` as on a command line. The mesh, which may be
+// NULL, tells which name goes with which number.
+weft_status weft_statement_set(weft_statement *statement, const weft_mesh *mesh, weft_key key, const char *group,
+                               const char *value, bool repeats);
 // Takes the arguments of weft_problem_add_term.
 weft_status weft_statement_add_term(weft_statement *statement, weft_region_kind kind, const char *group,
                                     weft_function *function, const char *fields, int flags);

@@ -1,6 +1,7 @@
 // A problem's operator on one space, and the Krylov method that it calls for.
 #include "checks.h"
 
+#include "core/form/source.h"
 #include "mesh/mesh.h"
 #include <math.h>
 #include <stdio.h>
@@ -105,6 +106,7 @@ static weft_status add_own_terms(term_list *list, int nonlinear) {
     if (!domain) continue;
     weft_operator **const op = &list->terms[list->count++];
     WEFT_TRY(weft_blame_term(i, weft_domain_create_listed(domain, term->function, &term->fields, op)));
+    if (nonlinear) weft_operator_mark_nonlinear(*op);
     if (!list->on->is_coarse) WEFT_TRY(weft_blame_term(i, weft_operator_check_linear(*op, term->flags)));
   }
   return WEFT_OK;

@@ -5,6 +5,7 @@
 // iteration reaches rounding in a number of steps that is known beforehand.
 #include "chebyshev.h"
 
+#include "core/context.h"
 #include "core/form/form.h"
 
 #include <float.h>
@@ -133,7 +134,10 @@ static weft_status invert_factors(weft_work *work, weft_operator *mass, weft_poi
   WEFT_TRY(weft_operator_get_factors(mass, &factors));
   WEFT_TRY(weft_point_data_export(factors, WEFT_BY_ELEMENT, weft_host_span(D, length)));
   for (int q = 0; q < points; q++) weights[q] = weft_basis_weight(basis, q);
-  for (double *cell = D; cell < D + length; cell += points) {
+  // A dry run has no values, and must meet the kernels of any.
+  const bool is_dry = weft_device_get_properties(work->context->device)->dry_run;
+  if (is_dry && points > basis->nodes) *spread = 1e-6;
+  for (double *cell = D; cell < D + length && !is_dry; cell += points) {
     double low = INFINITY, high = 0;
     for (int q = 0; q < points; q++) {
       WEFT_REQUIRE(cell[q] > 0 && weights[q] > 0 && isfinite(cell[q]),

@@ -264,6 +264,7 @@ weft_status weft_space_create_block_at(weft_space *space, const weft_region *reg
   if (geometry) *geometry = NULL;
   WEFT_REQUIRE_GIVEN(space);
   WEFT_TRY(weft_region_check_block(region, block));
+  WEFT_TRY(weft_region_check_normals(region, block));
   WEFT_TRY(weft_space_check_region(space, region));
   const int shape = region->block[block].shape;
   weft_restriction *made_restriction = NULL;

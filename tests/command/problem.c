@@ -189,10 +189,65 @@ static void check_refusals(weft_context *context) {
   weft_release(mesh);
 }
 
+// The middle of the square passes its right side. Each cell is still a rectangle.
+static void check_bad_moves(weft_context *context) {
+  weft_mesh *const mesh = make_square();
+  weft_problem *problem = NULL;
+  weft_space *space = NULL;
+  weft_region *sides = NULL;
+  weft_domain *faces = NULL;
+  double moved[16], ratio = 0;
+  TAP_MUST(weft_problem_create(context, mesh, &problem));
+  TAP_MUST(weft_problem_set(problem, "dirichlet", NULL, "x"));
+  TAP_MUST(weft_problem_get_space(problem, &space));
+  TAP_MUST(weft_region_create(mesh, WEFT_BOUNDARY, NULL, &sides));
+  TAP_MUST(weft_domain_create(space, sides, (weft_rules){.tensor = 2}, &faces));
+  for (int i = 0; i < 16; i++) moved[i] = corners[i] == 0.5 ? 1.25 : corners[i];
+  TAP_MUST(weft_mesh_set_coordinates(mesh, WEFT_QUADRILATERAL, moved));
+  TAP_MUST(weft_mesh_get_worst_jacobian(mesh, &ratio, NULL));
+  tap_near(ratio, -1, 0, "a cell that a move turns inside out has a ratio of -1");
+  for (int call = 0; call < 2; call++)
+    tap_fails(weft_problem_check(problem), WEFT_ERROR_ARGUMENT, "tangled", "  and a problem refuses it");
+  deform(mesh, 0, 0);
+  TAP_MUST(weft_mesh_get_worst_jacobian(mesh, &ratio, NULL));
+  tap_near(ratio, 0, 0, "a cell that a move flattens has a ratio of 0");
+  tap_fails(weft_problem_check(problem), WEFT_ERROR_ARGUMENT, "flat", "  and a problem refuses it");
+  deform(mesh, -1, 0);
+  tap_near(solve_at(problem, -0.25), -0.25, 1e-12, "a problem follows a mirrored mesh");
+  tap_fails(weft_domain_update(faces), WEFT_ERROR_ARGUMENT, "normals point inwards",
+            "  and an earlier boundary cannot");
+  deform(mesh, 2, 0);
+  tap_succeeds(weft_domain_update(faces), "  until the mesh is turned back");
+  void *const handles[] = {faces, sides, problem, mesh};
+  for (size_t i = 0; i < sizeof handles / sizeof *handles; i++) weft_release(handles[i]);
+}
+
+static void check_names(weft_context *context) {
+  weft_mesh *mesh = make_square();
+  weft_problem *problem = NULL;
+  weft_region *region = NULL;
+  TAP_MUST(weft_problem_create(context, mesh, &problem));
+  TAP_MUST(weft_problem_set(problem, "dirichlet", "left", "4"));
+  TAP_MUST(weft_problem_set(problem, "robin", "right", "1"));
+  TAP_MUST(weft_problem_set(problem, "robin", "2", "3"));
+  tap_near(solve_at(problem, 1), 1, 1e-9, "a formula for a group's number replaces that for its name");
+  weft_release(problem);
+  weft_release(mesh);
+  const weft_vtk_list twins[] = {{3, 2, 1, (int64_t[]){0, 1}, 1, "rod"}, {3, 2, 1, (int64_t[]){1, 2}, 2, "rod"}};
+  TAP_MUST(weft_mesh_create_from_vtk(3, (double[]){0, 0, 0, 1, 0, 0, 2, 0, 0}, 2, twins, 0, &mesh));
+  tap_fails(weft_region_create(mesh, WEFT_CELLS, "rod", &region), WEFT_ERROR_ARGUMENT, "groups 1 and 2 are both named",
+            "a name that two groups have");
+  tap_succeeds(weft_region_create(mesh, WEFT_CELLS, "1", &region), "  leaves them their numbers");
+  weft_release(region);
+  weft_release(mesh);
+}
+
 static void check_all(weft_context *context) {
   check_domains(context);
   check_changes(context);
   check_refusals(context);
+  check_bad_moves(context);
+  check_names(context);
 }
 
 int main(void) {

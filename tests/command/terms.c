@@ -228,6 +228,10 @@ static void check_radiation(weft_context *context) {
   TAP_MUST(weft_fill(context, s.u, 0));
   set(&s, "dirichlet", "left", "18");
   tap_near(solve_at(&s, 1), 2, 1e-9, "a face radiates what is conducted to it");
+  weft_operator *residual = NULL;
+  TAP_MUST(weft_problem_get_operator(s.problem, &residual));
+  tap_fails(weft_operator_prepare(residual, WEFT_TRANSPOSE), WEFT_ERROR_UNSUPPORTED, "nonlinear",
+            "  and its operator has no transpose");
   TAP_MUST(weft_problem_get_reactions(s.problem, s.u, 1, &reaction));
   tap_near(reaction, 16, 1e-9, "  and the reaction supplies that");
 

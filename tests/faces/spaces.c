@@ -17,7 +17,7 @@ static void check_lobatto_nodes(weft_context *context, const grid_kind *kind) {
   const weft_span flux = new_vector(vectors.length), moved = new_vector(fine.length);
   const char *const fluxes[] = {NULL, "-2 * x", "2 * y - 2 * x, 2 * x - 3", "2 * y - 2 * x - z, 2 * x - 3, -x"};
   weft_operator *transfer = NULL;
-  TAP_MUST(weft_space_flux(on.space, u, formula("1"), vectors.space, flux));
+  TAP_MUST(weft_space_flux(on.space, u, NULL, vectors.space, flux));
   tap_near_array(flux.length, flux.data, interpolated(&vectors, fluxes[on.dimension]), 1e-12,
                  "%s: a flux on Lobatto nodes", kind->name);
   TAP_MUST(weft_space_create_transfer(on.space, fine.space, &transfer));

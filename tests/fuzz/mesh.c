@@ -54,6 +54,21 @@ static void use_mesh(weft_mesh *mesh, int order) {
   weft_release(space);
 }
 
+// A move that leaves the nodes where they are turns no cell inside out.
+static void use_move(weft_mesh *mesh) {
+  double before = 0, after = 0;
+  const int shape = weft_next_shape(mesh, 0);
+  const weft_block *const block = &mesh->blocks[shape];
+  double *const copy = calloc((size_t)block->count * block->nodes, 3 * sizeof *copy);
+  EXPECT(copy && weft_mesh_get_cells(mesh, (weft_shape)shape, NULL, NULL, NULL, copy) == WEFT_OK);
+  EXPECT(weft_mesh_get_worst_jacobian(mesh, &before, NULL) == WEFT_OK);
+  EXPECT(weft_mesh_set_coordinates(mesh, (weft_shape)shape, copy) == WEFT_OK);
+  EXPECT(weft_mesh_get_worst_jacobian(mesh, &after, NULL) == WEFT_OK);
+  EXPECT(after == before || after == 0 || before <= 0 || weft_mesh_origin(mesh)->tangled > 0);
+  use_mesh(mesh, 1);
+  free(copy);
+}
+
 static void use_refined(weft_mesh *mesh) {
   weft_mesh *fine = NULL;
   weft_space *from = NULL, *to = NULL;
@@ -62,7 +77,7 @@ static void use_refined(weft_mesh *mesh) {
   EXPECT(fine->cells == (mesh->cells << mesh->dimension) + 2 * mesh->blocks[WEFT_PYRAMID].count);
   EXPECT(fine->seams.count == mesh->seams.count << (mesh->dimension - 1));
   EXPECT(fine->boundary.count == mesh->boundary.count << (mesh->dimension - 1));
-  use_mesh(fine, 1);
+  use_move(fine);
   EXPECT(weft_space_create(fallback_context(), mesh, WEFT_H1, 1, 1, &from) == WEFT_OK);
   EXPECT(weft_space_create(fallback_context(), fine, WEFT_H1, 1, 1, &to) == WEFT_OK);
   EXPECT(weft_space_create_transfer(from, to, &transfer) == WEFT_OK);

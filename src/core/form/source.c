@@ -23,6 +23,10 @@ weft_status weft_operator_update_from_source(weft_operator *op, const weft_coeff
 
 void weft_operator_allow_rough_diagonal(weft_operator *op) { op->rough_diagonal = true; }
 
+void weft_operator_mark_nonlinear(weft_operator *op) {
+  for (int t = 0; t < weft_term_count(op); t++) weft_term(op, t)->nonlinear = true;
+}
+
 void weft_operator_note_update(const weft_operator *op) { weft_operator_tell_watchers(op); }
 
 weft_status weft_geometry_move_to(weft_geometry *geometry, const weft_geometry *moved) {

@@ -14,6 +14,8 @@ bool weft_operator_has_left_source(const weft_operator *op);
 weft_status weft_operator_update_from_source(weft_operator *op, const weft_coefficient *coefficient);
 // Where an element names an entry twice, weft_operator_diagonal_to_smooth then leaves out the products of those nodes.
 void weft_operator_allow_rough_diagonal(weft_operator *op);
+// The operator, or each term of this sum, then refuses to be taken for a matrix.
+void weft_operator_mark_nonlinear(weft_operator *op);
 // Tells an operator's watchers that what it reads has changed.
 void weft_operator_note_update(const weft_operator *op);
 // weft_geometry_update, with the coordinates of another geometry of the same cells.

@@ -43,6 +43,7 @@ static void lay_out(const assembly *a, bool output, element_vector *vector) {
 
 static weft_status begin_assembly(weft_operator *op, assembly *a) {
   a->op = op;
+  WEFT_TRY(weft_operator_refuse_nonlinear(op));
   WEFT_TRY(weft_operator_begin_request(op, WEFT_RUN_FORWARD, &a->request, a->ports));
   lay_out(a, false, &a->in);
   lay_out(a, true, &a->out);

@@ -62,6 +62,7 @@ struct weft_operator {
   bool symmetric, componentwise, single;
   bool uncoupled;      // an input gives only to the output of its own mode
   bool rough_diagonal; // it may leave out the products of two nodes that an element has on one entry
+  bool nonlinear;      // is known to be, so that it has no transpose and no entries
   int linearization_option;
   weft_memo applies; // apart from the others, which must not push out what a graph has captured
   weft_memo assemblies;
@@ -125,6 +126,7 @@ weft_fused *weft_operator_find_kernel(const weft_operator *op, weft_memo *memo, 
 // Checks that the fields fit together, and makes a request whose sources are those that are not active. Each field is
 // also described in `ports`, for the caller to add.
 weft_status weft_operator_begin_request(const weft_operator *op, int run, weft_request *request, weft_port *ports);
+weft_status weft_operator_refuse_nonlinear(const weft_operator *op);
 void weft_request_add_source(weft_request *request, weft_port port);
 // After all sources.
 void weft_request_add_sink(weft_request *request, weft_port port);

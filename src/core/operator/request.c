@@ -166,12 +166,19 @@ static weft_status assign_all_rows(const weft_operator *op, weft_request *reques
   return WEFT_OK;
 }
 
+weft_status weft_operator_refuse_nonlinear(const weft_operator *op) {
+  if (!op->nonlinear) return WEFT_OK;
+  return WEFT_FAIL(WEFT_ERROR_UNSUPPORTED,
+                   "a nonlinear term has no transpose, diagonal or matrix; take those of its Jacobian");
+}
+
 weft_status weft_operator_begin_request(const weft_operator *op, int run, weft_request *request, weft_port *ports) {
   *request = (weft_request){.context = op->context,
                             .declarations = op->function->declarations,
                             .run = run,
                             .single = op->single,
                             .repeats = 1};
+  if (run != WEFT_RUN_FORWARD) WEFT_TRY(weft_operator_refuse_nonlinear(op));
   WEFT_TRY(find_pencils(op, &request->pencils));
   WEFT_TRY(check_rules(op));
   WEFT_TRY(find_elements_and_repeats(op, request));
