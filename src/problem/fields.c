@@ -56,11 +56,12 @@ static weft_status parse_field(const char *text, const char *end, const weft_kno
     for (int kind = WEFT_FIELD_U; kind <= WEFT_FIELD_DIV_U; kind++)
       if (weft_is_named(name_field(kind, &known->at[i]).text, text, end)) return add_field(list, kind, &known->at[i]);
   text += strspn(text, " ");
-  return WEFT_FAIL(
-      WEFT_ERROR_ARGUMENT,
-      "there is no field '%s': a term reads u, grad u, x, n and dx, and writes v and grad v, or has curl or "
-      "div in place of grad",
-      weft_excerpt(text, (size_t)(end - text)).text);
+  weft_set_error("there is no field '%s': a term reads u, grad u, x, n and dx, and writes v and grad v, or has curl or "
+                 "div in place of grad",
+                 weft_excerpt(text, (size_t)(end - text)).text);
+  for (int i = 0; known && i < known->count; i++)
+    weft_set_error("%s%s %s", weft_last_error(), i ? "," : "; its known functions are", known->at[i].name);
+  return WEFT_ERROR_ARGUMENT;
 }
 
 static weft_status check_listed(const weft_field_list *list, const weft_named_field *known) {

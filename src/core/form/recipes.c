@@ -22,5 +22,9 @@ weft_status weft_recipe_find(const char *name, int dimension, int space_dimensio
     *recipe = (*form)(dimension, space_dimension, components);
     if (strcmp(recipe->name, name) == 0) return weft_recipe_check(recipe, dimension, space_dimension, components);
   }
-  return WEFT_FAIL(WEFT_ERROR_ARGUMENT, "there is no form '%s'", name);
+  weft_set_error("there is no form '%s'; the forms are", name);
+  for (weft_recipe_for *const *form = weft_recipes; *form; form++)
+    weft_set_error("%s %s,", weft_last_error(), (*form)(dimension, space_dimension, components).name);
+  return WEFT_FAIL(WEFT_ERROR_ARGUMENT, "%s and for vector elements curl, curl_curl, div_div, maxwell and grad_div",
+                   weft_last_error());
 }

@@ -149,7 +149,7 @@ static weft_status add_cell(conversion *c, int64_t cell, const cell_kind *kind, 
     const int64_t point = as_index(points[n], c->points);
     int32_t *const node = &nodes[kind->listed == IN_LATTICE ? n : order->nodes[n]];
     if (point < 0)
-      return WEFT_FAIL(WEFT_ERROR_FILE, "cell %" PRId64 " has point %.17g, but the file has only %" PRId64, cell,
+      return WEFT_FAIL(WEFT_ERROR_FILE, "cell %" PRId64 " has point %.17g, but there are only %" PRId64, cell,
                        points[n], c->points);
     if (*node >= 0 && *node != point) return refuse_notes();
     *node = (int32_t)point;
