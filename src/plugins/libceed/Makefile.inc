@@ -23,7 +23,7 @@ libweft_libceed_la_SOURCES = \
 libweft_libceed_la_CPPFLAGS = $(AM_CPPFLAGS) $(LIBCEED_CPPFLAGS) -DWEFT_CEED_INCLUDEDIR='"$(LIBCEED_INCLUDEDIR)"'
 libweft_libceed_la_LIBADD = libweft.la $(libceed_libs) $(WEFT_SYSTEM_LIBS)
 # libCEED cannot forget a back end, so the library must never be unloaded.
-libweft_libceed_la_LDFLAGS = -version-info 0:0:0 -no-undefined -Wl,-z,nodelete \
+libweft_libceed_la_LDFLAGS = -version-info 0:1:0 -no-undefined -Wl,-z,nodelete \
   -R $(LIBCEED_LIBDIR) -Wl,-rpath,'$$ORIGIN' -Wl,--version-script=$(srcdir)/src/plugins/libceed/exports.map
 
 # QFunctions are opened at run time under the name that the compiler saw, so that name must be absolute.

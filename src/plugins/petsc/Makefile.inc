@@ -12,7 +12,7 @@ libweft_petsc_la_SOURCES = \
   src/plugins/petsc/overlap.c src/plugins/petsc/plex.c src/plugins/petsc/plugin.h src/plugins/petsc/updates.c
 libweft_petsc_la_CPPFLAGS = $(petsc_cppflags)
 libweft_petsc_la_LIBADD = libweft.la $(PETSC_LIBS)
-libweft_petsc_la_LDFLAGS = -version-info 0:0:0 -no-undefined -Wl,-rpath,'$$ORIGIN' \
+libweft_petsc_la_LDFLAGS = -version-info 1:0:1 -no-undefined -Wl,-rpath,'$$ORIGIN' \
   -Wl,--version-script=$(srcdir)/src/plugins/petsc/exports.map
 
 bin_PROGRAMS += weft-petsc
