@@ -134,8 +134,9 @@ int run_scenarios(int count, const scenario *scenarios) {
   return tap_done();
 }
 
-int count_cells(lattice l) { return CeedIntPow(l.cells, l.dimension); }
-int count_nodes(lattice l) { return CeedIntPow(l.cells * l.order + 1, l.dimension); }
+// CeedIntPow squares once more than it needs to, which overflows for a long line.
+int count_cells(lattice l) { return (int)pow(l.cells, l.dimension); }
+int count_nodes(lattice l) { return (int)pow(l.cells * l.order + 1, l.dimension); }
 
 CeedElemRestriction make_restriction(const client *c, lattice l, int components, bool interleaved) {
   const int line = l.order + 1, size = CeedIntPow(line, l.dimension), side = l.cells * l.order + 1;
