@@ -180,6 +180,21 @@ static void large_blocks(const client *c) {
   check_logged(c, "the block diagonal of mixing runs in libCEED: that is faster");
 }
 
+// The data change before each round, and only the last one is told to notice.
+static void lagged(const client *c) {
+  CeedVector data = NULL;
+  CeedOperator op = make_form(c, make_lagrange_space(c, 2, false), 1, &data);
+  check_diagonal(c, op);
+  CeedOperatorSetQFunctionAssemblyReuse(op, true);
+  for (int round = 0; round < 3; round++) {
+    CeedVectorScale(data, 3);
+    if (round == 2) CeedOperatorSetQFunctionAssemblyDataUpdateNeeded(op, true);
+    check_diagonal(c, op);
+    check_blocks(c, op, 2);
+    check_matrix(c, op, "the matrix of mixing runs in libCEED: it reuses its assembled QFunction");
+  }
+}
+
 // A periodic mesh that is one cell wide.
 static void repeated_entry(const client *c) {
   const lattice line = {1, 1, 2};
@@ -203,6 +218,7 @@ int main(void) {
       {"an interpolator", interpolator, true},
       {"a composite", composite, true},
       {"large blocks", large_blocks, true},
+      {"a lagged preconditioner", lagged, true},
       {"an entry named twice", repeated_entry, true},
   };
   return run_scenarios(sizeof scenarios / sizeof *scenarios, scenarios);

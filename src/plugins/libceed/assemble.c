@@ -38,6 +38,20 @@ static bool blocks_are_slower(const ceed_operator *self) {
   return repeats > MOST_REPEATS;
 }
 
+// A program may ask libCEED to keep assembling from the QFunction's earlier values, as for a lagged preconditioner. No
+// call says so, but only then can an update cease to be needed.
+static int check_reuse(ceed_operator *self) {
+  CeedQFunctionAssemblyData data = assembly_data_of(self->ceed_operator);
+  bool is_fresh = false;
+  if (data) CeedCall(CeedQFunctionAssemblyDataIsUpdateNeeded(data, &is_fresh));
+  if (is_fresh) {
+    CeedCall(CeedQFunctionAssemblyDataSetUpdateNeeded(data, false));
+    CeedCall(CeedQFunctionAssemblyDataIsUpdateNeeded(data, &is_fresh));
+    CeedCall(CeedQFunctionAssemblyDataSetUpdateNeeded(data, true));
+  }
+  return is_fresh ? CEED_ERROR_SUCCESS : decline(self, "it reuses its assembled QFunction");
+}
+
 static int run_into(ceed_operator *self, job_kind kind, weft_operator *op, CeedVector result) {
   CeedSize length = 0;
   CeedScalar *array = NULL;
@@ -94,6 +108,7 @@ static int add_unsigned_diagonal(ceed_operator *self, CeedVector sum) {
 
 int assemble_diagonal(ceed_operator *self, job_kind kind, CeedVector sum) {
   bool mixes_nodes = false;
+  CeedCall(check_reuse(self));
   CeedCall(check_pairs(self, &mixes_nodes));
   if (mixes_nodes && kind == BLOCKS) return decline(self, "it has a curl-oriented restriction");
   if (kind == BLOCKS && blocks_are_slower(self)) return decline(self, "that is faster for blocks of this size");
@@ -142,6 +157,7 @@ static int hold_values(const backend *owner, CeedVector values, CeedSize offset,
 int assemble_matrix(ceed_operator *self, CeedSize offset, CeedVector values) {
   const field *const trial = sole_space(self, false), *const test = sole_space(self, true);
   if (!trial || !test) return decline(self, "it has not just one active restriction and basis on each side");
+  CeedCall(check_reuse(self));
   CeedCall(vectors_check_passive(self));
   CeedCall(twin_choose(self, MATRIX, NULL));
   int64_t count = 0;
