@@ -38,18 +38,27 @@ WEFT_API std::unique_ptr<mfem::Operator> AssembleElements(const mfem::BilinearFo
 WEFT_API std::unique_ptr<mfem::BilinearFormExtension> MakeExtension(mfem::BilinearForm *form);
 WEFT_API std::unique_ptr<mfem::MixedBilinearFormExtension> MakeExtension(mfem::MixedBilinearForm *form);
 
-// These give a form Weft's partial assembly. With `always` false, only a form that has MFEM's gets it.
-WEFT_API void Adopt(mfem::BilinearForm &form, bool always);
-WEFT_API void Adopt(mfem::MixedBilinearForm &form, bool always);
+// A form that has MFEM's partial assembly gets Weft's.
+WEFT_API void Adopt(mfem::BilinearForm &form);
 WEFT_API void Adopt(mfem::NonlinearForm &form);
-// Assembles a form that has been given no level, if it is one that is then matrix-free. Otherwise it returns false.
-WEFT_API bool AssembleByDefault(mfem::BilinearForm &form);
-WEFT_API bool AssembleByDefault(mfem::MixedBilinearForm &form);
-// Gives a form that runs on Weft its sparse matrix, and returns the extension that it had. Others return null. With
-// `eliminate`, the latest system is formed again, which changes the matrix as it would have in MFEM's form.
-WEFT_API std::unique_ptr<mfem::Operator> MakeLegacy(mfem::BilinearForm &form, bool eliminate);
-WEFT_API std::unique_ptr<mfem::Operator> MakeLegacy(mfem::MixedBilinearForm &form, bool eliminate);
-WEFT_API void Log(const std::string &message);
+
+// Decides from a form's calls whether Weft or MFEM runs it. The form tells it before each.
+class Steward {
+public:
+  virtual ~Steward() = default;
+  virtual void SetLevel(mfem::AssemblyLevel level) = 0;
+  virtual bool HasLevel() = 0;
+  virtual void BeforeAssembly() = 0;
+  virtual void BeforeUse() = 0;
+  virtual void BeforeSystem(bool program_sets_levels) = 0;
+  virtual void BeforeEntries() = 0;
+};
+WEFT_API std::unique_ptr<Steward> MakeSteward(mfem::BilinearForm &form);
+WEFT_API std::unique_ptr<Steward> MakeSteward(mfem::MixedBilinearForm &form);
+
+// True in a program that has a call of a form's SetAssemblyLevel, even one that never runs.
+inline bool program_sets_levels = false;
+template <class Base> inline const bool kSetsLevels = program_sets_levels = true;
 
 // Replaces the partial assembly of an integrator over the domain. All else is left to Base.
 template <class Base> class Integrator : public Base {
@@ -128,61 +137,63 @@ private:
     return std::as_const(this->WithMatrix()).name(std::forward<Arguments>(arguments)...);                              \
   }
 
-// A form whose partial assembly is Weft's. It has the constructors of Base. It starts with that, since Base::Assemble
-// is not virtual.
+// A form whose partial assembly is Weft's. It has the constructors of Base.
 template <class Base> class Form : public Base {
 public:
-  template <class... Arguments> explicit Form(Arguments... arguments) : Base(arguments...) {
-    delete std::exchange(this->mat, nullptr);
-    Adopt(*this, true);
-  }
+  template <class... Arguments>
+  explicit Form(Arguments... arguments) : Base(arguments...), steward_(MakeSteward(*this)) {}
 
   void SetAssemblyLevel(mfem::AssemblyLevel level) {
-    has_level_ = true;
-    if (level == mfem::AssemblyLevel::PARTIAL) return Adopt(*this, true);
-    if (this->ext) retired_ = std::move(this->ext);
-    Base::SetAssemblyLevel(level);
+    static_cast<void>(&kSetsLevels<Base>);
+    steward_->SetLevel(level);
+    if (level != mfem::AssemblyLevel::PARTIAL) Base::SetAssemblyLevel(level);
   }
 #ifdef __clang__
 #pragma clang diagnostic push
 #pragma clang diagnostic ignored "-Winconsistent-missing-override" // it is virtual in some bases only
 #endif
   void Assemble(int skip_zeros = 1) {
-    const bool again = std::exchange(assembled_, true);
-    if (!has_level_ && !again && this->ext) {
-      if (AssembleByDefault(*this)) return;
-      retired_ = std::move(this->ext);
-      this->assembly = mfem::AssemblyLevel::LEGACY;
-    }
-    const bool by_default = !has_level_ && !this->ext;
-    // The entries are replaced, as those of a matrix-free form are.
-    if (by_default && again && this->mat_e) Base::Update();
-    else if (by_default && again && this->mat) *this->mat = 0.0;
-    Adopt(*this, false);
+    steward_->BeforeAssembly();
     Base::Assemble(skip_zeros);
   }
 #ifdef __clang__
 #pragma clang diagnostic pop
 #endif
+  auto *GetDBFI() { return InUse().GetDBFI(); }
+  auto *GetDBFI_Marker() { return InUse().GetDBFI_Marker(); }
+
+  void Mult(const mfem::Vector &x, mfem::Vector &y) const override {
+    if (const mfem::Operator *const extension = GetExtension()) extension->Mult(x, y);
+    else Base::Mult(x, y);
+  }
+  void MultTranspose(const mfem::Vector &x, mfem::Vector &y) const override {
+    if (const mfem::Operator *const extension = GetExtension()) extension->MultTranspose(x, y);
+    else Base::MultTranspose(x, y);
+  }
   void AddMult(const mfem::Vector &x, mfem::Vector &y, mfem::real_t a = 1) const override {
-    if (this->ext) this->ext->AddMult(x, y, a);
+    if (const mfem::Operator *const extension = GetExtension()) extension->AddMult(x, y, a);
     else Base::AddMult(x, y, a);
   }
   void AddMultTranspose(const mfem::Vector &x, mfem::Vector &y, mfem::real_t a = 1) const override {
-    if (this->ext) this->ext->AddMultTranspose(x, y, a);
+    if (const mfem::Operator *const extension = GetExtension()) extension->AddMultTranspose(x, y, a);
     else Base::AddMultTranspose(x, y, a);
   }
+  void AssembleDiagonal(mfem::Vector &diagonal) const override { InUse().Base::AssembleDiagonal(diagonal); }
 
-  void operator=(mfem::real_t a) { // NOLINT(misc-unconventional-assign-operator)
-    (has_level_ ? static_cast<Base &>(*this) : WithMatrix()) = a;
+  // With a level, these do what they do in MFEM's form of that level.
+  void operator=(mfem::real_t a) { WithDefaultMatrix() = a; } // NOLINT(misc-unconventional-assign-operator)
+  void EnableStaticCondensation() { WithDefaultMatrix().EnableStaticCondensation(); }
+  template <class... Arguments> void EnableHybridization(Arguments &&...arguments) {
+    WithDefaultMatrix().EnableHybridization(std::forward<Arguments>(arguments)...);
   }
+
   mfem::real_t &Elem(int i, int j) override { return WithMatrix().Base::Elem(i, j); }
   const mfem::real_t &Elem(int i, int j) const override { return std::as_const(WithMatrix()).Base::Elem(i, j); }
   mfem::MatrixInverse *Inverse() const override { return WithMatrix().Base::Inverse(); }
   void Print(std::ostream &out = mfem::out, int columns = 4) const override { WithMatrix().Base::Print(out, columns); }
   WEFT_WITH_MATRIX_(operator())
-  WEFT_WITH_MATRIX_(EnableStaticCondensation)
-  WEFT_WITH_MATRIX_(EnableHybridization)
+  WEFT_WITH_MATRIX_(AssembleElementMatrix)
+  WEFT_WITH_MATRIX_(AssembleBdrElementMatrix)
   WEFT_WITH_MATRIX_(SpMat)
   WEFT_WITH_MATRIX_(SpMatElim)
   WEFT_WITH_MATRIX_(LoseMat)
@@ -214,25 +225,41 @@ public:
   WEFT_WITH_MATRIX_(EliminateTestVDofs)
 
 protected:
+  Base &ForSystem() {
+    steward_->BeforeSystem(program_sets_levels);
+    return *this;
+  }
   Base &WithMatrix() const {
-    Form &self = const_cast<Form &>(*this);
-    if (auto extension = MakeLegacy(self, !has_level_)) self.retired_ = std::move(extension);
-    return self;
+    steward_->BeforeEntries();
+    return const_cast<Form &>(*this);
   }
 
 private:
-  std::unique_ptr<mfem::Operator> retired_; // the systems that it gave out still refer to it
-  bool has_level_ = false, assembled_ = false;
+  Base &InUse() const {
+    steward_->BeforeUse();
+    return const_cast<Form &>(*this);
+  }
+  const mfem::Operator *GetExtension() const {
+    steward_->BeforeUse();
+    return this->ext.get();
+  }
+  Base &WithDefaultMatrix() { return steward_->HasLevel() ? *this : WithMatrix(); }
+
+  std::unique_ptr<Steward> steward_;
 };
-#undef WEFT_WITH_MATRIX_
 
 template <class Base> class SquareForm : public Form<Base> {
 public:
-  using Base::FormLinearSystem;
-  using Base::FormSystemMatrix;
   using Form<Base>::Form;
   using Form<Base>::operator=;
 
+  void FormSystemMatrix(const mfem::Array<int> &essential, mfem::OperatorHandle &A) override {
+    this->ForSystem().Base::FormSystemMatrix(essential, A);
+  }
+  void FormLinearSystem(const mfem::Array<int> &essential, mfem::Vector &x, mfem::Vector &b, mfem::OperatorHandle &A,
+                        mfem::Vector &X, mfem::Vector &B, int copy_interior = 0) override {
+    this->ForSystem().Base::FormLinearSystem(essential, x, b, A, X, B, copy_interior);
+  }
   template <class System> void FormSystemMatrix(const mfem::Array<int> &essential, System &A) {
     this->WithMatrix().FormSystemMatrix(essential, A);
   }
@@ -245,11 +272,19 @@ public:
 
 template <class Base> class MixedForm : public Form<Base> {
 public:
-  using Base::FormRectangularLinearSystem;
   using Base::FormRectangularSystemMatrix;
   using Form<Base>::Form;
   using Form<Base>::operator=;
 
+  void FormRectangularSystemMatrix(const mfem::Array<int> &trial, const mfem::Array<int> &test,
+                                   mfem::OperatorHandle &A) override {
+    this->ForSystem().Base::FormRectangularSystemMatrix(trial, test, A);
+  }
+  void FormRectangularLinearSystem(const mfem::Array<int> &trial, const mfem::Array<int> &test, mfem::Vector &x,
+                                   mfem::Vector &b, mfem::OperatorHandle &A, mfem::Vector &X,
+                                   mfem::Vector &B) override {
+    this->ForSystem().Base::FormRectangularLinearSystem(trial, test, x, b, A, X, B);
+  }
   template <class System>
   void FormRectangularSystemMatrix(const mfem::Array<int> &trial, const mfem::Array<int> &test, System &A) {
     this->WithMatrix().FormRectangularSystemMatrix(trial, test, A);
@@ -259,15 +294,17 @@ public:
                                    mfem::Vector &b, System &A, mfem::Vector &X, mfem::Vector &B) {
     this->WithMatrix().FormRectangularLinearSystem(trial, test, x, b, A, X, B);
   }
+  WEFT_WITH_MATRIX_(TrueAddMult)
 };
+#undef WEFT_WITH_MATRIX_
 
 template <class Base> class ComplexForm : public Base {
 public:
   using Base::Base;
 
   void Assemble(int skip_zeros = 1) {
-    Adopt(this->real(), false);
-    Adopt(this->imag(), false);
+    Adopt(this->real());
+    Adopt(this->imag());
     Base::Assemble(skip_zeros);
   }
 };

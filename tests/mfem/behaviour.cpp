@@ -67,6 +67,10 @@ void Changes() {
       full.AddMult(x, expected, a);
       CompareVectors(y, expected, name + ", AddMult");
     }
+    Vector x = Random(full.Width(), 1), expected(x.Size());
+    full.Mult(x, expected);
+    fused.Mult(x, x);
+    CompareVectors(x, expected, name + ", in place");
   };
   c.constant = 3;
   mesh.Transform(Bend);
@@ -76,6 +80,20 @@ void Changes() {
   partial.Update();
   fused.Update();
   compare("a refined mesh");
+}
+
+// It is far below what a lazy context compiles for. The script looks into the cache.
+void SmallJob() {
+  Mesh mesh = MakeMesh(Element::QUADRILATERAL, 0);
+  H1_FECollection h1(2, 2);
+  FiniteElementSpace space(&mesh, &h1);
+  BilinearForm full(&space);
+  Partial<weft::BilinearForm> fused(&space);
+  Assemble(fused, {new MassIntegrator});
+  const Vector x = Random(space.GetVSize(), 1);
+  Vector y(x.Size());
+  for (int i = 0; i < 5000; i++) fused.Mult(x, y);
+  CompareForms(fused, Assemble(full, {new MassIntegrator}), "after many products");
 }
 
 bool OnDeviceOnly(const Vector &vector) {
@@ -197,72 +215,6 @@ void Absolute() {
 }
 #endif
 
-void Levels() {
-  Mesh mesh = MakeMesh(Element::QUADRILATERAL, 2);
-  H1_FECollection h1(2, 2);
-  FiniteElementSpace space(&mesh, &h1);
-  BilinearForm full(&space);
-  Assemble(full, {new DiffusionIntegrator});
-  for (const AssemblyLevel level :
-       {AssemblyLevel::LEGACY, AssemblyLevel::FULL, AssemblyLevel::ELEMENT, AssemblyLevel::PARTIAL}) {
-    weft::BilinearForm form(&space);
-    form.SetAssemblyLevel(level);
-    TakeLog();
-    CompareForms(Assemble(form, {new DiffusionIntegrator}), full, "a level");
-    tap_ok((TakeLog().find("Weft runs") != std::string::npos) == (level == AssemblyLevel::PARTIAL),
-           "Weft runs it if partial");
-  }
-  weft::BilinearForm by_base(&space);
-  Assemble<BilinearForm>(by_base, {new DiffusionIntegrator});
-  CompareForms(Assemble<BilinearForm>(by_base, {}), full, "assembled twice through the base, without a level");
-  ExpectLog("Weft runs mfem::DiffusionIntegrator");
-}
-
-// As in a program of the first release, or one that has only changed the type of a form with a sparse matrix.
-void WithoutLevel() {
-  Mesh mesh = MakeMesh(Element::QUADRILATERAL, 2);
-  H1_FECollection h1(3, 2);
-  FiniteElementSpace space(&mesh, &h1), vectors(&mesh, &h1, 2);
-  Array<int> boundary;
-  space.GetBoundaryTrueDofs(boundary);
-  ConstantCoefficient c(1);
-  BilinearForm full(&space), eliminated(&space), full_condensed(&space), full_own(&space);
-  weft::BilinearForm form(&space), typed(&space), late(&space), condensed(&space), own(&space);
-  Assemble(form, {new DiffusionIntegrator(c)});
-  c.constant = 2;
-  CompareForms(Assemble(form, {}), Assemble(full, {new DiffusionIntegrator(c)}), "assembled again");
-  tap_ok(!form.HasSpMat(), "it is matrix-free");
-  OperatorPtr A, B;
-  SparseMatrix matrix, expected;
-  eliminated.SetDiagonalPolicy(Operator::DIAG_ONE);
-  Assemble(eliminated, {new DiffusionIntegrator(c)}).FormSystemMatrix(boundary, expected);
-  for (weft::BilinearForm *const each : {&typed, &late}) {
-    each->SetDiagonalPolicy(Operator::DIAG_ONE);
-    Assemble(*each, {new DiffusionIntegrator(c)});
-  }
-  c.constant = 5;
-  CompareProducts(form.SpMat(), full, "its matrix has the coefficient of the assembly");
-  typed.FormSystemMatrix(boundary, matrix);
-  CompareProducts(matrix, expected, "a system as a SparseMatrix");
-  late.FormSystemMatrix(boundary, A);
-  tap_ok(!A.Is<SparseMatrix>(), "and so is a system in a handle");
-  CompareProducts(late.SpMat(), expected, "the matrix after a system was formed");
-  CompareProducts(*A, expected, "that system afterwards");
-
-  condensed.EnableStaticCondensation();
-  full_condensed.EnableStaticCondensation();
-  Assemble(condensed, {new DiffusionIntegrator}).FormSystemMatrix(boundary, A);
-  Assemble(full_condensed, {new DiffusionIntegrator}).FormSystemMatrix(boundary, B);
-  CompareProducts(*A, *B, "static condensation");
-  CompareForms(Assemble(own, {new DerivativeIntegrator(c, 0)}), Assemble(full_own, {new DerivativeIntegrator(c, 0)}),
-               "an integrator without partial assembly");
-  MixedBilinearForm full_mixed(&space, &vectors);
-  weft::MixedBilinearForm mixed(&space, &vectors);
-  CompareProducts(Assemble(mixed, {new GradientIntegrator}).SpMat(), Assemble(full_mixed, {new GradientIntegrator}),
-                  "a mixed form's matrix");
-  ExpectLog("needs its sparse matrix");
-}
-
 void Refusals() {
   constexpr weft_status invalid = WEFT_ERROR_ARGUMENT;
   Mesh mesh = MakeMesh(Element::QUADRILATERAL, 0), mixed = MakeMixedMesh(2, 0);
@@ -293,7 +245,6 @@ void Refusals() {
   Throws(invalid, "call Assemble", [&] { form.Mult(x, y); });
   Assemble(form, {new MassIntegrator});
   Throws(invalid, "the output has size 3, but the operator needs 99", [&] { form.Mult(x, small); });
-  Throws(invalid, "overlap", [&] { form.Mult(x, x); });
   form.Update();
   Throws(invalid, "also after Update", [&] { form.Mult(x, y); });
 }
@@ -304,8 +255,8 @@ void AddBehaviourCases(Cases &cases) {
   cases.insert({
     {"solve", [] { Poisson(Element::TETRAHEDRON, false); }},
         {"solve-hanging", [] { Poisson(Element::HEXAHEDRON, true); }}, {"rectangular", Rectangular},
-        {"changes", Changes}, {"in-place", InPlace}, {"refusals", Refusals}, {"left-to-mfem", LeftToMfem},
-        {"levels", Levels}, {"without-level", WithoutLevel},
+        {"changes", Changes}, {"small-job", SmallJob}, {"in-place", InPlace}, {"refusals", Refusals},
+        {"left-to-mfem", LeftToMfem},
 #if MFEM_VERSION >= 40900
         {"absolute", Absolute},
 #endif

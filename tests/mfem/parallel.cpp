@@ -100,10 +100,21 @@ void OnRanks(Mesh whole, bool empty) {
   OperatorPtr G;
 
   CompareSystems(Assemble(fused, {new MassIntegrator(c), new DiffusionIntegrator}), *matrix, "form");
+  weft::ParBilinearForm unseen(&space);
+  CompareSystems(Assemble<ParBilinearForm>(unseen, {new MassIntegrator(c), new DiffusionIntegrator}), *matrix,
+                 "assembled through MFEM's class");
+  weft::ParBilinearForm cast(&space);
+  OperatorPtr A;
+  Assemble(cast, {new MassIntegrator(c), new DiffusionIntegrator}).FormSystemMatrix(none, A);
+  CompareProducts(dynamic_cast<HypreParMatrix &>(*A), *matrix, "a system without a level, as hypre's matrix");
   Assemble(gradient, {new GradientIntegrator(c)}).FormRectangularSystemMatrix(none, none, G);
   CompareProducts(*G, *gradient_matrix, "gradient, form");
   if (whole.GetNumGeometries(dimension) > 1) return;
 
+  weft::ParBilinearForm levelled(&space);
+  static_cast<ParBilinearForm &>(levelled).SetAssemblyLevel(AssemblyLevel::PARTIAL);
+  CompareSystems(Assemble<ParBilinearForm>(levelled, {new MassIntegrator(c), new DiffusionIntegrator}), *matrix,
+                 "with its level from there too");
   partial.SetAssemblyLevel(AssemblyLevel::PARTIAL);
   partial_gradient.SetAssemblyLevel(AssemblyLevel::PARTIAL);
   CompareSystems(Assemble(partial, {new weft::MassIntegrator(c), new weft::DiffusionIntegrator}), *matrix,

@@ -130,6 +130,7 @@ int main(int argc, char **argv) try {
   AddBasisCases(cases);
   AddBehaviourCases(cases);
   AddFamilyCases(cases);
+  AddLevelCases(cases);
   AddParallelCases(cases);
   if (argc < 2) {
     for (const auto &entry : cases) std::cout << entry.first << '\n';

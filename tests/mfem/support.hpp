@@ -13,6 +13,7 @@ void AddMatrixCases(Cases &cases);
 void AddBasisCases(Cases &cases);
 void AddBehaviourCases(Cases &cases);
 void AddFamilyCases(Cases &cases);
+void AddLevelCases(Cases &cases);
 void AddParallelCases(Cases &cases);
 
 constexpr double kTolerance = 1e-12;

@@ -10,9 +10,10 @@ mfem_ldadd = libweft-mfem.la libweft.la $(MFEM_LIBS)
 lib_LTLIBRARIES += libweft-mfem.la
 weftinclude_HEADERS += include/weft/mfem.hpp
 pkgconfig_DATA += weft-mfem.pc
-libweft_mfem_la_SOURCES = src/plugins/mfem/plugin.hpp src/plugins/mfem/basis.cpp src/plugins/mfem/cells.cpp \
-  src/plugins/mfem/coefficient.cpp src/plugins/mfem/device.cpp src/plugins/mfem/faces.cpp src/plugins/mfem/forms.cpp \
-  src/plugins/mfem/integrands.cpp src/plugins/mfem/operators.cpp src/plugins/mfem/terms.cpp
+libweft_mfem_la_SOURCES = src/plugins/mfem/plugin.hpp src/plugins/mfem/forms.hpp src/plugins/mfem/basis.cpp \
+  src/plugins/mfem/cells.cpp src/plugins/mfem/coefficient.cpp src/plugins/mfem/device.cpp src/plugins/mfem/faces.cpp \
+  src/plugins/mfem/forms.cpp src/plugins/mfem/integrands.cpp src/plugins/mfem/mapping.cpp \
+  src/plugins/mfem/operators.cpp src/plugins/mfem/steward.cpp src/plugins/mfem/terms.cpp
 libweft_mfem_la_CPPFLAGS = $(mfem_cppflags)
 libweft_mfem_la_CXXFLAGS = $(mfem_cxxflags)
 libweft_mfem_la_LDFLAGS = -version-info 1:0:1 -Wl,-rpath,'$$ORIGIN' \
@@ -25,7 +26,7 @@ endif
 
 check_PROGRAMS += tests/mfem/cases examples/mfem/timing
 tests_mfem_cases_SOURCES = tests/mfem/support.hpp tests/mfem/support.cpp tests/mfem/matrices.cpp \
-  tests/mfem/bases.cpp tests/mfem/behaviour.cpp tests/mfem/families.cpp tests/mfem/parallel.cpp
+  tests/mfem/bases.cpp tests/mfem/behaviour.cpp tests/mfem/families.cpp tests/mfem/levels.cpp tests/mfem/parallel.cpp
 tests_mfem_cases_CPPFLAGS = $(mfem_cppflags)
 tests_mfem_cases_CXXFLAGS = $(mfem_cxxflags)
 tests_mfem_cases_LDADD = tests/libtap.la $(mfem_ldadd)

@@ -80,11 +80,12 @@ CoefficientValues Sample(const std::vector<Coefficient> &parts, const Cells &cel
   int components = 0;
   for (const Coefficient &part : parts) components += part.CountComponents();
   const auto values = std::make_shared<std::vector<double>>(count * components * points);
-  mfem::IsoparametricTransformation transformation;
+  Mapping transformation;
   mfem::DenseMatrix value;
   double *next = values->data();
   for (int64_t cell = 0; cell < count; cell++) {
     cells.GetTransformation(cells.indices[cell], transformation);
+    if (!constant) transformation.SetRule(rule);
     for (const Coefficient &part : parts) {
       for (int q = 0; q < points; q++) {
         transformation.SetIntPoint(&rule[q]);
@@ -121,7 +122,8 @@ void Coefficient::Evaluate(mfem::ElementTransformation &transformation, const mf
     std::fill_n(entries, size, scalar ? scalar->Eval(transformation, point) : 1);
   }
   // The first column moves to the diagonal.
-  for (int i = size * size - 1; i > 0; i--) entries[i] = i % (size + 1) == 0 ? entries[i / (size + 1)] : 0;
+  std::fill(entries + size, entries + ptrdiff_t{size} * size, 0.0);
+  for (int i = 1; i < size; i++) entries[ptrdiff_t{i} * (size + 1)] = std::exchange(entries[i], 0);
 }
 
 CoefficientValues Evaluate(const std::vector<Coefficient> &parts, const Cells &cells,
@@ -131,7 +133,7 @@ CoefficientValues Evaluate(const std::vector<Coefficient> &parts, const Cells &c
   const Coefficient &only = parts.front();
   if (parts.size() > 1 || only.divisions > 0 || (only.size > 1 && !only.is_velocity)) return Sample(parts, cells, rule);
   const mfem::QuadratureFunction *const given = only.scalar ? only.GetQuadratureFunction() : nullptr;
-  if (given && only.scale == 1 && cells.AreAllElements() &&
+  if (given && given->GetVDim() == 1 && only.scale == 1 && cells.AreAllElements() &&
       dynamic_cast<const mfem::QuadratureSpace *>(given->GetSpace()))
     return {{Input(*given, UsesDeviceMemory()), 1}, nullptr};
   const mfem::GridFunction *const nodal = GetGridFunction(only);

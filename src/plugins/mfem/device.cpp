@@ -27,6 +27,12 @@ void Log(const std::string &message) {
   else if (!(std::ofstream(path, std::ios::app) << line)) std::cerr << "weft: cannot write to " << path << '\n' << line;
 }
 
+bool IsLazyByDefault() {
+  const char *jit = nullptr;
+  Check(weft_context_get_info(GetContext(), "jit", &jit));
+  return !std::getenv("WEFT_JIT") && std::strcmp(jit, "lazy") == 0;
+}
+
 std::shared_ptr<weft_span> Allocate(int64_t length) {
   const Handle<weft_context> context(static_cast<weft_context *>(weft_retain(GetContext())), weft_release);
   const std::shared_ptr<weft_span> span(new weft_span{}, [context](weft_span *owned) {

@@ -64,12 +64,24 @@ bool FindTurn(const FiniteElement &element, const DenseMatrix &corners, Turn &tu
   return true;
 }
 
+// A cell beside a face.
 struct Side {
   const FiniteElement *element;
   mfem::ElementTransformation *cell;
   mfem::IntegrationPointTransformation *place;
-  mfem::Array<int> dofs; // none beyond the boundary
+};
+
+// How a face lies in such a cell.
+struct Placement {
+  IntegrationRule points;
   Turn turn;
+  std::vector<int> nodes; // the element's own number for each node of the basis
+};
+
+// Faces that lie alike in their cells.
+struct Kind {
+  Placement sides[2];
+  size_t group;
 };
 
 // Faces whose sides have the same bases.
@@ -80,25 +92,27 @@ struct Group {
   std::vector<double> factors;
 };
 
-Handle<weft_basis> TabulatePlaced(const Side &side, const IntegrationRule &rule) {
+IntegrationRule Place(const Side &side, const IntegrationRule &rule) {
   IntegrationRule placed(rule.GetNPoints());
   side.place->Transform(rule, placed);
   for (int q = 0; q < rule.GetNPoints(); q++) placed[q].weight = rule[q].weight;
-  return Tabulate(*side.element, placed, false);
+  return placed;
 }
 
-void AppendOffsets(const Side &side, bool turned, std::vector<int32_t> &offsets) {
-  const int nodes = side.element->GetDof(), length = side.element->GetOrder() + 1;
+std::vector<int> TurnNodes(const FiniteElement &element, const Turn &turn) {
+  const int length = element.GetOrder() + 1;
   const auto stride = [length](int axis) { return (axis > 0 ? length : 1) * (axis > 1 ? length : 1); };
-  const std::vector<int> order = OrderNodes(*side.element, turned);
-  for (int node = 0; node < nodes; node++) {
-    int own = turned ? 0 : node;
-    for (int a = 0; turned && a < side.element->GetDim(); a++) {
+  const std::vector<int> order = OrderNodes(element, true);
+  std::vector<int> nodes;
+  for (int node = 0; node < element.GetDof(); node++) {
+    int own = 0;
+    for (int a = 0; a < element.GetDim(); a++) {
       const int i = node / stride(a) % length;
-      own += stride(side.turn.axis[a]) * (side.turn.sign[a] > 0 ? i : length - 1 - i);
+      own += stride(turn.axis[a]) * (turn.sign[a] > 0 ? i : length - 1 - i);
     }
-    offsets.push_back(side.dofs.Size() > 0 ? side.dofs[order[own]] : -1);
+    nodes.push_back(order[own]);
   }
+  return nodes;
 }
 
 class Builder {
@@ -111,13 +125,14 @@ public:
 
   // A second side of `element` and `dofs`, if the face has one.
   void Add(FaceElementTransformations &face, const FiniteElement *element, const mfem::Array<int> &dofs);
-  void Finish(int64_t length, bool shared, Terms &terms);
+  void Finish(int64_t length, bool shared, Terms &terms) const;
 
 private:
   int CountFactors() const { return penalty_ ? 2 + 2 * dimension_ : 2; }
   const IntegrationRule &ChooseRule(const FaceElementTransformations &face, const Side *sides) const;
-  void AddTrace(FaceElementTransformations &face, const Side *sides, double weight, int stride, double *factors);
-  void AddPenalty(const Side *sides, double weight, int stride, double *factors);
+  const Kind &FindKind(const Side *sides, const IntegrationRule &rule);
+  void AddTrace(double weight, int stride, double *factors);
+  void AddPenalty(const Kind &kind, int count, double weight, int stride, double *factors);
 
   const Integrand &integrand_;
   const mfem::FiniteElementSpace &space_;
@@ -126,8 +141,12 @@ private:
   mfem::Vector normal_; // as long as the face's measure
   Coefficient coefficient_;
   DenseMatrix value_;
-  // By rule, elements, and where the face lies in cells that are not turned.
-  std::map<std::tuple<const void *, const void *, const void *, std::vector<double>>, size_t> group_of_;
+  Mapping face_, cells_[2];
+  mfem::Array<int> first_dofs_;
+  // The rule, the elements, and the corners of the face in the cells. Groups of turned cells have no corners.
+  using Key = std::tuple<const void *, const void *, const void *, std::vector<double>>;
+  std::map<Key, Kind> kinds_;
+  std::map<Key, size_t> group_of_;
   std::vector<Group> groups_;
 };
 
@@ -144,12 +163,11 @@ const IntegrationRule &Builder::ChooseRule(const FaceElementTransformations &fac
 }
 
 // alpha (rho u.n) {v} + beta rho |u.n| [v], with the rho of the side downstream.
-void Builder::AddTrace(FaceElementTransformations &face, const Side *sides, double weight, int stride,
-                       double *factors) {
-  coefficient_.Evaluate(*face.Elem1, face.GetElement1IntPoint(), value_);
+void Builder::AddTrace(double weight, int stride, double *factors) {
+  coefficient_.Evaluate(cells_[0], cells_[0].GetIntPoint(), value_);
   double speed = 0;
   for (int i = 0; i < dimension_; i++) speed += value_(i, i) * normal_(i);
-  mfem::ElementTransformation &downstream = *sides[speed >= 0].cell;
+  mfem::ElementTransformation &downstream = cells_[speed >= 0];
   if (mfem::Coefficient *const rho = integrand_.coefficients.back().scalar)
     weight *= rho->Eval(downstream, downstream.GetIntPoint());
   const double mean = integrand_.parameters[0] * speed / 2, jump = integrand_.parameters[1] * std::abs(speed);
@@ -157,11 +175,11 @@ void Builder::AddTrace(FaceElementTransformations &face, const Side *sides, doub
   factors[stride] = weight * (mean - jump);
 }
 
-void Builder::AddPenalty(const Side *sides, double weight, int stride, double *factors) {
-  const int count = sides[1].dofs.Size() > 0 ? 2 : 1;
+void Builder::AddPenalty(const Kind &kind, int count, double weight, int stride, double *factors) {
   factors[stride] = integrand_.parameters[0];
   for (int s = 0; s < count; s++) {
-    mfem::ElementTransformation &cell = *sides[s].cell;
+    mfem::ElementTransformation &cell = cells_[s];
+    const Turn &turn = kind.sides[s].turn;
     coefficient_.Evaluate(cell, cell.GetIntPoint(), value_);
     const double share = weight / count / cell.Weight();
     const DenseMatrix &adjugate = cell.AdjugateJacobian();
@@ -171,49 +189,67 @@ void Builder::AddPenalty(const Side *sides, double weight, int stride, double *f
       factors[0] += integrand_.parameters[1] * share * conormal * normal_(i);
       for (int a = 0; a < dimension_; a++)
         factors[ptrdiff_t{2 + s * dimension_ + a} * stride] +=
-            sides[s].turn.sign[a] * share * adjugate(sides[s].turn.axis[a], i) * conormal;
+            turn.sign[a] * share * adjugate(turn.axis[a], i) * conormal;
     }
   }
 }
 
-void Builder::Add(FaceElementTransformations &face, const FiniteElement *element, const mfem::Array<int> &dofs) {
-  Side sides[] = {{space_.GetFE(face.Elem1No), face.Elem1, &face.Loc1, {}, {}},
-                  {element ? element : space_.GetFE(face.Elem1No),
-                   element ? face.Elem2 : face.Elem1,
-                   element ? &face.Loc2 : &face.Loc1,
-                   dofs,
-                   {}}};
-  space_.GetElementDofs(face.Elem1No, sides[0].dofs);
-  const IntegrationRule &rule = ChooseRule(face, sides);
-  const LineRule line = Factorize(rule, dimension_ - 1);
-  bool turned = !line.points.empty();
-  for (Side &side : sides) turned = turned && FindTurn(*side.element, side.place->Transf.GetPointMat(), side.turn);
-  std::vector<double> places;
-  for (int s = 0; s < 2 && !turned; s++) {
+const Kind &Builder::FindKind(const Side *sides, const IntegrationRule &rule) {
+  Key key = {&rule, sides[0].element, sides[1].element, {}};
+  auto &places = std::get<std::vector<double>>(key);
+  for (int s = 0; s < 2; s++) {
     const DenseMatrix &corners = sides[s].place->Transf.GetPointMat();
     places.insert(places.end(), corners.Data(), corners.Data() + ptrdiff_t{corners.Height()} * corners.Width());
-    sides[s].turn = {};
   }
-  const auto [entry, is_new] =
-      group_of_.try_emplace({&rule, sides[0].element, sides[1].element, places}, groups_.size());
-  Group &group = is_new ? groups_.emplace_back() : groups_[entry->second];
-  for (int s = 0; s < 2; s++) {
-    if (is_new) group.bases[s] = turned ? TabulateSide(*sides[s].element, line) : TabulatePlaced(sides[s], rule);
-    AppendOffsets(sides[s], turned, group.offsets[s]);
-  }
+  const auto [found, is_new_kind] = kinds_.try_emplace(key);
+  Kind &kind = found->second;
+  if (!is_new_kind) return kind;
 
+  const LineRule line = Factorize(rule, dimension_ - 1);
+  bool turned = !line.points.empty();
+  for (int s = 0; s < 2; s++)
+    turned = turned && FindTurn(*sides[s].element, sides[s].place->Transf.GetPointMat(), kind.sides[s].turn);
+  if (turned) places.clear();
+  const auto [entry, is_new_group] = group_of_.try_emplace(key, groups_.size());
+  kind.group = entry->second;
+  if (is_new_group) groups_.emplace_back();
+  for (int s = 0; s < 2; s++) {
+    const FiniteElement &element = *sides[s].element;
+    Placement &side = kind.sides[s];
+    side.points = Place(sides[s], rule);
+    if (!turned) side.turn = {};
+    side.nodes = turned ? TurnNodes(element, side.turn) : OrderNodes(element, false);
+    if (is_new_group)
+      groups_.back().bases[s] = turned ? TabulateSide(element, line) : Tabulate(element, side.points, false);
+  }
+  return kind;
+}
+
+void Builder::Add(FaceElementTransformations &face, const FiniteElement *element, const mfem::Array<int> &dofs) {
+  const Side first = {space_.GetFE(face.Elem1No), face.Elem1, &face.Loc1};
+  const Side sides[] = {first, element ? Side{element, face.Elem2, &face.Loc2} : first};
+  const IntegrationRule &rule = ChooseRule(face, sides);
+  const Kind &kind = FindKind(sides, rule);
+  Group &group = groups_[kind.group];
+  space_.GetElementDofs(face.Elem1No, first_dofs_);
+  for (const int node : kind.sides[0].nodes) group.offsets[0].push_back(first_dofs_[node]);
+  for (const int node : kind.sides[1].nodes) group.offsets[1].push_back(element ? dofs[node] : -1);
+
+  face_.Copy(face, rule);
+  for (int s = 0; s < 2; s++) cells_[s].Copy(*sides[s].cell, kind.sides[s].points);
   const int points = rule.GetNPoints();
   group.factors.resize(++group.count * CountFactors() * points);
   double *const factors = &group.factors[(group.count - 1) * CountFactors() * points];
   for (int q = 0; q < points; q++) {
-    face.SetAllIntPoints(&rule[q]);
-    CalcOrtho(face.Jacobian(), normal_);
-    if (penalty_) AddPenalty(sides, rule[q].weight, points, factors + q);
-    else AddTrace(face, sides, rule[q].weight, points, factors + q);
+    face_.SetIntPoint(&rule[q]);
+    for (int s = 0; s < 2; s++) cells_[s].SetIntPoint(&kind.sides[s].points[q]);
+    CalcOrtho(face_.Jacobian(), normal_);
+    if (penalty_) AddPenalty(kind, element ? 2 : 1, rule[q].weight, points, factors + q);
+    else AddTrace(rule[q].weight, points, factors + q);
   }
 }
 
-void Builder::Finish(int64_t length, bool shared, Terms &terms) {
+void Builder::Finish(int64_t length, bool shared, Terms &terms) const {
   const auto function = Create<weft_function>(
       weft_function_create_sized, GetContext(), penalty_ ? "weft_mfem_penalty" : "weft_mfem_trace",
       penalty_ ? penalty_source : trace_source, penalty_ ? weft_mfem_penalty : weft_mfem_trace, dimension_, dimension_);
@@ -236,8 +272,6 @@ void Builder::Finish(int64_t length, bool shared, Terms &terms) {
     }
     terms.push_back({op, integrand_.transposed, shared});
   }
-  group_of_.clear();
-  groups_.clear();
 }
 
 // All ranks must decide alike, so this looks at no cell.
@@ -282,14 +316,15 @@ Terms MakeFaceTerms(const Integrand &integrand, mfem::FiniteElementSpace &space,
   auto *const parallel = dynamic_cast<mfem::ParFiniteElementSpace *>(&space);
   if (!parallel || region == Region::kBoundary) return terms;
   parallel->ExchangeFaceNbrData();
+  Builder shared(integrand, space);
   for (int index = 0; index < parallel->GetParMesh()->GetNSharedFaces(); index++) {
     FaceElementTransformations &face = *parallel->GetParMesh()->GetSharedFaceTransformations(index);
     const int neighbour = face.Elem2No - mesh.GetNE();
     parallel->GetFaceNbrElementVDofs(neighbour, dofs);
     for (int &dof : dofs) dof += space.GetVSize();
-    builder.Add(face, parallel->GetFaceNbrFE(neighbour), dofs);
+    shared.Add(face, parallel->GetFaceNbrFE(neighbour), dofs);
   }
-  builder.Finish(space.GetVSize() + parallel->GetFaceNbrVSize(), true, terms);
+  shared.Finish(space.GetVSize() + parallel->GetFaceNbrVSize(), true, terms);
 #endif
   return terms;
 }

@@ -1,23 +1,13 @@
 // An extension for each of MFEM's kinds of form. It gives each integrator to Weft, or else to a form of MFEM's own.
-#include "plugins/mfem/plugin.hpp"
+#include "plugins/mfem/forms.hpp"
 
-#include <functional>
-#include <optional>
+#include <algorithm>
 
 namespace weft::detail {
 namespace {
 
 using mfem::Array, mfem::AssemblyLevel, mfem::BilinearFormIntegrator, mfem::FiniteElementSpace, mfem::OperatorHandle;
 using mfem::Vector;
-
-// One of MFEM's forms that borrows its integrators. It also reaches the members that only derived classes may.
-template <class Base> struct Host : Base {
-  template <class... Spaces> explicit Host(Spaces... spaces) : Base(spaces...) { this->extern_bfs = 1; }
-  static auto &Extension(Base &form) { return form.*&Host::ext; }
-  static AssemblyLevel &Level(Base &form) { return form.*&Host::assembly; }
-  static mfem::SparseMatrix *&Matrix(Base &form) { return form.*&Host::mat; }
-  static const Array<Array<int> *> &Markers(const Base &form) { return form.*&Host::dnfi_marker; }
-};
 
 // Runs `make`, and returns false if Weft lacks what it needs.
 bool Attempt(const mfem::NonlinearFormIntegrator &integrator, const std::function<void()> &make) try {
@@ -70,6 +60,7 @@ Terms Divide(const List &list, FiniteElementSpace &trial, FiniteElementSpace &te
              const List &rest) {
   Terms terms;
   std::vector<bool> done(list.integrators->Size());
+  std::transform(list.integrators->begin(), list.integrators->end(), done.begin(), IsLookout);
   // Masses wait for the terms that may take them along.
   for (const bool masses : {false, true}) {
     for (int i = 0; i < list.integrators->Size(); i++) {
@@ -94,52 +85,13 @@ Terms Divide(const List &list, FiniteElementSpace &trial, FiniteElementSpace &te
   return terms;
 }
 
-// Base is mfem::Operator, or derives from it.
-template <class Base> class SumOperator : public Base {
-public:
-  using Base::Base;
-
-  void Mult(const Vector &x, Vector &y) const override { Apply(0, x, y); }
-  void MultTranspose(const Vector &x, Vector &y) const override { Apply(WEFT_TRANSPOSE, x, y); }
-  void AddMult(const Vector &x, Vector &y, double a) const override { AddScaled(0, x, y, a); }
-  void AddMultTranspose(const Vector &x, Vector &y, double a) const override { AddScaled(WEFT_TRANSPOSE, x, y, a); }
-  void AssembleDiagonal(Vector &diagonal) const override {
-    CheckReady(diagonal, this->height, "the diagonal");
-    sum->AssembleDiagonal(diagonal);
-  }
-
-  void Reset(int rows, int columns) {
-    sum.reset();
-    this->height = rows;
-    this->width = columns;
-  }
-
-  std::optional<Sum> sum; // empty until it is assembled
-
-protected:
-  void CheckReady(const Vector &vector, int size, const char *role) const {
-    if (!sum) Invalid("the form is not assembled: call Assemble, also after Update");
-    if (vector.Size() != size)
-      Invalid(std::string(role) + " has size " + std::to_string(vector.Size()) + ", but the operator needs " +
-              std::to_string(size));
-  }
-
-private:
-  void Apply(int flags, const Vector &x, Vector &y) const {
-    CheckReady(x, flags & WEFT_TRANSPOSE ? this->height : this->width, "the input");
-    CheckReady(y, flags & WEFT_TRANSPOSE ? this->width : this->height, "the output");
-    sum->Apply(flags, x, y);
-  }
-
-  void AddScaled(int flags, const Vector &x, Vector &y, double a) const {
-    if (a == 1) return Apply(flags | WEFT_ADD, x, y);
-    product_.SetSize(y.Size());
-    Apply(flags, x, product_);
-    y.Add(a, product_);
-  }
-
-  mutable Vector product_;
-};
+bool IsParallel([[maybe_unused]] const FiniteElementSpace &space) {
+#ifdef MFEM_USE_MPI
+  return dynamic_cast<const mfem::ParFiniteElementSpace *>(&space);
+#else
+  return false;
+#endif
+}
 
 template <class Form>
 Sum MakeSum(Form &form, FiniteElementSpace &trial, FiniteElementSpace &test, std::shared_ptr<Form> rest,
@@ -153,8 +105,8 @@ Sum MakeSum(Form &form, FiniteElementSpace &trial, FiniteElementSpace &test, std
     left += others[k].integrators->Size();
   }
   if (left > 0) assemble_rest();
-  const bool has_faces = form.GetFBFI()->Size() > rest->GetFBFI()->Size();
-  return {terms, left > 0 ? rest : nullptr, has_faces ? &trial : nullptr};
+  const bool shares_faces = IsParallel(trial) && form.GetFBFI()->Size() > rest->GetFBFI()->Size();
+  return {terms, left > 0 ? rest : nullptr, shares_faces ? &trial : nullptr};
 }
 
 // MFEM's form would reduce its diagonal to the true unknowns.
@@ -167,14 +119,29 @@ struct SquareHost final : Host<mfem::BilinearForm> {
   void AssembleDiagonal(Vector &diagonal) const override { ext->AssembleDiagonal(diagonal); }
 };
 
-class SquareExtension final : public SumOperator<mfem::BilinearFormExtension> {
+// A matrix-free system in which a dynamic_cast finds the matrix of a sparse form, as MFEM's preconditioners want.
+template <class Matrix> class SystemWithMatrix final : public mfem::ConstrainedOperator, public Matrix {
 public:
-  using SumOperator::SumOperator;
+  SystemWithMatrix(mfem::Operator *whole, bool owns_whole, const Array<int> &essential,
+                   std::shared_ptr<mfem::BilinearForm> sparse)
+      : ConstrainedOperator(whole, essential, owns_whole), sparse_(std::move(sparse)) {
+    OperatorHandle matrix;
+    sparse_->FormSystemMatrix(essential, matrix);
+    Matrix::MakeRef(*matrix.As<Matrix>());
+  }
+
+private:
+  std::shared_ptr<mfem::BilinearForm> sparse_;
+};
+
+class SquareExtension final : public Extension<mfem::BilinearFormExtension> {
+public:
+  using Extension::Extension;
 
   void Update() override {
-    Reset(a->FESpace()->GetVSize(), a->FESpace()->GetVSize());
+    Forget(a->FESpace()->GetVSize(), a->FESpace()->GetVSize());
     whole_.reset();
-    repeat_system = nullptr;
+    sparse_.reset();
   }
   void Assemble() override {
     Update();
@@ -203,30 +170,47 @@ public:
   }
 #endif
 
-  // Does to the form's sparse matrix what the latest system has done to this operator.
-  std::function<void(mfem::BilinearForm &)> repeat_system;
-
 private:
+  template <class Form, class Matrix, class Space>
+  mfem::ConstrainedOperator *MakeSystemWith(Space *space, const Array<int> &essential) {
+    if (!sparse_) {
+      sparse_ = std::make_shared<Form>(space);
+      sparse_->SetDiagonalPolicy(DIAG_ONE);
+      Host<mfem::BilinearForm>::Matrix(*sparse_) = sum->AssembleMatrix(height, width);
+    }
+    mfem::Operator *const whole = SetupRAP(GetProlongation(), GetProlongation());
+    return new SystemWithMatrix<Matrix>(whole, whole != this, essential, sparse_);
+  }
+
+  mfem::ConstrainedOperator *MakeSystemWithMatrix(const Array<int> &essential) {
+    FiniteElementSpace *const space = a->FESpace();
+#ifdef MFEM_USE_MPI
+    if (const auto *const parallel = dynamic_cast<mfem::ParBilinearForm *>(a))
+      return MakeSystemWith<mfem::ParBilinearForm, mfem::HypreParMatrix>(parallel->ParFESpace(), essential);
+#endif
+    return MakeSystemWith<mfem::BilinearForm, mfem::SparseMatrix>(space, essential);
+  }
+
   void Give(mfem::Operator *system, const Array<int> &essential, OperatorHandle &A) {
     A.Reset(system);
-    repeat_system = [essential](mfem::BilinearForm &form) {
+    if (adds_matrix && sum && !sum->GetRest() && a->GetFBFI()->Size() == 0) A.Reset(MakeSystemWithMatrix(essential));
+    has_systems = true;
+    repeat_system = [form = a, essential] {
       OperatorHandle matrix;
-      form.SetDiagonalPolicy(DIAG_ONE);
-      form.FormSystemMatrix(essential, matrix);
+      form->SetDiagonalPolicy(DIAG_ONE);
+      form->FormSystemMatrix(essential, matrix);
     };
   }
 
   mutable std::unique_ptr<SquareHost> whole_;
+  std::shared_ptr<mfem::BilinearForm> sparse_;
 };
 
-class MixedExtension final : public SumOperator<mfem::MixedBilinearFormExtension> {
+class MixedExtension final : public Extension<mfem::MixedBilinearFormExtension> {
 public:
-  using SumOperator::SumOperator;
+  using Extension::Extension;
 
-  void Update() override {
-    Reset(a->TestFESpace()->GetVSize(), a->TrialFESpace()->GetVSize());
-    repeat_system = nullptr;
-  }
+  void Update() override { Forget(a->TestFESpace()->GetVSize(), a->TrialFESpace()->GetVSize()); }
   void Assemble() override {
     Update();
     if (a->GetTFBFI()->Size() + a->GetBTFBFI()->Size() + a->GetFBFI()->Size() + a->GetBFBFI()->Size() > 0)
@@ -259,8 +243,6 @@ public:
     sum->AddDiagonalProduct(D, diagonal);
   }
 
-  std::function<void(mfem::MixedBilinearForm &)> repeat_system;
-
 private:
   bool Interpolates() const { return dynamic_cast<mfem::DiscreteLinearOperator *>(a) != nullptr; }
 
@@ -274,10 +256,11 @@ private:
 
   void Give(mfem::Operator *system, const Array<int> &trial, const Array<int> &test, OperatorHandle &A) {
     A.Reset(system);
+    has_systems = true;
     if (Interpolates()) return;
-    repeat_system = [trial, test](mfem::MixedBilinearForm &form) {
+    repeat_system = [form = a, trial, test] {
       OperatorHandle matrix;
-      form.FormRectangularSystemMatrix(trial, test, matrix);
+      form->FormRectangularSystemMatrix(trial, test, matrix);
     };
   }
 };
@@ -354,50 +337,22 @@ int ElementVectorSize(const FiniteElementSpace &space) {
   return space.GetNE() == 0 ? 0 : space.GetNE() * space.GetVDim() * space.GetFE(0)->GetDof();
 }
 
-template <class Extension, class Form> void AdoptAs(Form &form, bool always) {
-  auto &extension = Host<Form>::Extension(form);
-  if (As<Extension>(extension.get()) || (!always && (!extension || Host<Form>::Level(form) != AssemblyLevel::PARTIAL)))
-    return;
-  Host<Form>::Level(form) = AssemblyLevel::PARTIAL;
-  extension = std::make_unique<Extension>(&form);
-}
-
 // The forms of the first release were always matrix-free, and those that it took still are.
 template <class Form>
-bool AssembleByDefaultAs(Form &form, bool needs_matrix, std::initializer_list<const FiniteElementSpace *> spaces) {
-  bool possible = !needs_matrix && !Host<Form>::Matrix(form);
-  for (const FiniteElementSpace *const space : spaces)
-    possible = possible && !space->GetMesh()->NURBSext &&
-               space->FEColl()->GetRangeType(space->GetMesh()->Dimension()) == mfem::FiniteElement::SCALAR;
+bool HasDefaultTerms(Form &form, const FiniteElementSpace &trial, const FiniteElementSpace &test) {
+  for (const FiniteElementSpace *const space : {&trial, &test}) {
+    const mfem::Mesh &mesh = *space->GetMesh();
+    if (mesh.NURBSext || space->FEColl()->GetRangeType(mesh.Dimension()) != mfem::FiniteElement::SCALAR) return false;
+  }
   for (const List &list : ListsOf(form)) {
     for (const BilinearFormIntegrator *const integrator : *list.integrators) {
+      if (IsLookout(integrator)) continue;
       const std::optional<Integrand> integrand = TryIdentify(*integrator);
-      possible = possible && !list.on_faces && integrand && integrand->by_default &&
-                 (integrand->form == "gradient" ? list.region == Region::kDomain : *spaces.begin() == spaces.end()[-1]);
+      if (list.on_faces || !integrand || !integrand->by_default) return false;
+      if (integrand->form == "gradient" ? list.region != Region::kDomain : &trial != &test) return false;
     }
   }
-  if (!possible) {
-    Log("a form without an assembly level has MFEM's sparse matrix");
-    return false;
-  }
-  form.Assemble();
   return true;
-}
-
-template <class Extension, class Form, class Assemble>
-std::unique_ptr<mfem::Operator> MakeLegacyFrom(Form &form, bool eliminate, Assemble assemble) {
-  const Extension *const own = As<Extension>(Host<Form>::Extension(form).get());
-  if (!own) return nullptr;
-  Log("a form needs its sparse matrix, and is MFEM's from now on");
-  std::unique_ptr<mfem::Operator> retired = std::move(Host<Form>::Extension(form));
-  Host<Form>::Level(form) = AssemblyLevel::LEGACY;
-  if (!own->sum) return retired;
-  // Weft's terms hold the coefficients as they were at assembly.
-  delete std::exchange(Host<Form>::Matrix(form), own->sum->AssembleMatrix(form.Height(), form.Width()));
-  if (!Host<Form>::Matrix(form)) assemble();
-  form.Finalize(0);
-  if (eliminate && own->repeat_system) own->repeat_system(form);
-  return retired;
 }
 
 } // namespace
@@ -424,38 +379,24 @@ std::unique_ptr<mfem::MixedBilinearFormExtension> MakeExtension(mfem::MixedBilin
   return std::make_unique<MixedExtension>(form);
 }
 
-void Adopt(mfem::BilinearForm &form, bool always) { AdoptAs<SquareExtension>(form, always); }
-
-void Adopt(mfem::MixedBilinearForm &form, bool always) { AdoptAs<MixedExtension>(form, always); }
+void Adopt(mfem::BilinearForm &form) {
+  auto &extension = Host<mfem::BilinearForm>::Extension(form);
+  if (As<mfem::PABilinearFormExtension>(extension.get())) extension = MakeExtension(&form);
+}
 
 void Adopt(mfem::NonlinearForm &form) {
   mfem::NonlinearFormExtension *&extension = Host<mfem::NonlinearForm>::Extension(form);
   if (As<mfem::PANonlinearFormExtension>(extension)) delete std::exchange(extension, new NonlinearExtension(form));
 }
 
-bool AssembleByDefault(mfem::BilinearForm &form) {
-  return AssembleByDefaultAs(form, form.StaticCondensationIsEnabled() || form.GetHybridization(), {form.FESpace()});
+bool IsMatrixFreeByDefault(mfem::BilinearForm &form) {
+  return !form.StaticCondensationIsEnabled() && !form.GetHybridization() &&
+         HasDefaultTerms(form, *form.FESpace(), *form.FESpace());
 }
 
-bool AssembleByDefault(mfem::MixedBilinearForm &form) {
-  const bool has_traces = form.GetTFBFI()->Size() > 0 || form.GetBTFBFI()->Size() > 0;
-  return AssembleByDefaultAs(form, has_traces, {form.TrialFESpace(), form.TestFESpace()});
-}
-
-std::unique_ptr<mfem::Operator> MakeLegacy(mfem::BilinearForm &form, bool eliminate) {
-  return MakeLegacyFrom<SquareExtension>(form, eliminate, [&] {
-#ifdef MFEM_USE_MPI
-    if (auto *const parallel = dynamic_cast<mfem::ParBilinearForm *>(&form)) return parallel->Assemble();
-#endif
-    form.Assemble();
-  });
-}
-
-std::unique_ptr<mfem::Operator> MakeLegacy(mfem::MixedBilinearForm &form, bool eliminate) {
-  return MakeLegacyFrom<MixedExtension>(form, eliminate, [&] {
-    if (auto *const interpolator = dynamic_cast<mfem::DiscreteLinearOperator *>(&form)) interpolator->Assemble();
-    else form.Assemble();
-  });
+bool IsMatrixFreeByDefault(mfem::MixedBilinearForm &form) {
+  return form.GetTFBFI()->Size() + form.GetBTFBFI()->Size() == 0 &&
+         HasDefaultTerms(form, *form.TrialFESpace(), *form.TestFESpace());
 }
 
 } // namespace weft::detail

@@ -2,12 +2,20 @@
 #include "plugins/mfem/plugin.hpp"
 
 #include <algorithm>
+#include <cstring>
+#include <ctime>
 #include <weft/solve.h>
 
 namespace weft::detail {
 namespace {
 
 using mfem::Vector;
+
+// A lazy context never compiles for a small job, which would then lose to MFEM in every run: the fallback is several
+// times slower than its kernels. So each time that products have spent this many CPU seconds there, a form is compiled.
+constexpr double kPatience = 0.01;
+
+int FlagsOf(const Term &term, int flags) { return term.transposed ? flags ^ WEFT_TRANSPOSE : flags; }
 
 // Calls visit(row, column, value) for the entries of each element's matrix.
 template <class Visit> void VisitEntries(const Term &term, Visit visit) {
@@ -32,10 +40,19 @@ void TakeDiagonal(const Term &term, bool on_device, Vector &diagonal) {
   VisitEntries(term, [&](int row, int column, double value) { entries[row] += row == column ? value : 0; });
 }
 
+// The AddMult of MFEM 4.8's forms needs a sparse matrix.
+void ApplyHost(const mfem::Operator &op, int flags, const Vector &x, Vector &y) {
+  if (flags == (WEFT_ADD | WEFT_TRANSPOSE)) op.Operator::AddMultTranspose(x, y);
+  else if (flags == WEFT_ADD) op.Operator::AddMult(x, y);
+  else if (flags == WEFT_TRANSPOSE) op.MultTranspose(x, y);
+  else op.Mult(x, y);
+}
+
 } // namespace
 
 Sum::Sum(const Terms &terms, std::shared_ptr<mfem::Operator> rest, mfem::FiniteElementSpace *neighbours)
-    : rest_(std::move(rest)), neighbours_(neighbours), on_device_(UsesDeviceMemory()) {
+    : rest_(std::move(rest)), neighbours_(neighbours), on_device_(UsesDeviceMemory()),
+      awaits_kernels_(!terms.empty() && IsLazyByDefault()) {
   for (const bool shared : {false, true}) {
     for (const bool transposed : {false, true}) {
       std::vector<weft_operator *> alike;
@@ -72,14 +89,44 @@ void Sum::Extend([[maybe_unused]] const Vector &x) const {
 
 void Sum::Apply(int flags, const Vector &x, Vector &y) const {
   if (rest_) {
-    if (!(flags & WEFT_ADD)) flags &WEFT_TRANSPOSE ? rest_->MultTranspose(x, y) : rest_->Mult(x, y);
-    else flags &WEFT_TRANSPOSE ? rest_->Operator::AddMultTranspose(x, y) : rest_->Operator::AddMult(x, y);
+    ApplyHost(*rest_, flags, x, y);
     flags |= WEFT_ADD;
   }
+  awaits_kernels_ = awaits_kernels_ && IsOnFallback(flags);
+  if (!awaits_kernels_) return ApplyOwn(flags, x, y);
+  static double seconds = 0;
+  const std::clock_t start = std::clock();
+  ApplyOwn(flags, x, y);
+  seconds += static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC;
+  if (seconds < kPatience) return;
+  seconds = 0;
+  awaits_kernels_ = false;
+  if (IsLazyByDefault()) Compile(flags);
+}
+
+// Weft tells the path of a forward product only.
+bool Sum::IsOnFallback(int flags) const {
+  return std::any_of(sums_.begin(), sums_.end(), [flags](const Term &sum) {
+    const char *path = "";
+    if (!(FlagsOf(sum, flags) & WEFT_TRANSPOSE)) Check(weft_operator_get_info(sum.op.get(), "path", &path));
+    return std::strcmp(path, "fallback") == 0;
+  });
+}
+
+void Sum::Compile(int flags) const {
+  Check(weft_context_set_option(GetContext(), "jit", "auto"));
+  weft_status status = WEFT_OK;
+  for (const Term &sum : sums_)
+    if (status == WEFT_OK) status = weft_operator_prepare(sum.op.get(), FlagsOf(sum, flags));
+  Check(weft_context_set_option(GetContext(), "jit", "lazy"));
+  Check(status);
+}
+
+void Sum::ApplyOwn(int flags, const Vector &x, Vector &y) const {
   if (!(flags & WEFT_ADD) && (sums_.empty() || sums_.front().shared)) y = 0.0;
   Extend(x);
   for (const Term &sum : sums_) {
-    const int own = sum.transposed ? flags ^ WEFT_TRANSPOSE : flags;
+    const int own = FlagsOf(sum, flags);
     const weft_span in = Input(sum.shared ? extended_[0] : x, on_device_);
     if (sum.shared) {
       Check(weft_operator_apply(sum.op.get(), own & ~WEFT_ADD, in, Output(extended_[1], on_device_, false)));

@@ -3,6 +3,7 @@
 #define WEFT_PLUGINS_MFEM_PLUGIN_HPP
 
 #include <array>
+#include <map>
 #include <typeinfo>
 #include <vector>
 #include <weft/mfem.hpp>
@@ -13,6 +14,7 @@ namespace weft::detail {
 
 template <class T> using Handle = std::shared_ptr<T>;
 
+void Log(const std::string &message);
 void Check(weft_status status);
 // What is unsupported goes to MFEM.
 [[noreturn]] void Unsupported(const std::string &message);
@@ -30,6 +32,8 @@ template <class Exact, class Base> Exact *As(Base *object) {
   return object && typeid(*object) == typeid(Exact) ? static_cast<Exact *>(object) : nullptr;
 }
 
+// Whether the context has the plug-in's own choice of jit, and so leaves kernels on the fallback.
+bool IsLazyByDefault();
 // Doubles on the context's device.
 std::shared_ptr<weft_span> Allocate(int64_t length);
 // Whether the context works on the device copies of MFEM's vectors.
@@ -59,6 +63,34 @@ Handle<weft_basis> TabulateSide(const mfem::FiniteElement &element, const LineRu
 // The basis whose transpose takes a function of a tensor vector element from its values at the points to its nodes.
 Handle<weft_basis> TabulateDual(const mfem::FiniteElement &element, const LineRule &line,
                                 const mfem::FiniteElementCollection &family);
+
+// ---- mapping.cpp ----
+
+// A transformation that tabulates its element once for each rule. MFEM's evaluates it at each point of each cell.
+class Mapping final : public mfem::IsoparametricTransformation {
+public:
+  using IsoparametricTransformation::Transform;
+
+  // Call one of these for each cell. The rule must last as long as this.
+  void SetRule(const mfem::IntegrationRule &rule);
+  void Copy(const mfem::ElementTransformation &cell, const mfem::IntegrationRule &rule);
+  void Transform(const mfem::IntegrationPoint &point, mfem::Vector &x) override;
+
+private:
+  struct Functions {
+    mfem::Vector values;
+    mfem::DenseMatrix gradients;
+  };
+
+  const mfem::DenseMatrix &EvalJacobian() override;
+  Functions Evaluate(const mfem::IntegrationPoint &point) const;
+  const Functions &Find(const mfem::IntegrationPoint &point);
+
+  std::map<std::pair<const void *, const void *>, std::vector<Functions>> tables_; // by element and rule
+  const std::vector<Functions> *table_ = nullptr;
+  const mfem::IntegrationPoint *points_ = nullptr;
+  Functions elsewhere_;
+};
 
 // ---- cells.cpp ----
 
@@ -191,11 +223,14 @@ public:
   void AssembleDiagonal(mfem::Vector &diagonal) const;
   // Adds the diagonal of A D A^T for each element of Weft's terms.
   void AddDiagonalProduct(const mfem::Vector &D, mfem::Vector &diagonal) const;
-  // Null unless all of the sum is Weft's, and has no interior faces.
+  // Null unless all of the sum is Weft's, and has no faces between ranks.
   mfem::SparseMatrix *AssembleMatrix(int rows, int columns) const;
   mfem::Operator *GetRest() const { return rest_.get(); }
 
 private:
+  void ApplyOwn(int flags, const mfem::Vector &x, mfem::Vector &y) const;
+  bool IsOnFallback(int flags) const;
+  void Compile(int flags) const;
   void Extend(const mfem::Vector &x) const;
   void AddOwnPart(const mfem::Vector &extended, mfem::Vector &y) const;
 
@@ -203,6 +238,7 @@ private:
   std::shared_ptr<mfem::Operator> rest_;
   mfem::FiniteElementSpace *neighbours_;
   bool on_device_;
+  mutable bool awaits_kernels_;
   mutable std::shared_ptr<mfem::Vector> exchanger_;
   mutable std::array<mfem::Vector, 2> extended_; // x and y of the shared terms
 };
