@@ -91,7 +91,8 @@ def test_threads_take_turns(space, cells):
 
 def test_control_c_stops_a_solve():
     program = """if True:
-        import numpy, weft
+        import signal, numpy, weft
+        signal.signal(signal.SIGINT, signal.default_int_handler)  # a job in the background starts by ignoring it
         space = weft.Space(weft.Mesh([[0], [1]], {"line": [[0, 1]]}).refine(20), device=weft.Context(jit="off"))
         cells = weft.Domain(space)
         solver = weft.Solver(cells.diffusion(), fixed=[0], max_iterations=10**9)
