@@ -17,8 +17,9 @@ WEFT_INLINE void weft_accumulate(const weft_scalar *column, int rows, weft_real 
 WEFT_INLINE void weft_contract(const weft_scalar *matrix, int symmetry, int m, int n, const weft_real *in,
                                weft_real *out) {
   if (symmetry == 0) {
-    WEFT_FOR (q, m) out[q] = matrix[q] * in[0];
-    WEFT_FOR (p, n - 1) weft_accumulate(matrix + (int64_t)(p + 1) * m, m, in[p + 1], out);
+    // Compilers drop an addition to -0. If a rolled kernel reads in[0] apart, NVRTC 12.9 and 13.0 replace it by NaN.
+    WEFT_FOR (q, m) out[q] = -weft_broadcast(0);
+    WEFT_FOR (p, n) weft_accumulate(matrix + (int64_t)p * m, m, in[p], out);
     return;
   }
   const int upper = (m + 1) / 2;

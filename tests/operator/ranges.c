@@ -26,7 +26,7 @@ static const problem cases[] = {
     {GRADIENT, WEFT_HEXAHEDRON, {2, 1, 1}, 2, 2, 5, 4, 0, HOLES | BLOCKED},
     {GRADIENT, WEFT_QUADRILATERAL, {3, 1}, 2, 5, 1, 3, 0, TEST_L2},
     {DIFFUSION, WEFT_HEXAHEDRON, {2, 1, 1}, 2, 1, 0, 12, 1, 0},
-    {MASS, WEFT_QUADRILATERAL, {2, 2}, 2, 2, 0, 33, 1, PER_POINT},
+    {MASS, WEFT_QUADRILATERAL, {2, 2}, 2, 2, 0, 33, 1, PER_POINT | COMPILED},
     // Many components
     {MASS, WEFT_QUADRILATERAL, {3, 3}, 2, 2, 0, 3, 8, BLOCKED},
     {DIFFUSION, WEFT_HEXAHEDRON, {2, 2, 1}, 2, 3, 0, 4, 7, COLLOCATED | MIRRORED | COMPILED},
