@@ -14,9 +14,10 @@ weft_status read_mesh_file(const char *path, const common_options *options, weft
   return WEFT_OK;
 }
 
+// A message about either size starts with the name of its option.
 weft_status check_sizes(weft_mesh *mesh, int refinements, int order) {
   const weft_status status = weft_mesh_check_limits(mesh, refinements, order);
-  return status && !strncmp(weft_last_error(), "refine ", 7) ? FAIL(status, "--%s", weft_last_error()) : status;
+  return status && strstr(weft_last_error(), " gives ") ? FAIL(status, "--%s", weft_last_error()) : status;
 }
 
 weft_status read_refined_mesh(const char *path, const common_options *options, int refinements, int order,

@@ -198,7 +198,7 @@ weft_status weft_mesh_check_limits(const weft_mesh *mesh, int refinements, int o
     WEFT_TRY(weft_shape_nodes((weft_shape)shape, order, WEFT_GAUSS, NULL, NULL)); // refuses too high an order
     nodes += mesh->blocks[shape].count * children * pow(order, mesh->dimension) / in_a_cube[shape];
   }
-  WEFT_REQUIRE(nodes <= INT32_MAX, "refine %d gives %.3g nodes of order %d; the limit is %d", refinements, nodes, order,
-               INT32_MAX);
+  WEFT_REQUIRE(nodes <= INT32_MAX, "order %d gives %.3g nodes after %d refinements; the limit is %d", order, nodes,
+               refinements, INT32_MAX);
   return WEFT_OK;
 }
