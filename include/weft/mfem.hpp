@@ -41,6 +41,8 @@ WEFT_API std::unique_ptr<mfem::MixedBilinearFormExtension> MakeExtension(mfem::M
 // A form that has MFEM's partial assembly gets Weft's.
 WEFT_API void Adopt(mfem::BilinearForm &form);
 WEFT_API void Adopt(mfem::NonlinearForm &form);
+// The diagonal for the true unknowns. It returns false where MFEM's own way from the local ones will do.
+WEFT_API bool AssembleTrueDiagonal(mfem::BilinearForm &form, bool has_level, mfem::Vector &diagonal);
 
 // Decides from a form's calls whether Weft or MFEM runs it. The form tells it before each.
 class Steward {
@@ -52,6 +54,7 @@ public:
   virtual void BeforeUse() = 0;
   virtual void BeforeSystem(bool program_sets_levels) = 0;
   virtual void BeforeEntries() = 0;
+  virtual int BeforeFinalize(int skip_zeros) = 0; // it returns the argument to use
 };
 WEFT_API std::unique_ptr<Steward> MakeSteward(mfem::BilinearForm &form);
 WEFT_API std::unique_ptr<Steward> MakeSteward(mfem::MixedBilinearForm &form);
@@ -153,12 +156,17 @@ public:
 #pragma clang diagnostic ignored "-Winconsistent-missing-override" // it is virtual in some bases only
 #endif
   void Assemble(int skip_zeros = 1) {
+    if (skip_zeros == 0) WithDefaultMatrix();
     steward_->BeforeAssembly();
     Base::Assemble(skip_zeros);
   }
 #ifdef __clang__
 #pragma clang diagnostic pop
 #endif
+  void Finalize(int skip_zeros = 1) override {
+    if (skip_zeros == 0) WithDefaultMatrix();
+    Base::Finalize(steward_->BeforeFinalize(skip_zeros));
+  }
   auto *GetDBFI() { return InUse().GetDBFI(); }
   auto *GetDBFI_Marker() { return InUse().GetDBFI_Marker(); }
 
@@ -178,10 +186,12 @@ public:
     if (const mfem::Operator *const extension = GetExtension()) extension->AddMultTranspose(x, y, a);
     else Base::AddMultTranspose(x, y, a);
   }
-  void AssembleDiagonal(mfem::Vector &diagonal) const override { InUse().Base::AssembleDiagonal(diagonal); }
 
   // With a level, these do what they do in MFEM's form of that level.
   void operator=(mfem::real_t a) { WithDefaultMatrix() = a; } // NOLINT(misc-unconventional-assign-operator)
+  void SetDiagonalPolicy(mfem::Operator::DiagonalPolicy policy) { WithDefaultMatrix().SetDiagonalPolicy(policy); }
+  bool HasSpMat() { return WithDefaultMatrix().HasSpMat(); }
+  bool HasSpMatElim() { return WithDefaultMatrix().HasSpMatElim(); }
   void EnableStaticCondensation() { WithDefaultMatrix().EnableStaticCondensation(); }
   template <class... Arguments> void EnableHybridization(Arguments &&...arguments) {
     WithDefaultMatrix().EnableHybridization(std::forward<Arguments>(arguments)...);
@@ -221,11 +231,14 @@ public:
   WEFT_WITH_MATRIX_(EliminateTrialDofs)
   WEFT_WITH_MATRIX_(EliminateTrialEssentialBC)
   WEFT_WITH_MATRIX_(EliminateTrialVDofs)
+  WEFT_WITH_MATRIX_(EliminateTrialVDofsInRHS)
   WEFT_WITH_MATRIX_(EliminateTestEssentialBC)
   WEFT_WITH_MATRIX_(EliminateTestVDofs)
 
 protected:
-  Base &ForSystem() {
+  Base &ForSystem(const mfem::OperatorHandle &A) {
+    // An empty handle says MFEM_SPARSEMAT unless the program has asked for a type.
+    if (!A.Ptr() && A.Type() != Base::MFEM_SPARSEMAT && A.Type() != Base::ANY_TYPE) WithDefaultMatrix();
     steward_->BeforeSystem(program_sets_levels);
     return *this;
   }
@@ -233,17 +246,18 @@ protected:
     steward_->BeforeEntries();
     return const_cast<Form &>(*this);
   }
-
-private:
   Base &InUse() const {
     steward_->BeforeUse();
     return const_cast<Form &>(*this);
   }
+  bool HasLevel() const { return steward_->HasLevel(); }
+
+private:
   const mfem::Operator *GetExtension() const {
     steward_->BeforeUse();
     return this->ext.get();
   }
-  Base &WithDefaultMatrix() { return steward_->HasLevel() ? *this : WithMatrix(); }
+  Base &WithDefaultMatrix() { return HasLevel() ? *this : WithMatrix(); }
 
   std::unique_ptr<Steward> steward_;
 };
@@ -253,12 +267,16 @@ public:
   using Form<Base>::Form;
   using Form<Base>::operator=;
 
+  void AssembleDiagonal(mfem::Vector &diagonal) const override {
+    Base &form = this->InUse();
+    if (!AssembleTrueDiagonal(form, this->HasLevel(), diagonal)) form.Base::AssembleDiagonal(diagonal);
+  }
   void FormSystemMatrix(const mfem::Array<int> &essential, mfem::OperatorHandle &A) override {
-    this->ForSystem().Base::FormSystemMatrix(essential, A);
+    this->ForSystem(A).Base::FormSystemMatrix(essential, A);
   }
   void FormLinearSystem(const mfem::Array<int> &essential, mfem::Vector &x, mfem::Vector &b, mfem::OperatorHandle &A,
                         mfem::Vector &X, mfem::Vector &B, int copy_interior = 0) override {
-    this->ForSystem().Base::FormLinearSystem(essential, x, b, A, X, B, copy_interior);
+    this->ForSystem(A).Base::FormLinearSystem(essential, x, b, A, X, B, copy_interior);
   }
   template <class System> void FormSystemMatrix(const mfem::Array<int> &essential, System &A) {
     this->WithMatrix().FormSystemMatrix(essential, A);
@@ -278,12 +296,12 @@ public:
 
   void FormRectangularSystemMatrix(const mfem::Array<int> &trial, const mfem::Array<int> &test,
                                    mfem::OperatorHandle &A) override {
-    this->ForSystem().Base::FormRectangularSystemMatrix(trial, test, A);
+    this->ForSystem(A).Base::FormRectangularSystemMatrix(trial, test, A);
   }
   void FormRectangularLinearSystem(const mfem::Array<int> &trial, const mfem::Array<int> &test, mfem::Vector &x,
                                    mfem::Vector &b, mfem::OperatorHandle &A, mfem::Vector &X,
                                    mfem::Vector &B) override {
-    this->ForSystem().Base::FormRectangularLinearSystem(trial, test, x, b, A, X, B);
+    this->ForSystem(A).Base::FormRectangularLinearSystem(trial, test, x, b, A, X, B);
   }
   template <class System>
   void FormRectangularSystemMatrix(const mfem::Array<int> &trial, const mfem::Array<int> &test, System &A) {

@@ -1,8 +1,6 @@
 // The forms in use: solving, assembling again, where vectors live, and what is left to MFEM or refused.
 #include "tests/mfem/support.hpp"
 
-#include <cstring>
-
 using namespace mfem;
 
 namespace {
@@ -143,16 +141,6 @@ void InPlace() {
   tap_ok(!OnDeviceOnly(y), "reading it has made a host copy, which this test sees");
 }
 
-void Throws(weft_status status, const char *words, const std::function<void()> &action) {
-  try {
-    action();
-    tap_ok(false, "an error says \"%s\"", words);
-  } catch (const weft::Error &error) {
-    if (!tap_ok(error.GetStatus() == status && std::strstr(error.what(), words), "an error says \"%s\"", words))
-      tap_note("%s", error.what());
-  }
-}
-
 void Refuses(weft_status status, const char *words, FiniteElementSpace &space, BilinearFormIntegrator *integrator) {
   Partial<weft::BilinearForm> form(&space);
   form.AddDomainIntegrator(integrator);
@@ -247,6 +235,11 @@ void Refusals() {
   Throws(invalid, "the output has size 3, but the operator needs 99", [&] { form.Mult(x, small); });
   form.Update();
   Throws(invalid, "also after Update", [&] { form.Mult(x, y); });
+
+  for (int v = 0; v < mesh.GetNV(); v++) mesh.GetVertex(v)[0] *= -1;
+  form.AddDomainIntegrator(new OwnMass);
+  Throws(invalid, "element 0 is inverted", [&] { form.Assemble(); });
+  ExpectLog("MFEM runs");
 }
 
 } // namespace

@@ -34,6 +34,9 @@ bool WeftRan() {
   return log.find("Weft runs") != std::string::npos && log.find("MFEM") == std::string::npos;
 }
 
+// Weft's HasSpMat would make the matrix.
+bool IsMatrixFree(BilinearForm &form) { return !form.HasSpMat() && form.GetAssemblyLevel() == AssemblyLevel::PARTIAL; }
+
 void Levels() {
   Problem p;
   const auto full = p.Reference();
@@ -79,7 +82,7 @@ void ThroughBase() {
     }
     AssembleTwice<DiffusionIntegrator>(a);
     CompareForms(a, *p.Reference(), name + ", assembled twice");
-    tap_ok(WeftRan() && !a.HasSpMat() && a.GetAssemblyLevel() == AssemblyLevel::PARTIAL, "it is Weft's");
+    tap_ok(WeftRan() && IsMatrixFree(a), "it is Weft's");
     AssembleTwice<GradientIntegrator>(g);
     CompareProducts(g, Assemble(full_mixed, {new GradientIntegrator}), name + ", mixed");
     tap_ok(WeftRan(), "it is Weft's");
@@ -126,7 +129,7 @@ void SparseThroughBase() {
   DenseMatrix element;
   Assemble<BilinearForm>(lender, {}).ComputeElementMatrix(0, element);
   CompareForms(lender, *full, "the lender");
-  tap_ok(!lender.HasSpMat(), "which an element's matrix leaves Weft's");
+  tap_ok(IsMatrixFree(lender), "which an element's matrix leaves Weft's");
 
   const SparseMatrix &matrix = Assemble<BilinearForm>(read, {new DiffusionIntegrator}).SpMat();
   CompareProducts(read, matrix, "a matrix taken before the first use");
@@ -143,15 +146,13 @@ void WithoutLevel() {
   Assemble(form, {new DiffusionIntegrator(c)});
   c.constant = 2;
   CompareForms(Assemble(form, {}), Assemble(full, {new DiffusionIntegrator(c)}), "assembled again");
-  tap_ok(!form.HasSpMat(), "it is matrix-free");
+  tap_ok(IsMatrixFree(form), "it is matrix-free");
   OperatorPtr A, B;
   SparseMatrix matrix, expected;
   eliminated.SetDiagonalPolicy(Operator::DIAG_ONE);
   Assemble(eliminated, {new DiffusionIntegrator(c)}).FormSystemMatrix(boundary, expected);
-  for (weft::BilinearForm *const each : {&typed, &late}) {
-    each->SetDiagonalPolicy(Operator::DIAG_ONE);
-    Assemble(*each, {new DiffusionIntegrator(c)});
-  }
+  Assemble(typed, {new DiffusionIntegrator(c)}).SetDiagonalPolicy(Operator::DIAG_ONE);
+  Assemble(late, {new DiffusionIntegrator(c)});
   c.constant = 5;
   CompareProducts(form.SpMat(), full, "its matrix has the coefficient of the assembly");
   typed.FormSystemMatrix(boundary, matrix);
@@ -177,6 +178,125 @@ void WithoutLevel() {
   ExpectLog("needs its sparse matrix");
 }
 
+// Runs a program, which ends with a matrix, on MFEM's form and on Weft's. Neither has a level.
+template <class Program> void Both(const std::string &name, FiniteElementSpace &space, Program program) {
+  BilinearForm full(&space);
+  weft::BilinearForm form(&space);
+  program(full);
+  program(form);
+  tap_ok(!IsMatrixFree(form), "%s: the form is sparse", name.c_str());
+  CompareProducts(form, full, name);
+  ExpectLog("needs its sparse matrix");
+}
+
+void CountsOnMatrix() {
+  Problem p;
+  DenseMatrix ones(16);
+  ones = 1.0;
+  const auto assemble = [&](auto &a) {
+    a.AddDomainIntegrator(new DiffusionIntegrator(p.c));
+    a.Assemble();
+  };
+  OperatorPtr A;
+  for (const auto policy : {Operator::DIAG_ZERO, Operator::DIAG_KEEP}) {
+    Both("a diagonal policy", p.space, [&](auto &a) {
+      a.SetDiagonalPolicy(policy);
+      assemble(a);
+      a.FormSystemMatrix(p.boundary, A);
+    });
+  }
+  Both("a policy through MFEM's class", p.space, [&](auto &a) {
+    assemble(a);
+    a.BilinearForm::SetDiagonalPolicy(Operator::DIAG_ZERO);
+    a.FormSystemMatrix(p.boundary, A);
+  });
+  Both("stored element matrices", p.space, [&](auto &a) {
+    ConstantCoefficient c(2);
+    a.AddDomainIntegrator(new MassIntegrator(c));
+    a.ComputeElementMatrices();
+    c.constant = 7;
+    Assemble(a, {});
+  });
+  Both("an element's matrix after Assemble", p.space, [&](auto &a) {
+    assemble(a);
+    a.AssembleElementMatrix(3, ones);
+  });
+  Both("an element's matrix alone", p.space, [&](auto &a) { a.AssembleElementMatrix(3, ones); });
+  Both("a new entry before Finalize", p.space, [&](auto &a) {
+    assemble(a);
+    a.SpMat().Add(0, a.Width() - 1, 1);
+  });
+  Both("HasSpMat, and an assembly that adds", p.space, [&](auto &a) {
+    tap_ok(Assemble(a, {new MassIntegrator}).HasSpMat() && a.SpMat().Finalized(), "it has a finalized matrix");
+    a.Assemble();
+  });
+  Both("another integrator after Update", p.space, [&](auto &a) {
+    assemble(a);
+    a.Update();
+    Assemble(a, {new LumpedIntegrator(new MassIntegrator)});
+  });
+  Both("an order increment", p.vectors, [&](auto &a) { Assemble(a, {new VectorMassIntegrator(p.c, -4)}); });
+
+  std::vector<int> entries;
+  Both("Assemble(0)", p.vectors, [&](auto &a) {
+    a.AddDomainIntegrator(new VectorMassIntegrator);
+    a.Assemble(0);
+    a.Finalize(0);
+    entries.push_back(a.SpMat().NumNonZeroElems());
+  });
+  tap_ok(entries[0] == entries[1], "which keeps the zeros");
+  Both("Finalize(0)", p.space, [&](auto &a) {
+    assemble(a);
+    a.Finalize(0);
+  });
+
+  Mesh line = MakeMesh(Element::SEGMENT, 0);
+  H1_FECollection h1(2, 1);
+  FiniteElementSpace space(&line, &h1);
+  Both("a Robin term in 1D", space, [&](auto &a) {
+    a.AddBoundaryIntegrator(new MassIntegrator);
+    assemble(a);
+  });
+}
+
+void AfterSystem() {
+  Problem p;
+  weft::BilinearForm form(&p.space);
+  OperatorPtr A;
+  Assemble(form, {new DiffusionIntegrator(p.c)}).FormSystemMatrix(p.boundary, A);
+  const Vector x = Random(A->Width(), 1);
+  Vector b(x.Size()), expected(x.Size());
+  p.Reference()->Mult(x, b);
+  form.EliminateVDofsInRHS(p.boundary, x, b);
+  A->Mult(x, expected);
+  CompareVectors(b, expected, "a right-hand side fits the earlier system");
+  ExpectLog("needs its sparse matrix");
+  form.Update();
+  form.Assemble();
+  Throws(WEFT_ERROR_ARGUMENT, "form its systems again", [&] { A->Mult(x, b); });
+  SparseMatrix matrix;
+  BilinearForm full(&p.space);
+  Assemble(full, {new DiffusionIntegrator(p.c)}).FormSystemMatrix(p.boundary, matrix);
+  form.FormSystemMatrix(p.boundary, A);
+  CompareProducts(*A, matrix, "the next system is MFEM's");
+}
+
+void HangingDiagonal() {
+  Mesh mesh = MakeMesh(Element::QUADRILATERAL, 0);
+  mesh.GeneralRefinement(Array<int>({1, 7}), 1);
+  H1_FECollection h1(2, 2);
+  FiniteElementSpace space(&mesh, &h1);
+  BilinearForm full(&space);
+  weft::BilinearForm form(&space);
+  SparseMatrix matrix;
+  Vector diagonal(space.GetTrueVSize()), expected;
+  Assemble(full, {new DiffusionIntegrator}).FormSystemMatrix(Array<int>(), matrix);
+  matrix.GetDiag(expected);
+  Assemble(form, {new DiffusionIntegrator}).AssembleDiagonal(diagonal);
+  CompareVectors(diagonal, expected, "without a level the diagonal is exact");
+  tap_ok(IsMatrixFree(form), "and the form stays matrix-free");
+}
+
 void AfterEntries() {
   Problem p;
   Partial<weft::BilinearForm> form(&p.space), condensed(&p.space);
@@ -188,6 +308,14 @@ void AfterEntries() {
   CompareProducts(matrix, *p.Reference(), "a new assembly replaces the entries");
   CompareProducts(*A, *p.System(), "and an earlier system follows it");
   ExpectLog("needs its sparse matrix");
+
+  weft::BilinearForm late(&p.space);
+  late.SetDiagonalPolicy(Operator::DIAG_ONE);
+  late.SetAssemblyLevel(AssemblyLevel::PARTIAL);
+  Assemble(late, {new DiffusionIntegrator(p.c)}).Assemble(0);
+  late.Finalize(0);
+  tap_ok(!late.HasSpMat(), "with a level, calls about a sparse matrix make none");
+  TakeLog();
 
   condensed.EnableStaticCondensation();
   CompareForms(Assemble(condensed, {new DiffusionIntegrator(p.c)}), *p.Reference(), "static condensation is ignored");
@@ -211,5 +339,8 @@ void AddLevelCases(Cases &cases) {
                 {"through-base", ThroughBase},
                 {"sparse-through-base", SparseThroughBase},
                 {"without-level", WithoutLevel},
+                {"counts-on-matrix", CountsOnMatrix},
+                {"after-system", AfterSystem},
+                {"hanging-diagonal", HangingDiagonal},
                 {"after-entries", AfterEntries}});
 }

@@ -75,6 +75,43 @@ void Families(ParMesh &mesh) {
                   "interpolator");
 }
 
+// The unknowns of a triangle between two ranks are combinations of each other, so their entries are estimates.
+void EdgesOfTetrahedra() {
+  Mesh whole = MakeMesh(Element::TETRAHEDRON, 0);
+  whole.Finalize(true, true); // which turns the triangles
+  std::vector<int> partition(whole.GetNE());
+  for (int e = 0; e < whole.GetNE(); e++) partition[e] = e % Mpi::WorldSize();
+  ParMesh mesh(MPI_COMM_WORLD, whole, partition.data());
+  ND_FECollection nd(2, 3);
+  ParFiniteElementSpace space(&mesh, &nd);
+  ParBilinearForm full(&space);
+  Partial<weft::ParBilinearForm> fused(&space);
+  Vector ratios(space.GetTrueVSize()), exact;
+  std::unique_ptr<HypreParMatrix>(Assemble(full, {new VectorFEMassIntegrator}).ParallelAssemble())->GetDiag(exact);
+  Assemble(fused, {new VectorFEMassIntegrator}).AssembleDiagonal(ratios);
+  ratios /= exact;
+  tap_ok(ratios.Min() > 0.5 && ratios.Max() < 4, "the diagonal is %g to %g times the exact one", ratios.Min(),
+         ratios.Max());
+}
+
+void HangingNodes() {
+  Mesh whole = MakeMesh(Element::QUADRILATERAL, 0);
+  whole.GeneralRefinement(Array<int>({1, 7, 12}), 1);
+  ParMesh mesh(MPI_COMM_WORLD, whole);
+  Families(mesh);
+  H1_FECollection h1(2, 2);
+  ParFiniteElementSpace space(&mesh, &h1);
+  ParBilinearForm full(&space);
+  weft::ParBilinearForm form(&space), typed(&space);
+  const std::unique_ptr<HypreParMatrix> matrix(Assemble(full, {new MassIntegrator}).ParallelAssemble());
+  CompareSystems(Assemble(form, {new MassIntegrator}), *matrix, "without a level");
+  OperatorPtr A(Operator::Hypre_ParCSR);
+  Assemble(typed, {new MassIntegrator}).FormSystemMatrix(Array<int>(), A);
+  if (tap_ok(A.Type() == Operator::Hypre_ParCSR, "a handle gets the type that it asks for"))
+    CompareProducts(*A.As<HypreParMatrix>(), *matrix, "that matrix");
+  ExpectLog("needs its sparse matrix");
+}
+
 // With `empty`, the last of several ranks has no elements.
 void OnRanks(Mesh whole, bool empty) {
   const int dimension = whole.Dimension(), ranks = Mpi::WorldSize(), owners = std::max(1, ranks - empty);
@@ -131,13 +168,8 @@ void AddParallelCases([[maybe_unused]] Cases &cases) {
   cases.insert({
       {"parallel", [] { OnRanks(MakeMesh(Element::HEXAHEDRON, 2), false); }},
       {"parallel-mixed", [] { OnRanks(MakeMixedMesh(2, 2), false); }},
-      {"parallel-hanging",
-       [] {
-         Mesh whole = MakeMesh(Element::QUADRILATERAL, 0);
-         whole.GeneralRefinement(Array<int>({1, 7, 12}), 1);
-         ParMesh mesh(MPI_COMM_WORLD, whole);
-         Families(mesh);
-       }},
+      {"parallel-hanging", HangingNodes},
+      {"parallel-edges", EdgesOfTetrahedra},
       {"parallel-empty", [] { OnRanks(MakeMesh(Element::HEXAHEDRON, 2), true); }},
   });
 #endif

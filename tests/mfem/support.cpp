@@ -2,6 +2,7 @@
 // cases DEVICE --open only opens the device.
 #include "tests/mfem/support.hpp"
 
+#include <cstring>
 #include <fstream>
 #include <unistd.h>
 
@@ -31,6 +32,16 @@ std::string TakeLog() {
 void ExpectLog(const char *words) {
   const std::string log = TakeLog();
   if (!tap_ok(log.find(words) != std::string::npos, "the log says \"%s\"", words)) tap_note("%s", log.c_str());
+}
+
+void Throws(weft_status status, const char *words, const std::function<void()> &action) {
+  try {
+    action();
+    tap_ok(false, "an error says \"%s\"", words);
+  } catch (const weft::Error &error) {
+    if (!tap_ok(error.GetStatus() == status && std::strstr(error.what(), words), "an error says \"%s\"", words))
+      tap_note("%s", error.what());
+  }
 }
 
 void Bend(const Vector &x, Vector &y) {

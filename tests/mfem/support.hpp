@@ -41,6 +41,7 @@ void Solve(mfem::CGSolver &&cg, mfem::BilinearForm &a, mfem::Vector &u, mfem::Ve
 // What the plug-in has logged since the last call. A case fails if it leaves a line by which MFEM ran something.
 std::string TakeLog();
 void ExpectLog(const char *words);
+void Throws(weft_status status, const char *words, const std::function<void()> &action);
 
 template <class Form> struct Partial : Form {
   template <class... Spaces> explicit Partial(Spaces... spaces) : Form(spaces...) {

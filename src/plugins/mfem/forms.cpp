@@ -93,6 +93,17 @@ bool IsParallel([[maybe_unused]] const FiniteElementSpace &space) {
 #endif
 }
 
+void RefuseInvertedCells(mfem::Mesh &mesh) {
+  mfem::IsoparametricTransformation cell;
+  for (int e = 0; e < mesh.GetNE(); e++) {
+    mesh.GetElementTransformation(e, &cell);
+    cell.SetIntPoint(&mfem::Geometries.GetCenter(cell.GetGeometryType()));
+    if (cell.Weight() < 0)
+      Invalid("element " + std::to_string(e) +
+              " is inverted, so the form's terms in Weft and in MFEM would have opposite signs");
+  }
+}
+
 template <class Form>
 Sum MakeSum(Form &form, FiniteElementSpace &trial, FiniteElementSpace &test, std::shared_ptr<Form> rest,
             const std::function<void()> &assemble_rest) {
@@ -104,6 +115,7 @@ Sum MakeSum(Form &form, FiniteElementSpace &trial, FiniteElementSpace &test, std
     Append(terms, Divide(lists[k], trial, test, interpolates, others[k]));
     left += others[k].integrators->Size();
   }
+  if (left > 0 && !terms.empty()) RefuseInvertedCells(*trial.GetMesh());
   if (left > 0) assemble_rest();
   const bool shares_faces = IsParallel(trial) && form.GetFBFI()->Size() > rest->GetFBFI()->Size();
   return {terms, left > 0 ? rest : nullptr, shares_faces ? &trial : nullptr};
@@ -170,35 +182,42 @@ public:
   }
 #endif
 
+  // MFEM's form with this operator's entries.
+  std::shared_ptr<mfem::BilinearForm> MakeSparseForm() const {
+    auto form = std::make_shared<mfem::BilinearForm>(a->FESpace());
+#ifdef MFEM_USE_MPI
+    if (const auto *const parallel = dynamic_cast<mfem::ParBilinearForm *>(a))
+      form = std::make_shared<mfem::ParBilinearForm>(parallel->ParFESpace());
+#endif
+    form->SetDiagonalPolicy(DIAG_ONE);
+    SquareHost::Matrix(*form) = sum->AssembleMatrix(height, width);
+    return form;
+  }
+  bool CanMakeSparseForm() const { return sum && !sum->GetRest() && a->GetFBFI()->Size() == 0; }
+
 private:
-  template <class Form, class Matrix, class Space>
-  mfem::ConstrainedOperator *MakeSystemWith(Space *space, const Array<int> &essential) {
-    if (!sparse_) {
-      sparse_ = std::make_shared<Form>(space);
-      sparse_->SetDiagonalPolicy(DIAG_ONE);
-      Host<mfem::BilinearForm>::Matrix(*sparse_) = sum->AssembleMatrix(height, width);
-    }
+  template <class Matrix> mfem::ConstrainedOperator *MakeSystemWith(const Array<int> &essential) {
+    if (!sparse_) sparse_ = MakeSparseForm();
     mfem::Operator *const whole = SetupRAP(GetProlongation(), GetProlongation());
     return new SystemWithMatrix<Matrix>(whole, whole != this, essential, sparse_);
   }
 
   mfem::ConstrainedOperator *MakeSystemWithMatrix(const Array<int> &essential) {
-    FiniteElementSpace *const space = a->FESpace();
 #ifdef MFEM_USE_MPI
-    if (const auto *const parallel = dynamic_cast<mfem::ParBilinearForm *>(a))
-      return MakeSystemWith<mfem::ParBilinearForm, mfem::HypreParMatrix>(parallel->ParFESpace(), essential);
+    if (dynamic_cast<mfem::ParBilinearForm *>(a)) return MakeSystemWith<mfem::HypreParMatrix>(essential);
 #endif
-    return MakeSystemWith<mfem::BilinearForm, mfem::SparseMatrix>(space, essential);
+    return MakeSystemWith<mfem::SparseMatrix>(essential);
   }
 
   void Give(mfem::Operator *system, const Array<int> &essential, OperatorHandle &A) {
     A.Reset(system);
-    if (adds_matrix && sum && !sum->GetRest() && a->GetFBFI()->Size() == 0) A.Reset(MakeSystemWithMatrix(essential));
+    if (adds_matrix && CanMakeSparseForm()) A.Reset(MakeSystemWithMatrix(essential));
     has_systems = true;
     repeat_system = [form = a, essential] {
       OperatorHandle matrix;
-      form->SetDiagonalPolicy(DIAG_ONE);
+      const DiagonalPolicy policy = std::exchange(SquareHost::Policy(*form), DIAG_ONE);
       form->FormSystemMatrix(essential, matrix);
+      form->SetDiagonalPolicy(policy);
     };
   }
 
@@ -349,6 +368,7 @@ bool HasDefaultTerms(Form &form, const FiniteElementSpace &trial, const FiniteEl
       if (IsLookout(integrator)) continue;
       const std::optional<Integrand> integrand = TryIdentify(*integrator);
       if (list.on_faces || !integrand || !integrand->by_default) return false;
+      if (list.region == Region::kBoundary && (trial.GetMesh()->Dimension() == 1 || trial.IsDGSpace())) return false;
       if (integrand->form == "gradient" ? list.region != Region::kDomain : &trial != &test) return false;
     }
   }
@@ -389,8 +409,33 @@ void Adopt(mfem::NonlinearForm &form) {
   if (As<mfem::PANonlinearFormExtension>(extension)) delete std::exchange(extension, new NonlinearExtension(form));
 }
 
+bool AssembleTrueDiagonal(mfem::BilinearForm &form, bool has_level, Vector &diagonal) {
+  const auto *const own = As<const SquareExtension>(SquareHost::Extension(form).get());
+  const mfem::Operator *const P = form.GetProlongation();
+  if (!own || !P) return false;
+  // MFEM's sparse form has the exact one, which needs the entries between hanging nodes.
+  if (!has_level && form.FESpace()->Nonconforming() && own->CanMakeSparseForm()) {
+    const auto sparse = own->MakeSparseForm();
+    OperatorHandle matrix;
+    sparse->FormSystemMatrix(Array<int>(), matrix);
+    sparse->AssembleDiagonal(diagonal);
+    return true;
+  }
+#ifdef MFEM_USE_MPI
+  // On a conforming mesh MFEM takes P for its absolute value, but Nedelec's triangles between ranks give it signs.
+  if (const auto *const matrix = dynamic_cast<const mfem::HypreParMatrix *>(P)) {
+    Vector local(P->Height());
+    own->AssembleDiagonal(local);
+    matrix->AbsMultTranspose(1, local, 0, diagonal);
+    return true;
+  }
+#endif
+  return false;
+}
+
 bool IsMatrixFreeByDefault(mfem::BilinearForm &form) {
-  return !form.StaticCondensationIsEnabled() && !form.GetHybridization() &&
+  return !form.StaticCondensationIsEnabled() && !form.GetHybridization() && !SquareHost::StoresElements(form) &&
+         SquareHost::Policy(form) == mfem::Operator::DIAG_KEEP &&
          HasDefaultTerms(form, *form.FESpace(), *form.FESpace());
 }
 

@@ -17,6 +17,8 @@ template <class Base> struct Host : Base {
   static mfem::AssemblyLevel &Level(Base &form) { return form.*&Host::assembly; }
   static mfem::SparseMatrix *&Matrix(Base &form) { return form.*&Host::mat; }
   static mfem::SparseMatrix *&Eliminated(Base &form) { return form.*&Host::mat_e; }
+  static mfem::Operator::DiagonalPolicy &Policy(Base &form) { return form.*&Host::diag_policy; }
+  static bool StoresElements(const Base &form) { return form.*&Host::element_matrices != nullptr; }
   static const mfem::DenseMatrix &ElementMatrix(const Base &form) { return form.*&Host::elemmat; }
   static const mfem::Array<mfem::Array<int> *> &Markers(const Base &form) { return form.*&Host::dnfi_marker; }
 };
@@ -47,7 +49,9 @@ public:
 
 protected:
   void CheckReady(const mfem::Vector &vector, int size, const char *role) const {
-    if (!sum) Invalid("the form is not assembled: call Assemble, also after Update");
+    if (!sum)
+      Invalid("the form is not assembled: call Assemble, also after Update. If it has become a sparse matrix, form "
+              "its systems again");
     if (vector.Size() != size)
       Invalid(std::string(role) + " has size " + std::to_string(vector.Size()) + ", but the operator needs " +
               std::to_string(size));

@@ -42,14 +42,17 @@ template <class Base> struct Reader : Base {
   }
 };
 
-// Two keep them private, and only an explicit instantiation may name such a member.
+// Three keep something private, and only an explicit instantiation may name such a member.
 mfem::BilinearFormIntegrator *GetInner(const mfem::TransposeIntegrator &it);
 mfem::Coefficient *GetInner(const mfem::VectorConvectionNLFIntegrator &it);
-template <class Owner, class Type, Type *Owner::*member> struct Opener {
-  friend Type *GetInner(const Owner &it) { return it.*member; }
+int GetInner(const mfem::VectorMassIntegrator &it); // the increment of its rule's order
+template <class Owner, class Type, Type Owner::*member> struct Opener {
+  friend Type GetInner(const Owner &it) { return it.*member; }
 };
-template struct Opener<mfem::TransposeIntegrator, mfem::BilinearFormIntegrator, &mfem::TransposeIntegrator::bfi>;
-template struct Opener<mfem::VectorConvectionNLFIntegrator, mfem::Coefficient, &mfem::VectorConvectionNLFIntegrator::Q>;
+template struct Opener<mfem::TransposeIntegrator, mfem::BilinearFormIntegrator *, &mfem::TransposeIntegrator::bfi>;
+template struct Opener<mfem::VectorConvectionNLFIntegrator, mfem::Coefficient *,
+                       &mfem::VectorConvectionNLFIntegrator::Q>;
+template struct Opener<mfem::VectorMassIntegrator, int, &mfem::VectorMassIntegrator::Q_order>;
 
 const IntegrationRule &MassRule(const FiniteElement &trial, const FiniteElement &, ElementTransformation &cell) {
   return mfem::MassIntegrator::GetRule(trial, trial, cell);
@@ -80,8 +83,9 @@ template <class Base> const Base *AsEither(Source &source) {
   return own ? own : dynamic_cast<const Integrator<Base> *>(&source);
 }
 
-Integrand ByDefault(Integrand integrand) {
-  integrand.by_default = integrand.coefficients.front().IsScalar() || integrand.trial == Space::kScalar;
+Integrand ByDefault(Integrand integrand, bool has_sparse_rule = true) {
+  integrand.by_default =
+      has_sparse_rule && (integrand.coefficients.front().IsScalar() || integrand.trial == Space::kScalar);
   return integrand;
 }
 
@@ -107,7 +111,7 @@ Integrand LookUp(Source &source) {
   if (auto *it = AsEither<mfem::DiffusionIntegrator>(source))
     return ByDefault({"diffusion", scalar, scalar, DiffusionRule, {Any(it)}});
   if (auto *it = AsEither<mfem::VectorMassIntegrator>(source))
-    return ByDefault({"mass", components, components, MassRule, {Any(it)}});
+    return ByDefault({"mass", components, components, MassRule, {Any(it)}}, GetInner(*it) == 0);
   if (auto *it = AsEither<mfem::VectorDiffusionIntegrator>(source))
     return ByDefault({"diffusion", components, components, DiffusionRule, {Any(it)}});
   if (auto *it = AsEither<mfem::GradientIntegrator>(source))

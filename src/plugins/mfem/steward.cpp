@@ -107,19 +107,18 @@ public:
   }
 
   bool HasLevel() override {
-    BeforeUse();
+    if (!candidate_) BeforeUse();
     return has_level_;
   }
 
   void BeforeAssembly() override {
     BeforeUse();
     TakeOverPartialAssembly();
-    const bool is_first = !std::exchange(is_assembled_, true);
-    if (is_first && !has_level_ && GetOwn() && (matrix_ || !IsMatrixFreeByDefault(form_))) {
-      Log(kSparseByDefault);
-      Retire();
-    }
+    is_assembled_ = true;
+    ReviewDefault();
     if (!former_ || extension_) return;
+    // Without a level it is wholly MFEM's, which a matrix-free system cannot follow.
+    if (!has_level_) return former_->Update();
     // It goes on as it began: its entries are replaced, and its systems follow.
     if (matrix_ && !eliminated_) *matrix_ = 0.0;
     else form_.Update();
@@ -141,6 +140,8 @@ public:
   // A program with a switch for partial assembly counts on a sparse matrix without it, and gets that by a cast.
   void BeforeSystem(bool sets_levels) override {
     BeforeUse();
+    ReviewDefault();
+    BeforeFinalize(0); // as MFEM does for a system
     Own *const own = GetOwn();
     if (!own) return;
     own->adds_matrix = !has_level_ && (sets_levels || own->former_matrix);
@@ -164,16 +165,26 @@ public:
     // Weft's terms hold the coefficients as they were at assembly.
     delete std::exchange(matrix_, own->sum->AssembleMatrix(form_.Height(), form_.Width()));
     if (!matrix_) AssembleSparse(form_);
-    form_.Finalize(0);
+    if (has_level_ || finalized_ == SpacesOf(form_).trial.GetSequence()) form_.Finalize(0);
     if (!has_level_ && own->repeat_system) own->repeat_system();
     former_ = own;
   }
 
+  // Weft's zeros stay, since MFEM's next assembly may have rounding errors there.
+  int BeforeFinalize(int skip_zeros) override {
+    finalized_ = SpacesOf(form_).trial.GetSequence();
+    return former_ ? 0 : skip_zeros;
+  }
+
 private:
   using Own = Extension<BaseExtension>;
-  static constexpr const char *kSparseByDefault = "a form without an assembly level has MFEM's sparse matrix";
 
   Own *GetOwn() const { return dynamic_cast<Own *>(extension_.get()); }
+
+  // The program may have given a form without a level something that only a sparse one has.
+  void ReviewDefault() {
+    if (!has_level_ && GetOwn() && (matrix_ || !IsMatrixFreeByDefault(form_))) BeforeEntries();
+  }
 
   void Retire() {
     if (extension_) retired_.push_back(std::move(extension_));
@@ -226,7 +237,7 @@ private:
     level_ = AssemblyLevel::LEGACY;
     candidate_ = IsMatrixFreeByDefault(form_) ? MakeExtension(&form_) : nullptr;
     if (candidate_) candidate_->Assemble();
-    else Log(kSparseByDefault);
+    else Log("a form without an assembly level has MFEM's sparse matrix");
   }
 
   void ChooseCandidate() {
@@ -244,6 +255,7 @@ private:
   std::unique_ptr<BaseExtension> candidate_;            // Weft's assembly beside MFEM's sparse one
   std::vector<std::unique_ptr<BaseExtension>> retired_; // systems, or a call under way, may refer to them
   Own *former_ = nullptr;                               // the one of them from which the sparse matrix came
+  long finalized_ = -1; // the space's sequence when MFEM would last have finalized a matrix
   bool has_level_ = false, is_assembled_ = false, is_settled_ = false;
 };
 
