@@ -156,17 +156,13 @@ public:
 #pragma clang diagnostic ignored "-Winconsistent-missing-override" // it is virtual in some bases only
 #endif
   void Assemble(int skip_zeros = 1) {
-    if (skip_zeros == 0) WithDefaultMatrix();
     steward_->BeforeAssembly();
     Base::Assemble(skip_zeros);
   }
 #ifdef __clang__
 #pragma clang diagnostic pop
 #endif
-  void Finalize(int skip_zeros = 1) override {
-    if (skip_zeros == 0) WithDefaultMatrix();
-    Base::Finalize(steward_->BeforeFinalize(skip_zeros));
-  }
+  void Finalize(int skip_zeros = 1) override { Base::Finalize(steward_->BeforeFinalize(skip_zeros)); }
   auto *GetDBFI() { return InUse().GetDBFI(); }
   auto *GetDBFI_Marker() { return InUse().GetDBFI_Marker(); }
 
@@ -189,9 +185,6 @@ public:
 
   // With a level, these do what they do in MFEM's form of that level.
   void operator=(mfem::real_t a) { WithDefaultMatrix() = a; } // NOLINT(misc-unconventional-assign-operator)
-  void SetDiagonalPolicy(mfem::Operator::DiagonalPolicy policy) { WithDefaultMatrix().SetDiagonalPolicy(policy); }
-  bool HasSpMat() { return WithDefaultMatrix().HasSpMat(); }
-  bool HasSpMatElim() { return WithDefaultMatrix().HasSpMatElim(); }
   void EnableStaticCondensation() { WithDefaultMatrix().EnableStaticCondensation(); }
   template <class... Arguments> void EnableHybridization(Arguments &&...arguments) {
     WithDefaultMatrix().EnableHybridization(std::forward<Arguments>(arguments)...);

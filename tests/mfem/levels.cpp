@@ -34,7 +34,6 @@ bool WeftRan() {
   return log.find("Weft runs") != std::string::npos && log.find("MFEM") == std::string::npos;
 }
 
-// Weft's HasSpMat would make the matrix.
 bool IsMatrixFree(BilinearForm &form) { return !form.HasSpMat() && form.GetAssemblyLevel() == AssemblyLevel::PARTIAL; }
 
 void Levels() {
@@ -147,6 +146,11 @@ void WithoutLevel() {
   c.constant = 2;
   CompareForms(Assemble(form, {}), Assemble(full, {new DiffusionIntegrator(c)}), "assembled again");
   tap_ok(IsMatrixFree(form), "it is matrix-free");
+  form.SetDiagonalPolicy(Operator::DIAG_ONE);
+  form.Assemble(0);
+  form.Finalize(0);
+  tap_ok(IsMatrixFree(form), "and stays so after calls that release 0.1 took");
+  CompareForms(form, full, "which replace its terms");
   OperatorPtr A, B;
   SparseMatrix matrix, expected;
   eliminated.SetDiagonalPolicy(Operator::DIAG_ONE);
@@ -198,13 +202,11 @@ void CountsOnMatrix() {
     a.Assemble();
   };
   OperatorPtr A;
-  for (const auto policy : {Operator::DIAG_ZERO, Operator::DIAG_KEEP}) {
-    Both("a diagonal policy", p.space, [&](auto &a) {
-      a.SetDiagonalPolicy(policy);
-      assemble(a);
-      a.FormSystemMatrix(p.boundary, A);
-    });
-  }
+  Both("a diagonal of zeros", p.space, [&](auto &a) {
+    a.SetDiagonalPolicy(Operator::DIAG_ZERO);
+    assemble(a);
+    a.FormSystemMatrix(p.boundary, A);
+  });
   Both("a policy through MFEM's class", p.space, [&](auto &a) {
     assemble(a);
     a.BilinearForm::SetDiagonalPolicy(Operator::DIAG_ZERO);
@@ -226,8 +228,8 @@ void CountsOnMatrix() {
     assemble(a);
     a.SpMat().Add(0, a.Width() - 1, 1);
   });
-  Both("HasSpMat, and an assembly that adds", p.space, [&](auto &a) {
-    tap_ok(Assemble(a, {new MassIntegrator}).HasSpMat() && a.SpMat().Finalized(), "it has a finalized matrix");
+  Both("SpMat, and an assembly that adds", p.space, [&](auto &a) {
+    tap_ok(Assemble(a, {new MassIntegrator}).SpMat().Finalized(), "it has a finalized matrix");
     a.Assemble();
   });
   Both("another integrator after Update", p.space, [&](auto &a) {
@@ -236,19 +238,6 @@ void CountsOnMatrix() {
     Assemble(a, {new LumpedIntegrator(new MassIntegrator)});
   });
   Both("an order increment", p.vectors, [&](auto &a) { Assemble(a, {new VectorMassIntegrator(p.c, -4)}); });
-
-  std::vector<int> entries;
-  Both("Assemble(0)", p.vectors, [&](auto &a) {
-    a.AddDomainIntegrator(new VectorMassIntegrator);
-    a.Assemble(0);
-    a.Finalize(0);
-    entries.push_back(a.SpMat().NumNonZeroElems());
-  });
-  tap_ok(entries[0] == entries[1], "which keeps the zeros");
-  Both("Finalize(0)", p.space, [&](auto &a) {
-    assemble(a);
-    a.Finalize(0);
-  });
 
   Mesh line = MakeMesh(Element::SEGMENT, 0);
   H1_FECollection h1(2, 1);

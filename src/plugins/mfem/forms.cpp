@@ -435,7 +435,7 @@ bool AssembleTrueDiagonal(mfem::BilinearForm &form, bool has_level, Vector &diag
 
 bool IsMatrixFreeByDefault(mfem::BilinearForm &form) {
   return !form.StaticCondensationIsEnabled() && !form.GetHybridization() && !SquareHost::StoresElements(form) &&
-         SquareHost::Policy(form) == mfem::Operator::DIAG_KEEP &&
+         SquareHost::Policy(form) != mfem::Operator::DIAG_ZERO &&
          HasDefaultTerms(form, *form.FESpace(), *form.FESpace());
 }
 
