@@ -245,7 +245,7 @@ static weft_status set_known(weft_operator *op, const char *name, weft_span valu
   weft_operator *term = NULL;
   for (int t = 0; (term = weft_operator_get_term(op, t, &from)); t++) {
     const weft_known *const known = from ? ((const source *)from)->recipe.known : NULL;
-    const weft_named_field *const found = weft_known_find(known, name);
+    const weft_named_field *const found = known ? weft_known_find(known, name) : NULL;
     if (!found) continue;
     WEFT_TRY(weft_check_vector(values, found->values.length, name));
     if (writes && found != latest) WEFT_TRY(weft_copy(known->work.context, values, found->values));

@@ -12,7 +12,7 @@ static void clear_known(void *handle) {
 }
 
 const weft_named_field *weft_known_find(const weft_known *known, const char *name) {
-  for (int i = 0; known && i < known->count; i++)
+  for (int i = 0; i < known->count; i++)
     if (!strcmp(known->at[i].name, name)) return &known->at[i];
   return NULL;
 }
