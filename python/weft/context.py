@@ -3,7 +3,6 @@
 import atexit
 import os
 import weakref
-from typing import Any
 
 from . import _calls
 from ._calls import Owner, call, create, encode, get_text
@@ -23,7 +22,8 @@ class Context(Owner):
         self._handle = create("context", lib.weft_context_create, encode(device))
         self._stream = 0
         self._stream_owner: object = None
-        self._listen(_calls.log, _calls.is_interrupted)
+        call(lib.weft_context_set_log, self._handle, _calls.log, ffi.NULL)
+        call(lib.weft_context_set_interrupt, self._handle, _calls.is_interrupted, ffi.NULL)
         _open.add(self)
         self.device = self.info("device")
         number = self.device.partition(":")[2]
@@ -31,10 +31,6 @@ class Context(Owner):
         if not os.environ.get("WEFT_JIT"):
             self.set(jit="lazy")
         self.set(**options)
-
-    def _listen(self, log: Any, interrupt: Any) -> None:
-        call(lib.weft_context_set_log, self._handle, log, ffi.NULL)
-        call(lib.weft_context_set_interrupt, self._handle, interrupt, ffi.NULL)
 
     def set(self, **options: str | int) -> None:
         for key, value in options.items():

@@ -124,8 +124,9 @@ class Domain(Owner):
                 listed = name_fields(loan, named)
                 arguments = function._handle, encode(fields), len(listed), ffi.new("weft_named_field[]", listed)
                 handle = create("operator", lib.weft_domain_create_coupled_term, *domains, *arguments)
-            flags = term_flags(symmetric, nonlinear or unknown != "u")
-            made = own_operator(self.space, handle, function, nonlinear or unknown != "u")
+            may_be_nonlinear = nonlinear or unknown != "u"
+            flags = term_flags(symmetric, may_be_nonlinear)
+            made = own_operator(self.space, handle, function, may_be_nonlinear)
             made._terms = (Term(made.context, handle, fields, build, dict(values), flags),)
             made._terms[0].check()
             return made

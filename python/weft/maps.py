@@ -123,8 +123,11 @@ class Map(Owner, LinearOperator):
     def diagonal(self) -> Floats:
         self._require_linear("diagonal")
         entries = np.empty(self.shape[0])
-        call(lib.weft_map_diagonal, self._map, host_span(entries))
+        self._find_diagonal(host_span(entries))
         return entries
+
+    def _find_diagonal(self, entries: Any) -> None:
+        call(lib.weft_map_diagonal, self._map, entries)
 
     def to_scipy(self) -> Any:
         """Assembles the matrix, as a scipy.sparse.csr_array."""

@@ -7,7 +7,7 @@ from typing import Any, cast, overload
 
 import numpy as np
 
-from ._arrays import A, Array, Floats, Loan, host_span
+from ._arrays import A, Array, Loan, host_span
 from ._calls import Changes, call, create, encode, get, get_text, lock
 from ._library import lib
 from .context import Context
@@ -31,11 +31,9 @@ class Operator(Map):
     def _run(self, flags: int, x: Any, y: Any) -> None:
         call(lib.weft_operator_apply, self._handle, flags, x, y)
 
-    def diagonal(self) -> Floats:
-        self._require_linear("diagonal")
-        entries = np.empty(self.shape[0])
-        call(lib.weft_operator_diagonal, self._handle, host_span(entries))
-        return entries
+    def _find_diagonal(self, entries: Any) -> None:
+        """That of its map may be only near the true one."""
+        call(lib.weft_operator_diagonal, self._handle, entries)
 
     def to_scipy(self) -> Any:
         self._require_linear("matrix")
