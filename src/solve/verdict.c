@@ -209,10 +209,20 @@ bool weft_verdict_survives_cut_off(weft_verdict *verdict, long long iterations) 
                    iterations, accuracy->true_residual);
     return false;
   }
-  accuracy->rounding_error = fmin(ratio(fmax(moved, verdict->start.scaled), variation(verdict, verdict->start)), 1);
+  // How far an unfinished correction has moved x says nothing of the modes that it has not reached.
+  const double unreached = ratio(visible_error(verdict, now), variation(verdict, now));
+  if (unreached > most_uncertainty) {
+    (void)snprintf(verdict->message, sizeof verdict->message,
+                   "no convergence: after %lld iterations the true residual is %.3g, but large rows or a large "
+                   "constant may hide an error of %.1g times the solution's variation",
+                   iterations, accuracy->true_residual, unreached);
+    return false;
+  }
+  const double seen = ratio(fmax(moved, verdict->start.scaled), variation(verdict, verdict->start));
+  accuracy->rounding_error = fmin(fmax(seen, unreached), 1);
   (void)snprintf(verdict->message, sizeof verdict->message,
                  "rounding limits the accuracy, and the iterations ran out while measuring how far: the solution is "
-                 "uncertain by at least %.1g of its variation, and the true residual is %.1g",
+                 "uncertain by perhaps %.1g of its variation, and the true residual is %.1g",
                  accuracy->rounding_error, accuracy->true_residual);
   return true;
 }
