@@ -93,8 +93,13 @@ static void matches(Mat A, Mat R, const char *name) {
 static Mat changed(Mat A) {
   const PetscInt row = 1;
   Vec weights = NULL;
+  PetscScalar *entries = NULL;
+  PetscInt length = 0;
   MUST(MatCreateVecs(A, &weights, NULL));
-  MUST(VecSet(weights, 2 + rank));
+  MUST(VecGetLocalSize(weights, &length));
+  MUST(VecGetArrayWrite(weights, &entries));
+  for (PetscInt i = 0; i < length; i++) entries[i] = 2 + rank;
+  MUST(VecRestoreArrayWrite(weights, &entries));
   MUST(MatScale(A, -3));
   MUST(MatShift(A, 7));
   MUST(MatDiagonalScale(A, weights, NULL));
