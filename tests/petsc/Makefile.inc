@@ -8,7 +8,7 @@ if HAVE_PETSC
 # While it installs, libtool relinks the plug-in in place, so nothing else may be loading it.
 tests/petsc/library.log: tests/petsc/physics.log tests/petsc/solve.log tests/petsc/trust.log tests/petsc/usage.log
 tests/install/install.log: tests/petsc/library.log
-check_PROGRAMS += tests/petsc/mat tests/petsc/algebra tests/petsc/plex
+check_PROGRAMS += tests/petsc/mat tests/petsc/algebra tests/petsc/plex tests/petsc/streams
 petsc_compare = tests/petsc/compare.c tests/petsc/compare.h
 tests_petsc_mat_SOURCES = tests/petsc/mat.c $(petsc_compare)
 tests_petsc_mat_CPPFLAGS = $(petsc_cppflags)
@@ -19,4 +19,7 @@ tests_petsc_algebra_LDADD = tests/libtap.la $(petsc_ldadd)
 tests_petsc_plex_SOURCES = tests/petsc/plex.c $(petsc_compare)
 tests_petsc_plex_CPPFLAGS = $(petsc_cppflags)
 tests_petsc_plex_LDADD = tests/libtap.la $(petsc_ldadd)
+tests_petsc_streams_SOURCES = tests/petsc/streams.c $(petsc_compare)
+tests_petsc_streams_CPPFLAGS = $(petsc_cppflags)
+tests_petsc_streams_LDADD = tests/libtap.la $(petsc_ldadd)
 endif

@@ -5,6 +5,12 @@
 #include <stdlib.h>
 #include <strings.h>
 
+#if PETSC_VERSION_GE(3, 21, 0)
+#define LEGACY_STREAM PETSC_STREAM_DEFAULT
+#else
+#define LEGACY_STREAM PETSC_STREAM_GLOBAL_BLOCKING
+#endif
+
 typedef struct {
   char text[32];
 } device_name;
@@ -31,32 +37,20 @@ PetscErrorCode weft_petsc_shares_gpu(weft_context *context, PetscBool *shares) {
   PetscFunctionReturn(0);
 }
 
-static PetscErrorCode has_stream(PetscDeviceContext petsc, const void *stream, PetscBool *has) {
-  PetscFunctionBegin;
-#if PETSC_VERSION_GE(3, 20, 0)
-  void *address = NULL;
-  PetscCall(PetscDeviceContextGetStreamHandle(petsc, &address));
-  *has = address && *(void **)address == stream ? PETSC_TRUE : PETSC_FALSE;
-#else
-  // These releases tell only the stream's type. This one is the legacy stream.
-  PetscStreamType type = PETSC_STREAM_MAX;
-  PetscCall(PetscDeviceContextGetStreamType(petsc, &type));
-  *has = type == PETSC_STREAM_GLOBAL_BLOCKING && !stream ? PETSC_TRUE : PETSC_FALSE;
-#endif
-  PetscFunctionReturn(0);
-}
-
 // The context keeps its stream: the program may have work there, and PETSc may destroy its own at any time.
 PetscErrorCode weft_petsc_wait_for_stream(weft_context *context, PetscBool *waited) {
-  PetscDeviceContext petsc = NULL;
-  PetscBool same = PETSC_FALSE;
+  PetscDeviceContext current = NULL;
+  PetscStreamType type = PETSC_STREAM_MAX;
   void *stream = NULL;
   PetscFunctionBegin;
   PetscCallWeft(weft_context_get_stream(context, &stream));
-  PetscCall(PetscDeviceContextGetCurrentContext(&petsc));
-  PetscCall(has_stream(petsc, stream, &same));
-  if (!same) PetscCall(PetscDeviceContextSynchronize(petsc));
-  *waited = same ? PETSC_FALSE : PETSC_TRUE;
+  PetscCall(PetscDeviceContextGetCurrentContext(&current));
+  PetscCall(PetscDeviceContextGetStreamType(current, &type));
+  *waited = stream || type != LEGACY_STREAM ? PETSC_TRUE : PETSC_FALSE;
+  if (!*waited) PetscFunctionReturn(0);
+  PetscCall(PetscDeviceContextSynchronize(current));
+  // Whichever context is current, PETSc's vector arithmetic is on the legacy stream, which is the NULL context's.
+  PetscCall(PetscDeviceContextSynchronize(NULL));
   PetscFunctionReturn(0);
 }
 

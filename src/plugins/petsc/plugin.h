@@ -36,7 +36,7 @@ typedef struct {
 // ---- context.c ----
 
 PetscErrorCode weft_petsc_shares_gpu(weft_context *context, PetscBool *shares);
-// Waits for PETSc's work on the GPU, unless the context is on the same stream. If it has `waited`, PETSc must in turn
+// Waits for PETSc's work on the GPU, unless both are on the legacy stream. If it has `waited`, PETSc must in turn
 // wait for the context.
 PetscErrorCode weft_petsc_wait_for_stream(weft_context *context, PetscBool *waited);
 
