@@ -23,7 +23,7 @@ static weft_status apply(weft_operator *op, int flags, portion part, weft_span x
 static weft_status run_on_arrays(const weft_mat *mat, weft_operator *op, action what, portion part, weft_span x,
                                  weft_span y) {
   int64_t rows = 0, columns = 0;
-  const weft_status status = weft_operator_get_sizes(op, &rows, &columns);
+  const weft_status status = op ? weft_operator_get_sizes(op, &rows, &columns) : WEFT_OK;
   if (status != WEFT_OK) return status;
   weft_span rest = y;
   x.length = what == TRANSPOSED_PRODUCT ? rows : columns;
@@ -34,11 +34,12 @@ static weft_status run_on_arrays(const weft_mat *mat, weft_operator *op, action 
     if (rest.memory == WEFT_MEMORY_HOST) memset(rest.data, 0, (size_t)rest.length * sizeof(double));
     else if (weft_fill(mat->context, rest, 0) != WEFT_OK) return WEFT_ERROR_DEVICE;
   }
+  if (!op) return WEFT_OK;
   if (what == DIAGONAL) return weft_operator_diagonal(op, y);
   return apply(op, what == TRANSPOSED_PRODUCT ? WEFT_TRANSPOSE : 0, part, x, y);
 }
 
-// The diagonal takes no x.
+// The diagonal takes no x. A rank without the operator goes the same way as the others, since VecSet is collective.
 static PetscErrorCode run(const weft_mat *mat, weft_operator *op, action what, portion part, Vec x, Vec y) {
   const PetscScalar *in = NULL;
   PetscScalar *out = NULL;
@@ -46,10 +47,7 @@ static PetscErrorCode run(const weft_mat *mat, weft_operator *op, action what, p
   PetscInt length = 0;
   PetscBool waited = PETSC_FALSE;
   PetscFunctionBegin;
-  if (!op || mat->zero) {
-    if (part != SECOND_HALF) PetscCall(VecSet(y, 0));
-    PetscFunctionReturn(0);
-  }
+  if (mat->zero) op = NULL;
   PetscCall(VecGetLocalSize(y, &length));
   if (x) PetscCall(mat->in_place ? VecGetArrayReadAndMemType(x, &in, &in_memory) : VecGetArrayRead(x, &in));
   if (part == SECOND_HALF)
