@@ -6,6 +6,7 @@
 // Assembly keeps an element's zeros, which would fill the products.
 static weft_status assemble_derivative(Mat shell, Mat *sparse) {
   Mat full = NULL;
+  MatType type = NULL;
   PetscInt first = 0, end = 0, m = 0, n = 0;
   const PetscInt most = 4; // edges of a face
   TRY_PETSC(MatConvert(shell, MATAIJ, MAT_INITIAL_MATRIX, &full));
@@ -23,6 +24,8 @@ static weft_status assemble_derivative(Mat shell, Mat *sparse) {
   TRY_PETSC(MatAssemblyBegin(*sparse, MAT_FINAL_ASSEMBLY));
   TRY_PETSC(MatAssemblyEnd(*sparse, MAT_FINAL_ASSEMBLY));
   TRY_PETSC(MatDestroy(&full));
+  TRY(find_sparse_type(shell, &type));
+  TRY_PETSC(MatConvert(*sparse, type, MAT_INPLACE_MATRIX, sparse));
   return WEFT_OK;
 }
 

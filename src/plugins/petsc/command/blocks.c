@@ -24,10 +24,12 @@ static weft_status find_places(const level *at, PetscInt *places, PetscInt *leng
 static weft_status create_selection(const level *at, const PetscInt *places, PetscInt length, Mat *P) {
   const PetscInt size = at->components;
   PetscInt first = 0;
+  MatType type = NULL;
+  TRY(find_sparse_type(at->A, &type));
   TRY_PETSC(MatCreate(PETSC_COMM_WORLD, P));
   TRY_PETSC(MatSetSizes(*P, at->owned, length, PETSC_DETERMINE, PETSC_DETERMINE));
   TRY_PETSC(MatSetBlockSizes(*P, 1, size));
-  TRY_PETSC(MatSetType(*P, MATAIJ));
+  TRY_PETSC(MatSetType(*P, type));
   TRY_PETSC(MatSeqAIJSetPreallocation(*P, size, NULL));
   TRY_PETSC(MatMPIAIJSetPreallocation(*P, size, NULL, 0, NULL));
   TRY_PETSC(MatGetOwnershipRangeColumn(*P, &first, NULL));

@@ -5,13 +5,20 @@
 
 enum { MAX_LEVELS = 6 }; // the highest order halves five times
 
+weft_status find_sparse_type(Mat shell, MatType *type) {
+  VecType vectors = NULL;
+  TRY_PETSC(MatGetVecType(shell, &vectors));
+  *type = strstr(vectors, "cuda") ? MATAIJCUSPARSE : MATAIJ;
+  return WEFT_OK;
+}
+
 // A singular matrix becomes definite if one diagonal entry grows, and then still solves whatever has a solution.
 static weft_status assemble(const krylov *solver, const level *at, Mat *assembled) {
-  VecType vectors = NULL;
+  MatType type = NULL;
   Vec diagonal = NULL;
   PetscScalar *entries = NULL;
-  TRY_PETSC(MatGetVecType(at->A, &vectors));
-  TRY_PETSC(MatConvert(at->A, strstr(vectors, "cuda") ? MATAIJCUSPARSE : MATAIJ, MAT_INITIAL_MATRIX, assembled));
+  TRY(find_sparse_type(at->A, &type));
+  TRY_PETSC(MatConvert(at->A, type, MAT_INITIAL_MATRIX, assembled));
   if (solver->kind == DEFINITE) TRY_PETSC(MatSetOption(*assembled, MAT_SPD, PETSC_TRUE));
   if (!solver->singular) return WEFT_OK;
   TRY_PETSC(MatCreateVecs(*assembled, NULL, &diagonal));

@@ -35,6 +35,8 @@ weft_status find_scales(krylov *solver, const level *fine);
 
 weft_status set_preconditioner(const krylov *solver, const level *fine, int *levels);
 weft_status set_chebyshev(Mat A, KSP smoother);
+// The sparse type on a Weft matrix's device. PETSc cannot multiply two matrices on different devices.
+weft_status find_sparse_type(Mat shell, MatType *type);
 
 // ---- hiptmair.c ----
 
