@@ -37,7 +37,7 @@ listed() { grep -o '\[[^]{]*]' stdout | tr '[],\n' '    '; }
 agrees() {
   name=$1 list=$2 ranks=serial
   shift 2
-  run solve "$@" --tol 1e-12
+  run solve "$@" --tol 1e-12 ${serial_coarse:+--coarse "$serial_coarse"}
   sizes=$(value elements),$(value dofs),$(value zero_mean) names=$(keys)
   numbers="$(value volume) $(value energy) $(value l2_error)" most=$(($(value iterations) * 2 + 6)) forces=$(listed)
   for ranks in $list; do
