@@ -1,9 +1,13 @@
 #!/usr/bin/env python3
-"""Times an apply from Python beside a loop in C, on the same operator and arrays. A GPU takes CuPy's arrays."""
+"""Times an apply from Python beside a loop in C, on the same operator and arrays.
+
+The arrays are NumPy's on a CPU. On a GPU they are CuPy's, or PyTorch's with the argument `torch`.
+"""
 
 import ctypes
 import os
 import subprocess
+import sys
 import tempfile
 import time
 from collections.abc import Callable
@@ -41,6 +45,8 @@ def compare(context: weft.Context, refinements: int, order: int, count: int) -> 
     x, y = import_module("cupy" if on_gpu else "numpy").ones((2, A.shape[0]))
     addresses = [int(ffi.cast("uintptr_t", each)) for each in (lib.weft_operator_apply, A._handle)]
     addresses += [each.data.ptr if on_gpu else each.ctypes.data for each in (x, y)]
+    if on_gpu and sys.argv[1:] == ["torch"]:
+        x, y = map(import_module("torch").from_dlpack, (x, y))
     repeat, clock = compile_loop(), time.perf_counter if on_gpu else time.process_time
 
     def from_python() -> None:

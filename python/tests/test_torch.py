@@ -1,5 +1,6 @@
 """PyTorch's gradients, against its own finite differences."""
 
+import numpy as np
 import pytest
 
 import weft
@@ -100,6 +101,15 @@ def test_tensors_are_used_in_place_on_their_stream(gpu):
             waited = torch.cuda.current_stream().query()
             close(y.sum().item(), 3)
     assert y.device == x.device and not waited
+    close(M.apply(torch.nn.Parameter(x, requires_grad=False), np.empty(81)).sum(), 3)
+    with pytest.raises((BufferError, RuntimeError), match="detach"):
+        M @ x.clone().requires_grad_()
+    with pytest.raises((BufferError, RuntimeError), match="strided"):
+        M @ x.to_sparse()
+    with pytest.raises(weft.ArgumentError, match="contiguous"):
+        M @ x.repeat(2)[::2]
+    with pytest.raises(weft.ArgumentError, match="is on cuda:0, but the context is on cpu"):
+        weft.Domain(weft.Space(grid(4), 2, device=weft.Context("cpu"))).mass() @ x
 
 
 def test_what_dlpack_cannot_tell_is_not_dropped_in_silence():

@@ -53,6 +53,17 @@ def _library_of(kind: type) -> Any:
     return None
 
 
+def _is_plain_tensor(torch: Any, tensor: Any, gpu: int | None) -> bool:
+    """Whether it would pass the checks of __dlpack__, which take longer than the rest of a small call."""
+    return (
+        tensor.__class__ is torch.Tensor
+        and tensor.is_cuda
+        and tensor.get_device() == gpu
+        and tensor.layout is torch.strided
+        and not (tensor.requires_grad or tensor.is_conj())
+    )
+
+
 def empty_like(array: Any, length: int) -> Any:
     """A vector of the same library and device. For a library whose arrays may be immutable, it is NumPy's."""
     library = _library_of(array.__class__)
@@ -170,38 +181,45 @@ class Loan:
         return tensor.data + tensor.byte_offset, shape, f"{_DLPACK_CODES.get(code, 'type')}{bits * lanes}", memory
 
     def _export(self, array: Any, role: str) -> tuple[Any, int]:
+        library, gpu = _library_of(array.__class__), self._context._gpu
+        is_torch = library is not None and library.__name__ == "torch"
+        if is_torch and array.is_neg():
+            raise ArgumentError(f"{role} is a negated view, which DLPack cannot tell: use resolve_neg()")
+        if is_torch and _is_plain_tensor(library, array, gpu) and self._order(library) == _ALREADY_ORDERED:
+            capsule, memory = library.to_dlpack(array), _DEVICE
+        else:
+            memory = self._find_memory(array, role)
+            capsule = array.__dlpack__() if memory == _HOST else array.__dlpack__(stream=self._order(library))
+        self._capsules.append(capsule)  # it is never marked as used, so it keeps the array alive and frees itself
+        return _cast(_TENSOR, _open_capsule(capsule, b"dltensor")), memory
+
+    def _find_memory(self, array: Any, role: str) -> int:
         try:
             device_type, device = array.__dlpack_device__()
         except AttributeError:
             raise TypeError(f"{role} must be an array of NumPy or with DLPack, not {type(array).__name__}") from None
-        memory, library = _DLPACK_MEMORY.get(device_type), _library_of(array.__class__)
-        if library is not None and library.__name__ == "torch" and array.is_neg():
-            raise ArgumentError(f"{role} is a negated view, which DLPack cannot tell: use resolve_neg()")
-        if memory == _HOST:
-            capsule = array.__dlpack__()
-        elif memory is None or device != self._context._gpu:
+        memory: int | None = _DLPACK_MEMORY.get(device_type)
+        if memory is None or (memory != _HOST and device != self._context._gpu):
             place = f"a device of DLPack's type {device_type}" if memory is None else f"cuda:{device}"
             raise ArgumentError(
                 f"{role} is on {place}, but the context is on {self._context.device}: "
                 "move the array, or choose the device with WEFT_DEVICE or weft.Context"
             )
-        else:
-            is_ordered = library is not None and library is self._library
-            capsule = array.__dlpack__(stream=_ALREADY_ORDERED if is_ordered else self._order(library, device))
-        self._capsules.append(capsule)  # it is never marked as used, so it keeps the array alive and frees itself
-        return _cast(_TENSOR, _open_capsule(capsule, b"dltensor")), memory
+        return memory
 
-    def _order(self, library: Any, device: int) -> int:
+    def _order(self, library: Any) -> int:
         """The stream before which an array's library must order its work."""
+        if library is not None and library is self._library:
+            return _ALREADY_ORDERED
         context = self._context
         if library is None or self._library is not None or self._must_wait:
             self._must_wait = True  # that library's later work would not follow Weft's
             return context._stream or _LEGACY_STREAM
         if library.__name__ == "torch":
-            stream = library.cuda.current_stream(device)
+            stream = library.cuda.current_stream(context._gpu)
             address = stream.cuda_stream
         else:
-            stream = library.cuda.get_current_stream(device)
+            stream = library.cuda.get_current_stream(context._gpu)
             address = stream.ptr
         if address != context._stream:
             context._use_stream(address, stream)
