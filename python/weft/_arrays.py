@@ -60,8 +60,33 @@ def _is_plain_tensor(torch: Any, tensor: Any, gpu: int | None) -> bool:
         and tensor.is_cuda
         and tensor.get_device() == gpu
         and tensor.layout is torch.strided
-        and not (tensor.requires_grad or tensor.is_conj())
+        and not tensor.is_conj()
     )
+
+
+def needs_derivative(torch: Any, tensor: Any) -> bool:
+    """In reverse mode or in forward mode."""
+    forward = torch.autograd.forward_ad
+    may_be_dual = getattr(forward, "_current_level", 0) >= 0  # which is quicker to ask
+    return bool(tensor.requires_grad or (may_be_dual and forward.unpack_dual(tensor).tangent is not None))
+
+
+def _admit_tensor(torch: Any, tensor: Any, role: str, writes: bool) -> Any:
+    """The tensor to export, after seeing to what DLPack cannot tell either side."""
+    if needs_derivative(torch, tensor):
+        raise ArgumentError(
+            f"{role} needs a derivative, which this call would lose: "
+            "use apply, solve or newton of weft.torch, or detach() to do without"
+        )
+    if tensor.is_neg():
+        raise ArgumentError(f"{role} is a negated view, which DLPack cannot tell: use resolve_neg()")
+    if tensor._is_zerotensor():  # a gradient that has no memory
+        if writes:
+            raise ArgumentError(f"{role} is read-only")
+        return torch.zeros(tensor.shape, dtype=tensor.dtype, device=tensor.device)
+    if writes and not tensor.is_inference():
+        torch.autograd.graph.increment_version(tensor)  # so that a backward pass that saved it raises
+    return tensor
 
 
 def empty_like(array: Any, length: int) -> Any:
@@ -147,7 +172,7 @@ class Loan:
             if array.dtype is _FLOAT64 and array.ndim == 1 and array.flags.carray:
                 return _from_buffer(_BYTES, array), len(array), _DOUBLES, _HOST
         else:
-            tensor, memory = self._export(array, role)
+            tensor, memory = self._export(array, role, writes)
             strides = tensor.strides
             if tensor.rank_and_type == _VECTOR_OF_DOUBLES and (not strides or strides[0] == 1):
                 return tensor.data + tensor.byte_offset, tensor.shape[0], _DOUBLES, memory
@@ -172,7 +197,7 @@ class Loan:
             if writes and not array.flags.writeable:
                 raise ArgumentError(f"{role} is read-only")
             return _from_buffer(_BYTES, array), array.shape, str(array.dtype), _HOST
-        tensor, memory = self._export(array, role)
+        tensor, memory = self._export(array, role, writes)
         rank, code, bits, lanes = _RANK_AND_TYPE.unpack(tensor.rank_and_type.to_bytes(8, sys.byteorder))
         shape = tuple(tensor.shape[axis] for axis in range(rank))
         for axis in range(rank if tensor.strides and 0 not in shape else 0):
@@ -180,11 +205,11 @@ class Loan:
                 raise ArgumentError(f"{role} must be contiguous, but has a stride of {tensor.strides[axis]}")
         return tensor.data + tensor.byte_offset, shape, f"{_DLPACK_CODES.get(code, 'type')}{bits * lanes}", memory
 
-    def _export(self, array: Any, role: str) -> tuple[Any, int]:
+    def _export(self, array: Any, role: str, writes: bool) -> tuple[Any, int]:
         library, gpu = _library_of(array.__class__), self._context._gpu
         is_torch = library is not None and library.__name__ == "torch"
-        if is_torch and array.is_neg():
-            raise ArgumentError(f"{role} is a negated view, which DLPack cannot tell: use resolve_neg()")
+        if is_torch:
+            array = _admit_tensor(library, array, role, writes)
         if is_torch and _is_plain_tensor(library, array, gpu) and self._order(library) == _ALREADY_ORDERED:
             capsule, memory = library.to_dlpack(array), _DEVICE
         else:
