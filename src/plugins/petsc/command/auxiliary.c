@@ -88,6 +88,7 @@ static weft_status add_nodal_space(PC pc, Mat P) {
   TRY_PETSC(KSPGetPC(solver, &inner));
   TRY_PETSC(PCSetType(inner, PCGAMG));
   TRY_PETSC(PCSetOptionsPrefix(inner, "auxiliary_"));
+  TRY(guard_gamg_estimate(inner));
   TRY_PETSC(PCSetFromOptions(inner));
   return WEFT_OK;
 }

@@ -62,12 +62,8 @@ static weft_status fill_diagonal(Mat B, PetscInt size, PetscInt length) {
   return WEFT_OK;
 }
 
-static weft_status set_rigid_modes(const level *at, const PetscInt *places, Mat B) {
-  Vec coordinates = NULL;
+static weft_status find_coordinates(const level *at, const PetscInt *places, Vec coordinates) {
   PetscScalar *blocked = NULL;
-  MatNullSpace modes = NULL;
-  PetscInt nodes = 0;
-  TRY_PETSC(MatCreateVecs(B, &coordinates, NULL));
   TRY_PETSC(VecGetArray(coordinates, &blocked));
   for (int d = 0; d < at->components; d++) {
     Vec positions = NULL;
@@ -79,14 +75,59 @@ static weft_status set_rigid_modes(const level *at, const PetscInt *places, Mat 
     TRY_PETSC(VecDestroy(&positions));
   }
   TRY_PETSC(VecRestoreArray(coordinates, &blocked));
-  TRY_PETSC(VecGetSize(coordinates, &nodes));
-  // So few nodes may lie in one line, about which they cannot turn.
-  if (nodes / at->components > 2) {
-    TRY_PETSC(MatNullSpaceCreateRigidBody(coordinates, &modes));
-    TRY_PETSC(MatSetNearNullSpace(B, modes));
-    TRY_PETSC(MatNullSpaceDestroy(&modes));
+  return WEFT_OK;
+}
+
+// The first motions shift along an axis, and the others turn in the plane of an axis and the next.
+static weft_status create_motion(Vec coordinates, int dimension, int index, Vec *motion) {
+  const int axis = index % dimension, next = (axis + 1) % dimension;
+  const PetscScalar *x = NULL;
+  PetscScalar *u = NULL;
+  PetscInt length = 0;
+  TRY_PETSC(VecDuplicate(coordinates, motion));
+  TRY_PETSC(VecSet(*motion, 0));
+  TRY_PETSC(VecGetLocalSize(coordinates, &length));
+  TRY_PETSC(VecGetArrayRead(coordinates, &x));
+  TRY_PETSC(VecGetArray(*motion, &u));
+  for (PetscInt i = 0; i < length; i += dimension) {
+    u[i + axis] = index < dimension ? 1 : x[i + next];
+    if (index >= dimension) u[i + next] = -x[i + axis];
   }
-  TRY_PETSC(VecDestroy(&coordinates));
+  TRY_PETSC(VecRestoreArray(*motion, &u));
+  TRY_PETSC(VecRestoreArrayRead(coordinates, &x));
+  return WEFT_OK;
+}
+
+// Where the first pass cancels nearly all of v, the second removes what rounding has left along the basis.
+static weft_status orthogonalize(Vec v, int count, const Vec *basis) {
+  for (int step = 0; step < 2 * count; step++) {
+    PetscScalar part = 0;
+    TRY_PETSC(VecDot(v, basis[step % count], &part));
+    TRY_PETSC(VecAXPY(v, -part, basis[step % count]));
+  }
+  return WEFT_OK;
+}
+
+// Nodes in a line cannot turn about it, nor one node at all, which MatNullSpaceCreateRigidBody overlooks. So a turn
+// counts only if it adds more than the rounding of the coordinates.
+static weft_status set_rigid_modes(Vec coordinates, int dimension, Mat B) {
+  const double rounding = 1e-12;
+  Vec modes[6] = {NULL};
+  MatNullSpace space = NULL;
+  PetscReal size = 0, added = 0;
+  int count = 0;
+  TRY_PETSC(VecNorm(coordinates, NORM_2, &size));
+  for (int index = 0; index < dimension * (dimension + 1) / 2; index++) {
+    TRY(create_motion(coordinates, dimension, index, &modes[count]));
+    TRY(orthogonalize(modes[count], count, modes));
+    TRY_PETSC(VecNorm(modes[count], NORM_2, &added));
+    if (index < dimension || added > rounding * size) TRY_PETSC(VecScale(modes[count++], 1 / added));
+    else TRY_PETSC(VecDestroy(&modes[count]));
+  }
+  TRY_PETSC(MatNullSpaceCreate(PETSC_COMM_WORLD, PETSC_FALSE, count, modes, &space));
+  TRY_PETSC(MatSetNearNullSpace(B, space));
+  TRY_PETSC(MatNullSpaceDestroy(&space));
+  for (int i = 0; i < count; i++) TRY_PETSC(VecDestroy(&modes[i]));
   return WEFT_OK;
 }
 
@@ -111,6 +152,7 @@ static weft_status move_inside(PC pc, const char *type, Mat P, Mat B) {
 
 weft_status set_blocks(const level *at, const char *type, PC pc) {
   Mat A = NULL, P = NULL, B = NULL;
+  Vec coordinates = NULL;
   PetscInt *places = NULL, length = 0;
   PetscBool known = PETSC_FALSE, definite = PETSC_FALSE;
   TRY_PETSC(PetscMalloc1(at->owned, &places));
@@ -122,7 +164,10 @@ weft_status set_blocks(const level *at, const char *type, PC pc) {
   TRY(fill_diagonal(B, at->components, length));
   TRY_PETSC(MatIsSPDKnown(A, &known, &definite));
   if (known && definite) TRY_PETSC(MatSetOption(B, MAT_SPD, PETSC_TRUE));
-  TRY(set_rigid_modes(at, places, B));
+  TRY_PETSC(VecCreateMPI(PETSC_COMM_WORLD, length, PETSC_DETERMINE, &coordinates));
+  TRY(find_coordinates(at, places, coordinates));
+  TRY(set_rigid_modes(coordinates, at->components, B));
+  TRY_PETSC(VecDestroy(&coordinates));
   TRY_PETSC(PetscFree(places));
   TRY(move_inside(pc, type, P, B));
   TRY_PETSC(MatDestroy(&B));

@@ -12,6 +12,30 @@ weft_status find_sparse_type(Mat shell, MatType *type) {
   return WEFT_OK;
 }
 
+// GAMG estimates eigenvalues by ten steps of CG without a norm. If the residual vanishes sooner, as on a tiny matrix,
+// PETSc counts one step too many and reads its unset coefficients. With a norm CG stops in time, and the other settings
+// let nothing else stop or fail it. Only options reach that solver.
+weft_status guard_gamg_estimate(PC pc) {
+  static const char *const settings[][2] = {{"norm_type", "preconditioned"},
+                                            {"rtol", "1e-50"},
+                                            {"atol", "0"},
+                                            {"divtol", "1e300"},
+                                            {"converged_maxits", "1"}};
+  const char *prefix = NULL;
+  PetscBool is_given = PETSC_FALSE;
+  TRY_PETSC(PCGetOptionsPrefix(pc, &prefix));
+  TRY_PETSC(PetscOptionsHasName(NULL, prefix, "-pc_gamg_esteig_ksp_type", &is_given));
+  if (is_given) return WEFT_OK; // another method may lack that norm
+  for (size_t i = 0; i < sizeof settings / sizeof *settings; i++) {
+    char name[256];
+    (void)snprintf(name, sizeof name, "-%spc_gamg_esteig_ksp_%s", prefix ? prefix : "", settings[i][0]);
+    TRY_PETSC(PetscOptionsHasName(NULL, NULL, name, &is_given));
+    if (!is_given) TRY_PETSC(PetscOptionsSetValue(NULL, name, settings[i][1]));
+    TRY_PETSC(PetscOptionsHasName(NULL, NULL, name, &is_given)); // once read, it stays out of -options_left
+  }
+  return WEFT_OK;
+}
+
 // A singular matrix becomes definite if one diagonal entry grows, and then still solves whatever has a solution.
 static weft_status assemble(const krylov *solver, const level *at, Mat *assembled) {
   MatType type = NULL;
@@ -39,6 +63,7 @@ static weft_status set_algebraic(const krylov *solver, const level *at, const ch
   TRY_PETSC(KSPSetOperators(ksp, A ? A : assembled, assembled));
   TRY_PETSC(MatDestroy(&assembled));
   TRY_PETSC(KSPGetPC(ksp, &pc));
+  if (solver->kind == DEFINITE) TRY(guard_gamg_estimate(pc));
   if (at->components > 1) return set_blocks(at, type ? type : PCGAMG, pc);
   if (!type && at->continuity != WEFT_H1) return set_auxiliary_spaces(solver, at, pc);
   if (!type) type = solver->kind == UNSYMMETRIC ? PCJACOBI : PCGAMG;

@@ -37,6 +37,8 @@ weft_status set_preconditioner(const krylov *solver, const level *fine, int *lev
 weft_status set_chebyshev(Mat A, KSP smoother);
 // The sparse type on a Weft matrix's device. PETSc cannot multiply two matrices on different devices.
 weft_status find_sparse_type(Mat shell, MatType *type);
+// For a preconditioner of a definite matrix that has its prefix, and is or may become GAMG. The user's options win.
+weft_status guard_gamg_estimate(PC pc);
 
 // ---- hiptmair.c ----
 
