@@ -104,6 +104,28 @@ WEFT_KERNEL(weft_sample_lame, int64_t elements, int64_t points, int young_poisso
   }
 }
 
+// Counts the stiffnesses of a scalar, or of a matrix of this size, and sums them, their inverses and the squares of
+// those. A matrix has one for each pivot. What is 0, or only rounding in a singular matrix, does not count.
+WEFT_KERNEL(weft_sample_stiffness, int64_t elements, int64_t points, int components, int first, int size,
+            const double *values, double *result) {
+  WEFT_RESHAPE(const double, V, values, points, components, elements);
+  WEFT_REDUCE (i, elements * points, sums, 4, result) {
+    const int64_t e = i / points, q = i % points;
+    double k[9] = {0};
+    for (int c = 0; c < size * size; c++) k[c] = WEFT_AT(V, q, first + c, e);
+    for (int p = 0; p < size; p++) {
+      const double pivot = k[p * size + p], stiffness = fmax(fabs(pivot), 1e-140);
+      if (!(fabs(pivot) > 1e-14 * fabs(WEFT_AT(V, q, first + p * size + p, e)))) continue;
+      sums[0] += 1;
+      sums[1] += stiffness;
+      sums[2] += 1 / stiffness;
+      sums[3] += 1 / (stiffness * stiffness);
+      for (int r = p + 1; r < size; r++)
+        for (int c = p + 1; c < size; c++) k[r * size + c] -= k[r * size + p] / pivot * k[p * size + c];
+    }
+  }
+}
+
 // Gives xx, yy, zz, xy, yz and xz. Directions past `dimension` have no strain, or in plane stress no stress.
 WEFT_KERNEL(weft_sample_stress, int64_t nodes, int dimension, int plane_stress, const double *gradient,
             const double *lame, double *stress) {

@@ -5,6 +5,7 @@
 #include "material.h"
 
 #include "core/form/source.h"
+#include "kernels/problem/sample.h"
 #include <string.h>
 
 // Of a coefficient. A conductivity is a scalar or a matrix, and a pair is that of a derivative and then that of a mass.
@@ -18,7 +19,13 @@ typedef struct {
   weft_function *function;
   const weft_field_list *fields;
   weft_known *known;
+  bool is_stiffness; // then a solver wants the range of its coefficient, or of mu
 } form;
+
+typedef struct {
+  weft_coefficient values;
+  weft_range range;
+} sampled_coefficient;
 
 // What one block's operator keeps, to follow the mesh.
 typedef struct {
@@ -41,10 +48,11 @@ static weft_status keep_source(const weft_domain *domain, int block, const form 
   source *const from = weft_object_create(sizeof *from, clear_source);
   if (!from) return WEFT_ERROR_MEMORY;
   weft_follower *const ring = domain->followers;
-  *from = (source){{from->follower.object, ring->next, ring},
-                   op,
-                   block,
-                   .recipe = {.kind = recipe->kind, .known = weft_retain(recipe->known)}};
+  *from = (source){
+      {from->follower.object, ring->next, ring},
+      op,
+      block,
+      .recipe = {.kind = recipe->kind, .known = weft_retain(recipe->known), .is_stiffness = recipe->is_stiffness}};
   ring->next->previous = &from->follower;
   ring->next = &from->follower;
   weft_operator_keep_source(op, from);
@@ -64,8 +72,18 @@ static weft_target choose_target(const form *recipe, const weft_domain *domain, 
   return weft_conductivity_target(weft_formula_is_scalar(first) ? second : first, dimension);
 }
 
+// The mean of 1 / k, weighted by itself, is near its largest value, and needs only sums.
+static weft_status find_range(weft_work *work, const weft_sites *sites, weft_target of, weft_range *range) {
+  double sums[4];
+  WEFT_TRY(WEFT_LAUNCH(work->context, weft_sample_stiffness, sites->elements, sites->points, of.components, of.first,
+                       of.matrix ? of.matrix : 1, (const double *)of.values, work->sums));
+  WEFT_TRY(weft_work_read(work, work->sums, 4, sums));
+  if (sums[3] > 0) *range = (weft_range){sums[1] / sums[0], sums[2] / sums[3]};
+  return WEFT_OK;
+}
+
 static weft_status sample_coefficient(weft_work *work, const weft_domain *domain, int block, const form *recipe,
-                                      weft_coefficient *coefficient) {
+                                      sampled_coefficient *sampled) {
   const weft_formula *const first = recipe->coefficient.first, *const second = recipe->coefficient.second;
   weft_sites sites = domain->blocks[block].sites;
   weft_target target = choose_target(recipe, domain, false), next = {0};
@@ -77,36 +95,38 @@ static weft_status sample_coefficient(weft_work *work, const weft_domain *domain
   const int64_t length = sites.elements * target.components * sites.points;
   WEFT_TRY(weft_sample_begin(work));
   WEFT_TRY(weft_work_vector(work, length, &target.values));
-  *coefficient = (weft_coefficient){weft_device_span(target.values, length), target.components};
+  *sampled = (sampled_coefficient){.values = {weft_device_span(target.values, length), target.components}};
   WEFT_TRY(weft_domain_sample(work, domain, block, first, &sites, target));
-  if (!second) return WEFT_OK;
   next.values = target.values;
   next.first = target.count;
-  WEFT_TRY(weft_domain_sample(work, domain, block, second, &sites, next));
-  return recipe->kind == MATERIAL ? weft_convert_moduli(work, recipe->coefficient.moduli, &sites, target.values)
-                                  : WEFT_OK;
+  if (second) WEFT_TRY(weft_domain_sample(work, domain, block, second, &sites, next));
+  if (recipe->kind == MATERIAL) WEFT_TRY(weft_convert_moduli(work, recipe->coefficient.moduli, &sites, target.values));
+  return recipe->is_stiffness ? find_range(work, &sites, second ? next : target, &sampled->range) : WEFT_OK;
 }
 
 static weft_status create_term(weft_work *work, const weft_domain *domain, int index, const form *recipe,
                                weft_operator **op) {
   const weft_domain_block *block = &domain->blocks[index], *test = &recipe->test->blocks[index];
-  weft_coefficient sampled;
-  const weft_coefficient *const coefficient = recipe->coefficient.first ? &sampled : NULL;
+  sampled_coefficient sampled = {.range = {1, 1}};
+  const weft_coefficient *const coefficient = recipe->coefficient.first ? &sampled.values : NULL;
   if (coefficient) WEFT_TRY(sample_coefficient(work, domain, index, recipe, &sampled));
   if (recipe->kind == OWN)
     WEFT_TRY(weft_create_own_block(work, domain, recipe->test, index, recipe->function, recipe->fields, op));
   else
     WEFT_TRY(weft_operator_create_form(block->geometry, recipe->name, block->restriction, block->basis,
                                        test->restriction, test->basis, coefficient, op));
+  if (recipe->is_stiffness) weft_operator_note_range(*op, sampled.range);
   if (domain->mesh->seams.count > 0) weft_operator_allow_rough_diagonal(*op); // a cell may meet itself
   return keep_source(domain, index, recipe, *op);
 }
 
 static weft_status update_term(weft_work *work, const weft_domain *domain, const source *from) {
-  weft_coefficient sampled;
+  sampled_coefficient sampled;
   if (from->recipe.kind == OWN) return weft_operator_note_update(from->op), WEFT_OK;
-  if (from->copies[0]) WEFT_TRY(sample_coefficient(work, domain, from->block, &from->recipe, &sampled));
-  return weft_operator_update_from_source(from->op, from->copies[0] ? &sampled : NULL);
+  if (!from->copies[0]) return weft_operator_update_from_source(from->op, NULL);
+  WEFT_TRY(sample_coefficient(work, domain, from->block, &from->recipe, &sampled));
+  weft_operator_note_range(from->op, sampled.range);
+  return weft_operator_update_from_source(from->op, &sampled.values);
 }
 
 static weft_status update_geometry(const weft_domain *domain, int index) {
@@ -142,6 +162,8 @@ static weft_status create_form(const weft_domain *domain, form recipe, weft_oper
   WEFT_REQUIRE(recipe.kind != VECTOR || recipe.coefficient.first, "%s: the vector is NULL", recipe.name);
   WEFT_TRY(weft_domain_check_current(domain));
   WEFT_REQUIRE(domain->count > 0, "the domain has no elements");
+  recipe.is_stiffness =
+      recipe.kind == MATERIAL || !strcmp(recipe.name, "diffusion") || !strcmp(recipe.name, "curl_curl");
   weft_operator *terms[WEFT_PART_SHAPES] = {NULL};
   weft_work work = {.context = domain->context};
   weft_status status = weft_domain_check_same_cells(domain, recipe.test);

@@ -52,7 +52,9 @@ static weft_status add_smoother(weft_work *scratch, weft_work *work, weft_level 
   WEFT_TRY(weft_work_hold(scratch, potentials.cells));
   WEFT_TRY(weft_create_terms(scratch, &potentials, &mass));
   WEFT_TRY(weft_hiptmair_create(work, level, derivative, mass.sum, &lacking));
-  return lacking > 0 && !on->is_coarse ? refuse_lack(on) : WEFT_OK;
+  if (on->is_coarse) return WEFT_OK;
+  level->hiptmair->softness = WEFT_NO_SOFTNESS;
+  return lacking > 0 ? refuse_lack(on) : weft_add_uneven_softness(mass.sum, &level->hiptmair->softness);
 }
 
 // The potentials' diagonal shows only those that lie wholly where there is no reaction.

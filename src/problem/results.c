@@ -4,6 +4,7 @@
 #include "kernels/problem/sample.h"
 #include "material.h"
 #include "mesh/mesh.h"
+#include "solve/softness.h"
 #include <string.h>
 
 static weft_status apply_operator(weft_work *work, weft_problem *problem, weft_span u, double **product) {
@@ -39,6 +40,14 @@ static weft_status measure_error(weft_work *work, weft_problem *problem, weft_sp
   return WEFT_OK;
 }
 
+static weft_status measure_stiffness(weft_problem *problem, bool least, double *value) {
+  weft_softness softness = WEFT_NO_SOFTNESS;
+  WEFT_TRY(weft_problem_need_operator(problem));
+  WEFT_TRY(weft_add_softness(problem->terms.ops.sum, &softness));
+  *value = least ? softness.least : softness.mean;
+  return WEFT_OK;
+}
+
 weft_status weft_problem_measure(weft_problem *problem, const char *key, weft_span u, double *value) {
   WEFT_REQUIRE_GIVEN(problem);
   WEFT_REQUIRE_GIVEN(key);
@@ -46,7 +55,10 @@ weft_status weft_problem_measure(weft_problem *problem, const char *key, weft_sp
   weft_work work = {.context = problem->context};
   if (!strcmp(key, "energy")) return weft_work_end(&work, measure_energy(&work, problem, u, value));
   if (!strcmp(key, "l2_error")) return weft_work_end(&work, measure_error(&work, problem, u, value));
-  WEFT_REQUIRE(!strcmp(key, "volume"), "a problem measures its energy, l2_error and volume, not '%s'", key);
+  if (!strcmp(key, "mean_stiffness")) return measure_stiffness(problem, false, value);
+  if (!strcmp(key, "least_stiffness")) return measure_stiffness(problem, true, value);
+  WEFT_REQUIRE(!strcmp(key, "volume"),
+               "a problem measures its energy, l2_error, volume, mean_stiffness and least_stiffness, not '%s'", key);
   WEFT_TRY(weft_problem_need_space(problem));
   const weft_domain *const cells = problem->fine.cells;
   return weft_domain_measure(cells->lean ? cells->lean : cells, value);

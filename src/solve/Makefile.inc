@@ -29,6 +29,7 @@ libweft_la_SOURCES += \
   src/solve/prepare.c \
   src/solve/schwarz.c src/solve/schwarz.h \
   src/solve/single.c src/solve/single.h \
+  src/solve/softness.c src/solve/softness.h \
   src/solve/smoothing.h \
   src/solve/solve.c \
   src/solve/solver.c src/solve/solver.h \

@@ -56,8 +56,11 @@ weft_status weft_solver_norm(const weft_solver *solver, const double *v, bool is
 
 weft_status weft_solver_find_scales(const weft_solver *solver, const double *x, const double *b, weft_scales *scales,
                                     bool *warm) {
-  *scales =
-      (weft_scales){.level_stiffness = solver->level_stiffness, .stalls_at_rounding = solver->mean_weights != NULL};
+  *scales = (weft_scales){.level_stiffness = solver->level_stiffness,
+                          .mean_stiffness = solver->softness.mean,
+                          .least_stiffness = solver->softness.least,
+                          .least_potential = solver->least_potential,
+                          .stalls_at_rounding = solver->mean_weights != NULL};
   if (warm) *warm = false;
   for (int i = 0; i < count_blocks(solver); i++) {
     const weft_stretch block = block_of(solver, i);

@@ -111,3 +111,12 @@ weft_status weft_hiptmair_find_stiffness(const weft_work *work, const weft_level
       "the operator is too nearly singular for double precision: somewhere the reaction is lost in the "
       "rounding of the diffusion, so nothing holds a field without a curl or divergence; take a larger reaction");
 }
+
+weft_status weft_hiptmair_find_least(const weft_work *work, const weft_level *level, double *least) {
+  const weft_hiptmair *const own = level->hiptmair;
+  double sums[2], squares = 0;
+  WEFT_TRY(weft_work_sum(work, own->derivative->columns, own->weights, sums));
+  WEFT_TRY(weft_work_dot(work, own->derivative->columns, own->weights, own->weights, &squares));
+  *least = squares > 0 ? sums[0] / squares : 0;
+  return WEFT_OK;
+}

@@ -6,6 +6,7 @@
 
 #include "level.h"
 #include "matrix.h"
+#include "softness.h"
 
 // A space of the lowest order, as weft_create_auxiliary needs it.
 typedef struct {
@@ -24,8 +25,9 @@ struct weft_hiptmair {
   weft_map *derivative;
   double *diagonal, *weights, *potential; // on the potentials
   double *is_free, *result;
-  double *units;        // on the finest level: they turn unknowns into the field's own size, whatever the cell's
-  weft_complex complex; // the owner sets it on the coarsest level
+  double *units;          // on the finest level: they turn unknowns into the field's own size, whatever the cell's
+  weft_softness softness; // of the mass; the owner sets it on the finest level
+  weft_complex complex;   // the owner sets it on the coarsest level
 };
 
 // Gives the level this smoother, which `work` holds. It counts the potentials on which the mass is `lacking`.
@@ -39,6 +41,8 @@ weft_status weft_hiptmair_excite(const weft_work *work, const weft_level *level)
 // an error. It uses up `spare`.
 weft_status weft_hiptmair_find_stiffness(const weft_work *work, const weft_level *level, double *spare,
                                          double *stiffness);
+// After that, about the least entry of the diagonal on the free potentials, or 0 if there are none.
+weft_status weft_hiptmair_find_least(const weft_work *work, const weft_level *level, double *least);
 
 // A cycle in the auxiliary spaces of Hiptmair and Xu, as one of inverses.h. `product` is the matrix's map.
 weft_status weft_create_auxiliary(weft_work *work, const weft_matrix *a, weft_map *product, const weft_complex *complex,

@@ -78,6 +78,13 @@ static weft_status find_level_stiffness(weft_solver *solver) {
   return WEFT_OK;
 }
 
+static weft_status find_softness(weft_solver *solver) {
+  const weft_level *const finest = solver->multigrid->levels;
+  solver->softness = finest->hiptmair ? finest->hiptmair->softness : WEFT_NO_SOFTNESS;
+  return finest->hiptmair ? weft_hiptmair_find_least(&solver->base.work, finest, &solver->least_potential)
+                          : weft_map_add_uneven_softness(solver->map, &solver->softness);
+}
+
 weft_status weft_solver_prepare(weft_solver *solver) {
   WEFT_REQUIRE_GIVEN(solver);
   weft_map *const given = solver->parts[WEFT_SOLVER_GIVEN];
@@ -95,6 +102,7 @@ weft_status weft_solver_prepare(weft_solver *solver) {
                           solver->multigrid->coarse.choice == WEFT_COARSE_AUTO;
   if (given) WEFT_TRY(weft_map_prepare(given, 0));
   WEFT_TRY(find_level_stiffness(solver));
+  WEFT_TRY(find_softness(solver));
   WEFT_TRY(weft_fill(solver->base.work.context, weft_device_span(solver->earlier, solver->n), 0));
   const bool needs_weights = preconditioner == WEFT_JACOBI || solver->has_fixed || solver->method == &weft_gmres;
   const weft_krylov_setting setting = {

@@ -144,9 +144,9 @@ static weft_status run_passes(solve_run *run) {
     ruling = weft_verdict_review(verdict, truth);
     stands = ruling == WEFT_SETTLED;
   }
-  if (!stands)
-    return WEFT_FAIL(WEFT_ERROR_CONVERGENCE, "%s%s", verdict->message,
-                     run->solver->method == &weft_minres ? " (an indefinite problem is singular at a resonance)" : "");
+  const char *const hint =
+      run->solver->method == &weft_minres ? " (if the problem is indefinite, it may be singular at a resonance)" : "";
+  if (!stands) return WEFT_FAIL(WEFT_ERROR_CONVERGENCE, "%s%s", verdict->message, hint);
   // A time loop hears of rounding once, and again when that has grown far worse.
   const double doubt = fmax(verdict->accuracy.rounding_error, verdict->accuracy.true_residual);
   if (!*verdict->message || doubt < 100 * run->solver->reported_doubt) return WEFT_OK;

@@ -3,6 +3,7 @@
 #define WEFT_SOLVE_SOLVER_H
 
 #include "multigrid.h"
+#include "softness.h"
 #include "verdict.h"
 
 typedef enum { WEFT_MULTIGRID, WEFT_JACOBI, WEFT_UNPRECONDITIONED, WEFT_GIVEN_MAP } weft_preconditioner;
@@ -29,11 +30,12 @@ struct weft_solver {
   double *residual, *direction, *product;
   double *earlier; // x when it was last gauged
   weft_krylov krylov;
-  weft_coarse whole;      // the finest level, if a slow cycle has given way to its factorisation
-  bool may_factorise;     // no solve since the set-up has weighed that
-  bool stays_light;       // the latest solve has had no slow iteration under light smoothing
-  double level_stiffness; // see weft_scales
-  double reported_doubt;  // the error that the latest warning was about
+  weft_coarse whole;                       // the finest level, if a slow cycle has given way to its factorisation
+  bool may_factorise;                      // no solve since the set-up has weighed that
+  bool stays_light;                        // the latest solve has had no slow iteration under light smoothing
+  double level_stiffness, least_potential; // see weft_scales
+  weft_softness softness;
+  double reported_doubt; // the error that the latest warning was about
   weft_tolerances tolerances;
   weft_accuracy accuracy;
   int64_t max_iterations, iterations;

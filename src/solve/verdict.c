@@ -23,14 +23,22 @@ static double variation(const weft_verdict *verdict, weft_gauge now) {
   return verdict->scales.cold_residual == 0 ? verdict->guess.size : now.spread;
 }
 
+// By how much the softest material is softer than a row of this size. A mass may be what makes the row larger, so the
+// contrast between the materials bounds that.
+static double find_unseen_contrast(weft_scales scales, double row) {
+  return fmin(ratio(fmin(row, scales.mean_stiffness), scales.least_stiffness), 1 / DBL_EPSILON);
+}
+
 // A stiff inclusion moves as a whole against the soft rows around it, so its residual counts at the mean weight and not
 // at its own. Under a high contrast the forces on its nodes add up. A body that is held only weakly moves likewise.
 static double find_hidden_weight(weft_scales scales) {
-  const double weight = ratio(scales.weight_sum, scales.unknowns),
-               diagonal = ratio(scales.diagonal_sum, scales.unknowns);
+  const bool has_potentials = scales.least_potential > 0;
+  const double seen = ratio(scales.weight_sum, scales.unknowns), diagonal = ratio(scales.diagonal_sum, scales.unknowns);
+  const double unseen = find_unseen_contrast(scales, has_potentials ? scales.least_potential : 1 / seen);
+  const double weight = has_potentials ? seen : seen * fmax(unseen / ordinary_contrast, 1);
   const double inclusion = weight * fmax(fmin(weight * diagonal / ordinary_contrast, sqrt(scales.unknowns)), 1);
-  const bool is_held = scales.level_stiffness > weakest_hold * diagonal;
-  return is_held ? fmax(inclusion, 1 / (allowed_excess * scales.level_stiffness)) : inclusion;
+  const double level = (has_potentials ? fmax(unseen, 1) : 1) / (allowed_excess * scales.level_stiffness);
+  return scales.level_stiffness > weakest_hold * diagonal ? fmax(inclusion, level) : inclusion;
 }
 
 static double visible_error(const weft_verdict *verdict, weft_gauge now) {
@@ -210,16 +218,17 @@ bool weft_verdict_survives_cut_off(weft_verdict *verdict, long long iterations) 
     return false;
   }
   // How far an unfinished correction has moved x says nothing of the modes that it has not reached.
-  const double unreached = ratio(visible_error(verdict, now), variation(verdict, now));
-  if (unreached > most_uncertainty) {
+  const double unreached = allowed_excess * ratio(visible_error(verdict, now), variation(verdict, now));
+  const double seen = ratio(fmax(moved, verdict->start.scaled), variation(verdict, verdict->start));
+  const double doubt = fmax(seen, unreached);
+  if (doubt > most_uncertainty) {
     (void)snprintf(verdict->message, sizeof verdict->message,
                    "no convergence: after %lld iterations the true residual is %.3g, but large rows or a large "
                    "constant may hide an error of %.1g times the solution's variation",
-                   iterations, accuracy->true_residual, unreached);
+                   iterations, accuracy->true_residual, doubt);
     return false;
   }
-  const double seen = ratio(fmax(moved, verdict->start.scaled), variation(verdict, verdict->start));
-  accuracy->rounding_error = fmin(fmax(seen, unreached), 1);
+  accuracy->rounding_error = doubt;
   (void)snprintf(verdict->message, sizeof verdict->message,
                  "rounding limits the accuracy, and the iterations ran out while measuring how far: the solution is "
                  "uncertain by perhaps %.1g of its variation, and the true residual is %.1g",

@@ -25,6 +25,8 @@ typedef struct {
   double unknowns;
   double weight_sum, diagonal_sum; // of 1 / D and of D
   double level_stiffness;          // 1 . A 1 / 1 . 1 for the component that is held least, or 0 if its level is free
+  double mean_stiffness, least_stiffness; // as a problem measures them, or for vector elements that of the potentials
+  double least_potential;  // for vector elements, about the least entry of the potentials' diagonal; otherwise 0
   bool stalls_at_rounding; // the recurrence does, as with a null space, so that a deep solve needs several passes
 } weft_scales;
 

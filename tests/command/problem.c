@@ -242,7 +242,30 @@ static void check_names(weft_context *context) {
   weft_release(mesh);
 }
 
+// With k = 1, each corner of a cell of 1/2 by 1 has (2 + 1/2) / 3 on the diagonal. The 8 corners are on 6 nodes.
+static void check_stiffness(weft_context *context) {
+  const double row = 8 * 2.5 / 3 / 6, stiff = 4, soft = 1e-12;
+  weft_mesh *mesh = make_square();
+  weft_problem *problem = NULL;
+  double mean = 0, least = 0;
+  TAP_MUST(weft_problem_create(context, mesh, &problem));
+  TAP_MUST(weft_problem_set(problem, "diffusion", NULL, "if(x < 0.5, 4, 1e-12)"));
+  TAP_MUST(weft_problem_set(problem, "robin", "left", "1e9"));
+  TAP_MUST(weft_problem_measure(problem, "mean_stiffness", (weft_span){0}, &mean));
+  TAP_MUST(weft_problem_measure(problem, "least_stiffness", (weft_span){0}, &least));
+  tap_near(mean / (row * (stiff + soft) / 2), 1, 1e-13, "the mean stiffness leaves out a penalty");
+  tap_near(least / (row * soft), 1, 1e-11, "the least is that of the softest material");
+  // Its eigenvalues are 1e-8 and nearly 2, and its pivots 1 and nearly 2e-8.
+  TAP_MUST(weft_problem_set(problem, "diffusion", NULL, "1, 1 - 1e-8, 1 - 1e-8, 1"));
+  TAP_MUST(weft_problem_measure(problem, "mean_stiffness", (weft_span){0}, &mean));
+  TAP_MUST(weft_problem_measure(problem, "least_stiffness", (weft_span){0}, &least));
+  tap_near(least / mean / 4e-8, 1, 1e-6, "or of the softest direction, along no axis");
+  weft_release(problem);
+  weft_release(mesh);
+}
+
 static void check_all(weft_context *context) {
+  check_stiffness(context);
   check_domains(context);
   check_changes(context);
   check_refusals(context);

@@ -42,6 +42,24 @@ grid square.msh 12 6 1 1
 grid apart.msh 2 2 1 1 1.5
 grid patch.msh 2 2 0.3 0.7
 
+# A soft ring that is one cell thick has no nodes of its own at order 1. By symmetry, the island in it is at 0.5.
+check_thin_ring() {
+  radius='max(abs(x - 0.5), abs(y - 0.5) / 2)'
+  soft="if(abs($radius - 1/8) < 1/24, 1e-10, 1)"
+  set -- solve square.msh --order 1 --probe 0.5,0.5 "$@"
+  island() { sed -n 's/.*"u": \[\([^],]*\).*/\1/p' stdout; }
+  run "$@" --diffusion "$soft" --dirichlet left=0 --dirichlet right=1
+  tap_near "an island in a thin ring" "$(island)" 0.5 1e-7
+  run "$@" --diffusion "$soft, 2 * $soft" --robin left=1e3 --robin right=1e3 --neumann right=1e3
+  tap_near "  with a matrix, between penalties" "$(island)" 0.5 1e-7
+  run "$@" --physics elasticity --young "$soft" --poisson 0.3 --dirichlet left=0 --dirichlet right=1,0
+  tap_near "  in elasticity" "$(island)" 0.5 1e-7
+  # The gradient of a potential that is constant on the island has no curl, and hardly any mass.
+  field='if(x < 0.5, -1, 1)'
+  run "$@" --physics maxwell --reaction "$soft" --rhs "$soft * $field, 0" --dirichlet "$field, 0" --exact "$field, 0"
+  holds "  and in H(curl)" "$(value l2_error)" 1e-6 "a < b"
+}
+
 check_verdicts() {
   for preconditioner in "$@"; do
     options="square.msh --order 2 --preconditioner $preconditioner"
@@ -56,6 +74,7 @@ check_verdicts() {
       run solve $options --dirichlet left=1e7 --rhs 2e-2 --exact '1e7 + 2e-2 * (x - x^2 / 2)'
       holds "$preconditioner: a large constant" "$(value l2_error)" 1e-7 "a < b"
       [ "$preconditioner" = none ] && continue
+      check_thin_ring --preconditioner "$preconditioner"
       run solve $options --diffusion "if($middle, 1e-11, 1e-2)" --dirichlet left=120 --dirichlet right=100 \
         --exact '120 - 60 * min(max(x - 1/3, 0), 1/3)'
       holds "$preconditioner: clay in gravel" "$(value l2_error)" 1e-6 "a < b"

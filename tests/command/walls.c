@@ -203,11 +203,18 @@ static void note_warning(void *user, weft_log_level level, const char *text) {
   if (level == WEFT_LOG_WARNING && strstr(text, "iterations ran out")) *(int *)user |= CUT_OFF;
 }
 
-static void try_wall(weft_context *context, const char *method, int most_iterations, int seed, tally *count) {
+typedef struct {
+  const char *method;
+  int most_iterations; // or 0
+  bool is_thin;        // its layers have no nodes of their own
+} trial;
+
+static void try_wall(weft_context *context, trial how, int seed, tally *count) {
   static double b[MAX_NODES], u[MAX_NODES];
   state = (uint64_t)seed * 0x9e3779b97f4a7c15ULL;
   wall w = draw_wall();
-  w.method = method;
+  w.method = how.method;
+  if (how.is_thin) w.columns = w.layers, w.order = 1, w.source = 0;
   weft_mesh *mesh = keep(create_mesh(&w));
   weft_space *space = NULL;
   weft_solver *solver = create_solver(context, &w, mesh, &space);
@@ -217,7 +224,7 @@ static void try_wall(weft_context *context, const char *method, int most_iterati
   memset(b, 0, sizeof b);
   memset(u, 0, sizeof u);
   set_data(&w, mesh, space, solver, weft_host_span(b, n), weft_host_span(u, n));
-  if (most_iterations) TAP_MUST(weft_solver_set_limits(solver, 1e-8, most_iterations));
+  if (how.most_iterations) TAP_MUST(weft_solver_set_limits(solver, 1e-8, how.most_iterations));
   TAP_MUST(weft_context_set_log(context, note_warning, &warnings));
   // The second solve starts from the answer of the first.
   for (int turn = 0; turn < 2; turn++) {
@@ -244,7 +251,7 @@ static void try_wall(weft_context *context, const char *method, int most_iterati
 
 static void check_method(weft_context *context, const char *method, int cases) {
   tally count = {0};
-  for (int seed = 1; seed <= cases; seed++) try_wall(context, method, 0, seed, &count);
+  for (int seed = 1; seed <= cases; seed++) try_wall(context, (trial){.method = method}, seed, &count);
   tap_note("%d right, %d limited by rounding, %d failed, %d slow restarts", count.right, count.warned, count.failed,
            count.slow_restarts);
   tap_ok(!count.wrong, "%s: no answer is wrong in silence, or much further off than its warning says", method);
@@ -252,15 +259,27 @@ static void check_method(weft_context *context, const char *method, int cases) {
   tap_ok(count.slow_restarts <= 0.03 * cases, "a solve from the answer seldom takes longer than the one from nothing");
 }
 
-// On these walls the iterations run out during a correction, which has hardly moved a solution that is still far off.
+// On these walls the iterations run out during a correction, which has hardly moved a solution that is still off.
 static void check_cut_off(weft_context *context) {
   const int seeds[] = {30, 59, 96, 239, 335, 365};
   tally count = {0};
-  for (size_t k = 0; k < sizeof seeds / sizeof *seeds; k++) try_wall(context, "minres", 400, seeds[k], &count);
+  for (size_t k = 0; k < sizeof seeds / sizeof *seeds; k++)
+    try_wall(context, (trial){"minres", 400, false}, seeds[k], &count);
+  try_wall(context, (trial){"minres", 600, false}, 204, &count);
+  try_wall(context, (trial){"minres", 600, false}, 210, &count);
   tap_ok(!count.wrong, "an unfinished correction does not pass for a measure of the error");
 }
 
+// No diagonal entry shows a soft layer between stiff ones, and the error of a layer that floats has a tiny residual.
+static void check_thin_layers(weft_context *context) {
+  const int cases = tap_full() ? 2000 : 100;
+  tally count = {0};
+  for (int seed = 1; seed <= cases; seed++) try_wall(context, (trial){"cg", 0, true}, seed, &count);
+  tap_ok(!count.wrong && count.right >= 0.95 * cases, "layers that are one cell thick, at order 1");
+}
+
 static void check_walls(weft_context *context) {
+  check_thin_layers(context);
   check_cut_off(context);
   check_method(context, "cg", tap_full() ? 2000 : 100);
   check_method(context, "minres", tap_full() ? 400 : 25); // their hardest cases take thousands of iterations

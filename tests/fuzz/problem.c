@@ -89,9 +89,9 @@ static void add_term(const session *s, const char *fields) {
 }
 
 static void read_results(weft_problem *problem, weft_span u) {
-  static const char *const measures[] = {"energy", "l2_error", "volume"};
+  static const char *const measures[] = {"energy", "l2_error", "volume", "mean_stiffness", "least_stiffness"};
   double values[3], gradients[9], stresses[6], reactions[3 * MOST_LINES];
-  for (int m = 0; m < 3; m++)
+  for (int m = 0; m < 5; m++)
     if (succeeds(weft_problem_measure(problem, measures[m], u, values))) EXPECT(!isnan(*values));
   (void)succeeds(weft_problem_probe(problem, u, 1, 3, (double[]){0.25, 0, 0}, values, gradients,
                                     weft_is_elastic(&problem->statement) ? stresses : NULL));

@@ -3,6 +3,7 @@
 #define WEFT_CORE_FORM_H
 
 #include "core/form/geometry.h"
+#include "core/form/source.h"
 
 typedef struct {
   weft_restriction *restriction;
@@ -31,6 +32,7 @@ struct weft_form {
   bool componentwise, single;
   bool was_updated;   // since its source last gave it values
   weft_basis *points; // the one of the three bases that arranges the operator's points
+  weft_range range;
 
   weft_derived derived;
   // Stored factors: those that the operator reads, or else a copy that its user has asked for.

@@ -36,13 +36,15 @@ static PetscErrorCode destroy(PC pc) {
   PetscFunctionReturn(0);
 }
 
-// Leaves the diagonal in V. `has_gaps` may be NULL.
-static weft_status find_potentials(const krylov *solver, const level *at, hiptmair *own, bool *has_gaps) {
+// Leaves the diagonal in V. `has_gaps` and `scales` may both be NULL.
+static weft_status find_potentials(const krylov *solver, const level *at, hiptmair *own, bool *has_gaps,
+                                   weft_scales *scales) {
   potentials made = {.derivative = NULL};
   weft_status status = potentials_create(solver, at, &made);
   if (!status) status = petsc_status(MatCreateVecs(made.derivative, &own->V, NULL));
   if (!status) status = potentials_find_diagonal(solver, &made, own->V);
   if (!status && has_gaps) status = potentials_find_gaps(&made, has_gaps);
+  if (!status && scales) status = find_softness(&made.at, scales);
   own->G = made.derivative;
   level_clear(&made.at);
   TRY(status);
@@ -100,7 +102,7 @@ weft_status set_hiptmair(const krylov *solver, const level *at, KSP smoother) {
   TRY_PETSC(PCShellSetContext(pc, own));
   TRY_PETSC(PCShellSetApply(pc, apply));
   TRY_PETSC(PCShellSetDestroy(pc, destroy));
-  TRY(find_potentials(solver, at, own, NULL));
+  TRY(find_potentials(solver, at, own, NULL, NULL));
   TRY(find_sizes(at->A, DEFINITE, &own->W));
   TRY_PETSC(VecReciprocal(own->V));
   TRY_PETSC(VecReciprocal(own->W));
@@ -112,12 +114,12 @@ weft_status set_hiptmair(const krylov *solver, const level *at, KSP smoother) {
 }
 
 // The smoother's answer to noise lies mostly where the mass is least. The field takes the place of W.
-static weft_status press(const krylov *solver, const level *at, hiptmair *own, Vec *force, double *stiffness) {
+static weft_status press(const krylov *solver, const level *at, hiptmair *own, Vec *force, weft_scales *scales) {
   const double least_stiffness = 1e-14; // beside the diagonal
   const bool has_curl = at->continuity == WEFT_HCURL;
   PetscReal least = 0, size = 0, held = 0, terms = 0;
   bool has_gaps = false;
-  TRY(find_potentials(solver, at, own, &has_gaps));
+  TRY(find_potentials(solver, at, own, &has_gaps, scales));
   TRY_PETSC(VecMin(own->V, NULL, &least));
   if (!(least > 0))
     return FAIL(WEFT_ERROR_ARGUMENT,
@@ -137,7 +139,8 @@ static weft_status press(const krylov *solver, const level *at, hiptmair *own, V
   TRY_PETSC(VecNorm(*force, NORM_2, &held));
   TRY_PETSC(VecPointwiseMult(*force, solver->sizes, own->W));
   TRY_PETSC(VecNorm(*force, NORM_2, &terms));
-  *stiffness = size > 0 ? held / size : 0;
+  scales->least_potential = least;
+  scales->level_stiffness = size > 0 ? held / size : 0;
   if (!(held < least_stiffness * terms)) return WEFT_OK;
   return FAIL(WEFT_ERROR_CONVERGENCE,
               "the operator is too nearly singular for double precision: rounding loses the reaction beside the "
@@ -145,10 +148,10 @@ static weft_status press(const krylov *solver, const level *at, hiptmair *own, V
               has_curl ? "curl" : "divergence");
 }
 
-weft_status find_potential_stiffness(const krylov *solver, const level *at, double *stiffness) {
+weft_status find_potential_scales(const krylov *solver, const level *at, weft_scales *scales) {
   hiptmair own = {.G = NULL};
   Vec force = NULL;
-  const weft_status status = press(solver, at, &own, &force, stiffness);
+  const weft_status status = press(solver, at, &own, &force, scales);
   (void)VecDestroy(&force);
   clear(&own);
   return status;

@@ -4,6 +4,7 @@
 
 #include "level.h"
 
+#include "solve/verdict.h"
 #include <petscksp.h>
 
 // What the methods cg, minres and gmres take.
@@ -22,11 +23,11 @@ typedef struct {
 
   KSP ksp;
   // The scales by which a solve is judged.
-  Vec sizes;        // the diagonal, or what stands in for it
-  Vec units;        // of vector elements: they turn unknowns into sizes of the field
-  int means;        // one for each component, or none for vector elements
-  Vec constants[3]; // of norm 1, unless the component is fixed throughout
-  double least_stiffness;
+  Vec sizes;          // the diagonal, or what stands in for it
+  Vec units;          // of vector elements: they turn unknowns into sizes of the field
+  int means;          // one for each component, or none for vector elements
+  Vec constants[3];   // of norm 1, unless the component is fixed throughout
+  weft_scales scales; // those that tell how firmly the softest modes are held
 } krylov;
 
 // The kind that a method is meant for, or KINDS for any other name.

@@ -2,7 +2,6 @@
 #include "krylov.h"
 
 #include "cli/report.h"
-#include "solve/verdict.h"
 
 // ROOTS are those of the inverse sizes.
 enum { ROOTS, RESIDUAL, CORRECTION, CURRENT, EARLIER, SCRATCH, VECTORS };
@@ -115,14 +114,14 @@ static weft_status begin(judged_solve *run, double load) {
   TRY_PETSC(VecSet(run->vectors[EARLIER], 0));
   TRY_PETSC(VecCopy(run->b, run->vectors[RESIDUAL]));
   TRY_PETSC(take_gauge(run, run->x, run->vectors[RESIDUAL], &guess));
-  const weft_scales scales = {.load = load,
-                              .cold_residual = guess.residual,
-                              .fixed_size = run->solver->fixed_size,
-                              .unknowns = run->unknowns,
-                              .weight_sum = weight_sum,
-                              .diagonal_sum = diagonal_sum,
-                              .level_stiffness = run->solver->least_stiffness,
-                              .stalls_at_rounding = run->solver->singular || !is_cg};
+  weft_scales scales = run->solver->scales;
+  scales.load = load;
+  scales.cold_residual = guess.residual;
+  scales.fixed_size = run->solver->fixed_size;
+  scales.unknowns = run->unknowns;
+  scales.weight_sum = weight_sum;
+  scales.diagonal_sum = diagonal_sum;
+  scales.stalls_at_rounding = run->solver->singular || !is_cg;
   run->verdict = weft_verdict_begin(tolerances, scales, guess);
   return WEFT_OK;
 }

@@ -29,6 +29,8 @@ void potentials_clear(potentials *made);
 weft_status fill_with_noise(Vec v);
 // Makes the diagonal, which must be positive. For other kinds of operator, half the norm of a row may take its place.
 weft_status find_sizes(Mat A, operator_kind kind, Vec *sizes);
+// Sets the mean and the least stiffness, over all ranks.
+weft_status find_softness(const level *at, weft_scales *scales);
 weft_status find_scales(krylov *solver, const level *fine);
 
 // ---- cycle.c ----
@@ -44,7 +46,7 @@ weft_status guard_gamg_estimate(PC pc);
 
 weft_status set_hiptmair(const krylov *solver, const level *at, KSP smoother);
 // How firmly the level holds a field without a curl or divergence. It refuses one that does not.
-weft_status find_potential_stiffness(const krylov *solver, const level *at, double *stiffness);
+weft_status find_potential_scales(const krylov *solver, const level *at, weft_scales *scales);
 
 // ---- subspaces.c ----
 

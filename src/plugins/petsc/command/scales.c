@@ -63,8 +63,8 @@ static weft_status add_constant(krylov *solver, const level *fine, Vec *constant
   TRY_PETSC(VecDestroy(&force));
   TRY_PETSC(VecScale(*constant, 1 / norm));
   const double stiffness = (solver->kind == DEFINITE ? energy : fabs(energy)) / (norm * norm);
-  if (!solver->singular && stiffness > 0 && (solver->least_stiffness == 0 || stiffness < solver->least_stiffness))
-    solver->least_stiffness = stiffness;
+  double *const least = &solver->scales.level_stiffness;
+  if (!solver->singular && stiffness > 0 && (*least == 0 || stiffness < *least)) *least = stiffness;
   return WEFT_OK;
 }
 
@@ -87,13 +87,29 @@ static weft_status find_units(const level *fine, Vec units) {
   return WEFT_OK;
 }
 
+weft_status find_softness(const level *at, weft_scales *scales) {
+  double largest[2] = {0, -INFINITY}; // the second is the least, negated
+  EACH_PIECE(piece, at) {
+    double mean = 0, least = 0;
+    TRY(weft_problem_measure(at->on[piece].problem, "mean_stiffness", (weft_span){0}, &mean));
+    TRY(weft_problem_measure(at->on[piece].problem, "least_stiffness", (weft_span){0}, &least));
+    largest[0] = fmax(largest[0], mean);
+    largest[1] = fmax(largest[1], -least);
+  }
+  TRY(checkpoint());
+  MPI_Allreduce(MPI_IN_PLACE, largest, 2, MPI_DOUBLE, MPI_MAX, MPI_COMM_WORLD);
+  scales->mean_stiffness = largest[0];
+  scales->least_stiffness = -largest[1];
+  return WEFT_OK;
+}
+
 weft_status find_scales(krylov *solver, const level *fine) {
   TRY(find_sizes(fine->A, solver->kind, &solver->sizes));
   if (fine->continuity != WEFT_H1) {
     TRY_PETSC(VecDuplicate(solver->sizes, &solver->units));
     TRY(find_units(fine, solver->units));
-    return find_potential_stiffness(solver, fine, &solver->least_stiffness);
+    return find_potential_scales(solver, fine, &solver->scales);
   }
   for (int c = 0; c < fine->components; c++) TRY(add_constant(solver, fine, &solver->constants[c]));
-  return WEFT_OK;
+  return find_softness(fine, &solver->scales);
 }
