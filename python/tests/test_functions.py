@@ -56,6 +56,8 @@ def test_newton_finds_the_root(space, cells):
     close(solver.newton(F / 2, cells.load("(2 * x + y) ^ 3 / 2"), guess), exact, 1e-10)
     assert 2 < solver.newton_steps < 12
     close((cells.mass() - 2 * cubic).jacobian(u) @ u, cells.mass() @ u - 6 * (cubic @ u))
+    with pytest.raises(weft.UnsupportedError, match="holds a Jacobian"):
+        (cubic + cubic.jacobian(u)).jacobian(2 * u)
     for use in (lambda: F.T, F.diagonal, F.to_scipy, lambda: (2 * F).apply(w, transpose=True), lambda: weft.Solver(F)):
         with pytest.raises(weft.UnsupportedError, match="nonlinear"):
             use()

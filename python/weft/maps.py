@@ -269,6 +269,8 @@ class _Sum(Map):
         self._summands = summands
 
     def _derive(self) -> Map:
+        if any(each.of_state for each in self._changes):
+            raise UnsupportedError("a sum that holds a Jacobian has no jacobian, whose state would move that one too")
         return _Sum([(weight, part.jacobian()) for weight, part in self._summands])
 
     def linearize(self, state: Array) -> None:

@@ -19,7 +19,7 @@ tests_petsc_algebra_LDADD = tests/libtap.la $(petsc_ldadd)
 tests_petsc_plex_SOURCES = tests/petsc/plex.c $(petsc_compare)
 tests_petsc_plex_CPPFLAGS = $(petsc_cppflags)
 tests_petsc_plex_LDADD = tests/libtap.la $(petsc_ldadd)
-tests_petsc_streams_SOURCES = tests/petsc/streams.c $(petsc_compare)
+tests_petsc_streams_SOURCES = tests/petsc/streams.c tests/petsc/compare.h
 tests_petsc_streams_CPPFLAGS = $(petsc_cppflags)
 tests_petsc_streams_LDADD = tests/libtap.la $(petsc_ldadd)
 endif
