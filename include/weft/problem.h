@@ -75,8 +75,9 @@ WEFT_API weft_status weft_problem_get_info(weft_problem *problem, const char *ke
 /* The key is "energy" for u . A u, "l2_error" for the distance from `exact`, or one of these, which ignore u:
  *   volume
  *   mean_stiffness   the mean diagonal entry of the diffusion or elasticity, where that is a term by itself; else 0
- *   least_stiffness  about what that would be in the softest material throughout; else infinite. A layer of it can
- *                    hide an error from another solver's residual, and yet be too thin to show in the diagonal. */
+ *   least_stiffness  about what that would be in the softest material, or for a reaction that holds better; else
+ *                    infinite. A layer of it can hide an error from a residual, and yet not show in the diagonal. With
+ *                    convection everywhere, these two are 0 and infinite. */
 WEFT_API weft_status weft_problem_measure(weft_problem *problem, const char *key, weft_span u, double *value);
 /* Sums A u - b into reactions[condition][component], for the Dirichlet conditions in the order in which they were
  * first set. `conditions` must be their number. An unknown counts for the last that fixes it. Only H1 has them. */

@@ -104,24 +104,25 @@ WEFT_KERNEL(weft_sample_lame, int64_t elements, int64_t points, int young_poisso
   }
 }
 
-// Counts the stiffnesses of a scalar, or of a matrix of this size, and sums them, their inverses and the squares of
-// those. A matrix has one for each pivot. What is 0, or only rounding in a singular matrix, does not count.
-WEFT_KERNEL(weft_sample_stiffness, int64_t elements, int64_t points, int components, int first, int size,
+// Counts a coefficient's magnitudes, and sums them, their inverses and the squares of those. A vector has one, and a
+// matrix one for each pivot. What is 0, or only rounding in a singular matrix, does not count.
+WEFT_KERNEL(weft_sample_range, int64_t elements, int64_t points, int components, int first, int count, int matrix,
             const double *values, double *result) {
   WEFT_RESHAPE(const double, V, values, points, components, elements);
   WEFT_REDUCE (i, elements * points, sums, 4, result) {
     const int64_t e = i / points, q = i % points;
     double k[9] = {0};
-    for (int c = 0; c < size * size; c++) k[c] = WEFT_AT(V, q, first + c, e);
-    for (int p = 0; p < size; p++) {
-      const double pivot = k[p * size + p], stiffness = fmax(fabs(pivot), 1e-140);
-      if (!(fabs(pivot) > 1e-14 * fabs(WEFT_AT(V, q, first + p * size + p, e)))) continue;
+    for (int c = 0; c < count; c++) k[c] = WEFT_AT(V, q, first + c, e);
+    for (int p = 0; p < (matrix ? matrix : 1); p++) {
+      const double pivot = matrix ? k[p * matrix + p] : fabs(k[0]) + fabs(k[1]) + fabs(k[2]);
+      const double magnitude = fmax(fabs(pivot), 1e-140);
+      if (!(fabs(pivot) > 1e-14 * fabs(WEFT_AT(V, q, first + p * matrix + p, e)))) continue;
       sums[0] += 1;
-      sums[1] += stiffness;
-      sums[2] += 1 / stiffness;
-      sums[3] += 1 / (stiffness * stiffness);
-      for (int r = p + 1; r < size; r++)
-        for (int c = p + 1; c < size; c++) k[r * size + c] -= k[r * size + p] / pivot * k[p * size + c];
+      sums[1] += magnitude;
+      sums[2] += 1 / magnitude;
+      sums[3] += 1 / (magnitude * magnitude);
+      for (int r = p + 1; r < matrix; r++)
+        for (int c = p + 1; c < matrix; c++) k[r * matrix + c] -= k[r * matrix + p] / pivot * k[p * matrix + c];
     }
   }
 }

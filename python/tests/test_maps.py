@@ -123,3 +123,12 @@ def test_a_distance_sees_an_error_of_the_next_order():
     space = weft.Space(grid(2, triangles=True), 2)
     u = space.interpolate("x ^ 3")
     close(weft.Domain(space).distance(u, "x ^ 3"), weft.Domain(space, points=7).distance(u, "x ^ 3"))
+
+
+def test_a_weight_in_a_sum_may_make_a_thin_layer_soft():
+    space = weft.Space(grid(20), 1)
+    cells, is_soft = weft.Domain(space), "(abs(abs(x - 0.5) - 0.225) < 0.025)"
+    A = cells.diffusion(f"1 - {is_soft}") + 1e-12 * cells.diffusion(is_soft)
+    solver = weft.Solver(A, fixed=np.union1d(space.boundary("left"), space.boundary("right")), tol=1e-6)
+    u = solver.solve(np.zeros(space.size), space.interpolate("x > 0.99"))
+    close(u, space.interpolate("((x > 0.27) + (x > 0.73)) / 2"), 1e-5)

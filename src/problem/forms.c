@@ -19,7 +19,7 @@ typedef struct {
   weft_function *function;
   const weft_field_list *fields;
   weft_known *known;
-  bool is_stiffness; // then a solver wants the range of its coefficient, or of mu
+  weft_hold hold; // or WEFT_HOLDS if a solver has no use for the range of its last coefficient
 } form;
 
 typedef struct {
@@ -48,11 +48,10 @@ static weft_status keep_source(const weft_domain *domain, int block, const form 
   source *const from = weft_object_create(sizeof *from, clear_source);
   if (!from) return WEFT_ERROR_MEMORY;
   weft_follower *const ring = domain->followers;
-  *from = (source){
-      {from->follower.object, ring->next, ring},
-      op,
-      block,
-      .recipe = {.kind = recipe->kind, .known = weft_retain(recipe->known), .is_stiffness = recipe->is_stiffness}};
+  *from = (source){{from->follower.object, ring->next, ring},
+                   op,
+                   block,
+                   .recipe = {.kind = recipe->kind, .known = weft_retain(recipe->known), .hold = recipe->hold}};
   ring->next->previous = &from->follower;
   ring->next = &from->follower;
   weft_operator_keep_source(op, from);
@@ -72,13 +71,30 @@ static weft_target choose_target(const form *recipe, const weft_domain *domain, 
   return weft_conductivity_target(weft_formula_is_scalar(first) ? second : first, dimension);
 }
 
+static weft_hold find_hold(const weft_domain *domain, const form *recipe) {
+  const char *const name = recipe->name;
+  if (domain->region->dimension < domain->mesh->dimension || recipe->test != domain) return WEFT_HOLDS;
+  if (recipe->kind == MATERIAL || !strcmp(name, "diffusion") || !strcmp(name, "curl_curl"))
+    return WEFT_HOLD_BY_STIFFNESS;
+  if (recipe->kind == VECTOR) return WEFT_HOLD_BY_FLOW;
+  return strcmp(name, "mass") != 0 ? WEFT_HOLDS : WEFT_HOLD_BY_MASS;
+}
+
+// That of the coefficient 1.
+static weft_range plain_range(const weft_domain *domain, int block, const form *recipe) {
+  if (recipe->hold == WEFT_HOLDS) return (weft_range){0};
+  return (weft_range){recipe->hold, (double)domain->blocks[block].sites.elements / domain->mesh->cells, 1, 1};
+}
+
 // The mean of 1 / k, weighted by itself, is near its largest value, and needs only sums.
 static weft_status find_range(weft_work *work, const weft_sites *sites, weft_target of, weft_range *range) {
   double sums[4];
-  WEFT_TRY(WEFT_LAUNCH(work->context, weft_sample_stiffness, sites->elements, sites->points, of.components, of.first,
-                       of.matrix ? of.matrix : 1, (const double *)of.values, work->sums));
+  WEFT_TRY(WEFT_LAUNCH(work->context, weft_sample_range, sites->elements, sites->points, of.components, of.first,
+                       of.count, of.matrix, (const double *)of.values, work->sums));
   WEFT_TRY(weft_work_read(work, work->sums, 4, sums));
-  if (sums[3] > 0) *range = (weft_range){sums[1] / sums[0], sums[2] / sums[3]};
+  const double share = sums[0] / (double)(sites->elements * sites->points * (of.matrix ? of.matrix : 1));
+  *range = sums[3] > 0 ? (weft_range){range->hold, range->share * share, sums[1] / sums[0], sums[2] / sums[3]}
+                       : (weft_range){0};
   return WEFT_OK;
 }
 
@@ -95,19 +111,20 @@ static weft_status sample_coefficient(weft_work *work, const weft_domain *domain
   const int64_t length = sites.elements * target.components * sites.points;
   WEFT_TRY(weft_sample_begin(work));
   WEFT_TRY(weft_work_vector(work, length, &target.values));
-  *sampled = (sampled_coefficient){.values = {weft_device_span(target.values, length), target.components}};
+  *sampled = (sampled_coefficient){{weft_device_span(target.values, length), target.components},
+                                   plain_range(domain, block, recipe)};
   WEFT_TRY(weft_domain_sample(work, domain, block, first, &sites, target));
   next.values = target.values;
   next.first = target.count;
   if (second) WEFT_TRY(weft_domain_sample(work, domain, block, second, &sites, next));
   if (recipe->kind == MATERIAL) WEFT_TRY(weft_convert_moduli(work, recipe->coefficient.moduli, &sites, target.values));
-  return recipe->is_stiffness ? find_range(work, &sites, second ? next : target, &sampled->range) : WEFT_OK;
+  return recipe->hold != WEFT_HOLDS ? find_range(work, &sites, second ? next : target, &sampled->range) : WEFT_OK;
 }
 
 static weft_status create_term(weft_work *work, const weft_domain *domain, int index, const form *recipe,
                                weft_operator **op) {
   const weft_domain_block *block = &domain->blocks[index], *test = &recipe->test->blocks[index];
-  sampled_coefficient sampled = {.range = {1, 1}};
+  sampled_coefficient sampled = {.range = plain_range(domain, index, recipe)};
   const weft_coefficient *const coefficient = recipe->coefficient.first ? &sampled.values : NULL;
   if (coefficient) WEFT_TRY(sample_coefficient(work, domain, index, recipe, &sampled));
   if (recipe->kind == OWN)
@@ -115,7 +132,7 @@ static weft_status create_term(weft_work *work, const weft_domain *domain, int i
   else
     WEFT_TRY(weft_operator_create_form(block->geometry, recipe->name, block->restriction, block->basis,
                                        test->restriction, test->basis, coefficient, op));
-  if (recipe->is_stiffness) weft_operator_note_range(*op, sampled.range);
+  if (recipe->kind != OWN) weft_operator_note_range(*op, sampled.range);
   if (domain->mesh->seams.count > 0) weft_operator_allow_rough_diagonal(*op); // a cell may meet itself
   return keep_source(domain, index, recipe, *op);
 }
@@ -162,8 +179,7 @@ static weft_status create_form(const weft_domain *domain, form recipe, weft_oper
   WEFT_REQUIRE(recipe.kind != VECTOR || recipe.coefficient.first, "%s: the vector is NULL", recipe.name);
   WEFT_TRY(weft_domain_check_current(domain));
   WEFT_REQUIRE(domain->count > 0, "the domain has no elements");
-  recipe.is_stiffness =
-      recipe.kind == MATERIAL || !strcmp(recipe.name, "diffusion") || !strcmp(recipe.name, "curl_curl");
+  recipe.hold = find_hold(domain, &recipe);
   weft_operator *terms[WEFT_PART_SHAPES] = {NULL};
   weft_work work = {.context = domain->context};
   weft_status status = weft_domain_check_same_cells(domain, recipe.test);

@@ -44,6 +44,7 @@ static weft_status refuse_lack(const weft_discretisation *on) {
 static weft_status add_smoother(weft_work *scratch, weft_work *work, weft_level *level, const weft_discretisation *on) {
   weft_discretisation potentials = *on;
   weft_operator *derivative = NULL;
+  weft_map *map = NULL;
   weft_terms mass;
   double lacking = 0;
   potentials.is_stand_in = true;
@@ -53,8 +54,10 @@ static weft_status add_smoother(weft_work *scratch, weft_work *work, weft_level 
   WEFT_TRY(weft_create_terms(scratch, &potentials, &mass));
   WEFT_TRY(weft_hiptmair_create(work, level, derivative, mass.sum, &lacking));
   if (on->is_coarse) return WEFT_OK;
-  level->hiptmair->softness = WEFT_NO_SOFTNESS;
-  return lacking > 0 ? refuse_lack(on) : weft_add_uneven_softness(mass.sum, &level->hiptmair->softness);
+  if (lacking > 0) return refuse_lack(on);
+  WEFT_TRY(weft_map_create_operator(mass.sum, &map));
+  WEFT_TRY(weft_work_hold(scratch, map));
+  return weft_map_find_softness(map, &level->hiptmair->softness);
 }
 
 // The potentials' diagonal shows only those that lie wholly where there is no reaction.

@@ -41,9 +41,9 @@ static weft_status measure_error(weft_work *work, weft_problem *problem, weft_sp
 }
 
 static weft_status measure_stiffness(weft_problem *problem, bool least, double *value) {
-  weft_softness softness = WEFT_NO_SOFTNESS;
+  weft_softness softness;
   WEFT_TRY(weft_problem_need_operator(problem));
-  WEFT_TRY(weft_add_softness(problem->terms.ops.sum, &softness));
+  WEFT_TRY(weft_find_softness(problem->terms.ops.sum, &softness));
   *value = least ? softness.least : softness.mean;
   return WEFT_OK;
 }

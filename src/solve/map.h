@@ -50,6 +50,8 @@ weft_status weft_map_find_diagonal(weft_map *map, double *diagonal);
 weft_status weft_map_linearize(weft_map *map, weft_span state);
 // Grows whenever the values of the map or of a part are known to have changed.
 int64_t weft_map_version(const weft_map *map);
+// That of a part in a sum, and 1 in any other map.
+double weft_map_get_weight(const weft_map *map, int part);
 // Where a system's blocks start, and then its end. NULL for another map, or if rows and columns are split differently.
 const int64_t *weft_map_get_splits(const weft_map *map, int *blocks);
 // The operator that the map is, or NULL.

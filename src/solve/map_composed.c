@@ -53,6 +53,10 @@ static const weft_map_kind sum_kind = {.name = "a sum",
                                        .linearize = linearize_sum,
                                        .prepare = weft_map_prepare_either_way};
 
+double weft_map_get_weight(const weft_map *map, int part) {
+  return map->kind == &sum_kind ? ((const sum_map *)map)->weights[part] : 1;
+}
+
 weft_status weft_map_set_weights(weft_map *sum, int count, const double *weights) {
   WEFT_REQUIRE_GIVEN(sum);
   WEFT_REQUIRE(sum->kind == &sum_kind, "%s has no weights", sum->kind->name);

@@ -80,9 +80,9 @@ static weft_status find_level_stiffness(weft_solver *solver) {
 
 static weft_status find_softness(weft_solver *solver) {
   const weft_level *const finest = solver->multigrid->levels;
-  solver->softness = finest->hiptmair ? finest->hiptmair->softness : WEFT_NO_SOFTNESS;
-  return finest->hiptmair ? weft_hiptmair_find_least(&solver->base.work, finest, &solver->least_potential)
-                          : weft_map_add_uneven_softness(solver->map, &solver->softness);
+  if (!finest->hiptmair) return weft_map_find_softness(solver->map, &solver->softness);
+  solver->softness = finest->hiptmair->softness;
+  return weft_hiptmair_find_least(&solver->base.work, finest, &solver->least_potential);
 }
 
 weft_status weft_solver_prepare(weft_solver *solver) {

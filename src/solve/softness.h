@@ -5,19 +5,14 @@
 
 #include "map.h"
 
-#include <math.h>
-
-// The mean diagonal entry of a term, and what that would be with the term's least coefficient everywhere. Of several
-// terms, these are the largest and the least. Without one that knows its coefficient, they are 0 and infinite.
+// The mean diagonal entry of a stiffness, and what that would be in the softest material, or with a mass alone if that
+// holds better. They are 0 and infinite where no term knows its coefficient, and under a flow that reaches everywhere.
 typedef struct {
   double mean, least;
 } weft_softness;
 
-#define WEFT_NO_SOFTNESS ((weft_softness){0, INFINITY})
-
-// These bring more terms into `softness`. Only the first takes the time where all coefficients are much alike.
-weft_status weft_add_softness(weft_operator *op, weft_softness *softness);
-weft_status weft_add_uneven_softness(weft_operator *op, weft_softness *softness);
-weft_status weft_map_add_uneven_softness(const weft_map *map, weft_softness *softness);
+weft_status weft_find_softness(weft_operator *op, weft_softness *softness);
+// This takes no time where the stiffness is much the same everywhere, and then gives 0 and infinity too.
+weft_status weft_map_find_softness(const weft_map *map, weft_softness *softness);
 
 #endif

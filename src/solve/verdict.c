@@ -8,6 +8,8 @@
 static const double longest_stride = 100;    // by which the residual falls between pauses
 static const double allowed_excess = 100;    // in tolerances, for the tests that bound an error and not a residual
 static const double ordinary_contrast = 100; // of a diagonal, from the order and the grading of cells
+static const double harmless_contrast = 10;  // of materials, beyond what the diagonal shows
+static const double highest_contrast = 1e16; // that is worth iterations
 static const double noticed_excess = 100;    // a result this far from its tolerance gets a warning
 static const double always_trusted = 1e-9;   // a true residual that is never worth another pass
 static const double residual_rounding = 32;  // in roundings of the terms of A x
@@ -23,10 +25,11 @@ static double variation(const weft_verdict *verdict, weft_gauge now) {
   return verdict->scales.cold_residual == 0 ? verdict->guess.size : now.spread;
 }
 
-// By how much the softest material is softer than a row of this size. A mass may be what makes the row larger, so the
-// contrast between the materials bounds that.
-static double find_unseen_contrast(weft_scales scales, double row) {
-  return fmin(ratio(fmin(row, scales.mean_stiffness), scales.least_stiffness), 1 / DBL_EPSILON);
+// By how much the softest material is softer than the diagonal shows. Other terms may be what makes the rows larger, so
+// the contrast between the materials bounds that.
+static double find_unseen_contrast(weft_scales scales) {
+  const double row = scales.least_potential > 0 ? scales.least_potential : ratio(scales.unknowns, scales.weight_sum);
+  return ratio(fmin(row, scales.mean_stiffness), scales.least_stiffness);
 }
 
 // A stiff inclusion moves as a whole against the soft rows around it, so its residual counts at the mean weight and not
@@ -34,8 +37,8 @@ static double find_unseen_contrast(weft_scales scales, double row) {
 static double find_hidden_weight(weft_scales scales) {
   const bool has_potentials = scales.least_potential > 0;
   const double seen = ratio(scales.weight_sum, scales.unknowns), diagonal = ratio(scales.diagonal_sum, scales.unknowns);
-  const double unseen = find_unseen_contrast(scales, has_potentials ? scales.least_potential : 1 / seen);
-  const double weight = has_potentials ? seen : seen * fmax(unseen / ordinary_contrast, 1);
+  const double unseen = fmin(find_unseen_contrast(scales), highest_contrast);
+  const double weight = has_potentials ? seen : seen * fmax(unseen / harmless_contrast, 1);
   const double inclusion = weight * fmax(fmin(weight * diagonal / ordinary_contrast, sqrt(scales.unknowns)), 1);
   const double level = (has_potentials ? fmax(unseen, 1) : 1) / (allowed_excess * scales.level_stiffness);
   return scales.level_stiffness > weakest_hold * diagonal ? fmax(inclusion, level) : inclusion;
@@ -124,7 +127,12 @@ static weft_ruling settle(weft_verdict *verdict, weft_gauge truth, double uncert
   accuracy->rounding_error = fmin(ratio(uncertainty, scale_of_uncertainty(verdict, truth, uncertainty)), 1);
   // A constant that has grown in a null space can dwarf every correction.
   if (accuracy->rounding_error == 1 && accuracy->true_residual > 1) return find_singular(verdict);
-  if (accuracy->rounding_error > fmax(notable, 1e-11))
+  if (find_unseen_contrast(verdict->scales) > highest_contrast)
+    (void)snprintf(verdict->message, sizeof verdict->message,
+                   "rounding limits the contrast between materials to about %g, and here it is higher: if a thin soft "
+                   "layer cuts off a part, the solution there may be wholly wrong",
+                   highest_contrast);
+  else if (accuracy->rounding_error > fmax(notable, 1e-11))
     (void)snprintf(
         verdict->message, sizeof verdict->message,
         "rounding limits the accuracy: the solution is uncertain by about %.1g of its variation, and the true "

@@ -255,6 +255,10 @@ static void check_stiffness(weft_context *context) {
   TAP_MUST(weft_problem_measure(problem, "least_stiffness", (weft_span){0}, &least));
   tap_near(mean / (row * (stiff + soft) / 2), 1, 1e-13, "the mean stiffness leaves out a penalty");
   tap_near(least / (row * soft), 1, 1e-11, "the least is that of the softest material");
+  TAP_MUST(weft_problem_set(problem, "reaction", NULL, "-1e-3"));
+  TAP_MUST(weft_problem_measure(problem, "least_stiffness", (weft_span){0}, &least));
+  tap_near(least / (1e-3 * 8 * 0.5 / 9 / 6), 1, 1e-13, "or that of a reaction, with 1/9 of a cell for each corner");
+  TAP_MUST(weft_problem_set(problem, "reaction", NULL, NULL));
   // Its eigenvalues are 1e-8 and nearly 2, and its pivots 1 and nearly 2e-8.
   TAP_MUST(weft_problem_set(problem, "diffusion", NULL, "1, 1 - 1e-8, 1 - 1e-8, 1"));
   TAP_MUST(weft_problem_measure(problem, "mean_stiffness", (weft_span){0}, &mean));

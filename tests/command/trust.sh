@@ -54,6 +54,12 @@ check_thin_ring() {
   tap_near "  with a matrix, between penalties" "$(island)" 0.5 1e-7
   run "$@" --physics elasticity --young "$soft" --poisson 0.3 --dirichlet left=0 --dirichlet right=1,0
   tap_near "  in elasticity" "$(island)" 0.5 1e-7
+  # With only a reaction in the ring, the island's level hardly depends on how small that is.
+  run "$@" --diffusion "$soft > 0.5" --reaction "($soft < 0.5) * 1e-12" --dirichlet left=0 --dirichlet right=1
+  weakly=$(island)
+  run "$@" --diffusion "$soft > 0.5" --reaction "($soft < 0.5) * 1e-4" --dirichlet left=0 --dirichlet right=1
+  tap_near "  held by a reaction alone" "$weakly" "$(island)" 1e-4
+  warns "may be wholly wrong" "$@" --diffusion "$soft ^ 3" --dirichlet left=0 --dirichlet right=1
   # The gradient of a potential that is constant on the island has no curl, and hardly any mass.
   field='if(x < 0.5, -1, 1)'
   run "$@" --physics maxwell --reaction "$soft" --rhs "$soft * $field, 0" --dirichlet "$field, 0" --exact "$field, 0"
@@ -105,6 +111,11 @@ check_verdicts() {
   run solve square.msh --order 2 --robin 1e-3 --neumann 0.3 --exact 300
   is_quiet "nor does one that the load holds"
   warns "add up to 0.019, which has been taken out" solve square.msh --order 2 --rhs 1 --neumann right=-0.981
+  for hold in "--reaction 1" "--convection 1,0"; do
+    # shellcheck disable=SC2086
+    run solve square.msh --order 1 --diffusion 'exp(-90 * x)' $hold --rhs 1+y --dirichlet left=0 --preconditioner jacobi
+    is_quiet "a soft material is no concern beside $hold"
+  done
   run solve square.msh --order 2 --dirichlet 0 --rhs 1 --preconditioner jacobi --atol 1e-4
   holds "--atol ends a solve early" "$(value residual)" 1e-4 "a > b && a < 100 * b"
 }

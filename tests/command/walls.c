@@ -177,7 +177,7 @@ static void set_data(const wall *w, weft_mesh *mesh, weft_space *space, weft_sol
 }
 
 // The largest error, as a share of the solution's range.
-static double find_error(const wall *w, const weft_space *space, const double *u) {
+static double find_error(const wall *w, const weft_space *space, const double *u, double *range) {
   static double x[2 * MAX_NODES];
   int64_t n = 0;
   TAP_MUST(weft_space_get_nodes(space, NULL, &n, NULL, x));
@@ -189,18 +189,20 @@ static double find_error(const wall *w, const weft_space *space, const double *u
     high = fmax(high, expected);
     if (!(difference <= error)) error = difference;
   }
-  return error / (high - low);
+  *range = high - low;
+  return error / *range;
 }
 
 typedef struct {
   int right, warned, failed, wrong, slow_restarts;
 } tally;
 
-enum { ROUNDING = 1, CUT_OFF = 2 };
+enum { ROUNDING = 1, CUT_OFF = 2, CONSTANT = 4 };
 
 static void note_warning(void *user, weft_log_level level, const char *text) {
   if (level == WEFT_LOG_WARNING && strstr(text, "rounding limits")) *(int *)user |= ROUNDING;
   if (level == WEFT_LOG_WARNING && strstr(text, "iterations ran out")) *(int *)user |= CUT_OFF;
+  if (level == WEFT_LOG_WARNING && strstr(text, "solution is constant")) *(int *)user |= CONSTANT;
 }
 
 typedef struct {
@@ -232,8 +234,11 @@ static void try_wall(weft_context *context, trial how, int seed, tally *count) {
     double scaled = 0, uncertainty = 0;
     TAP_MUST(weft_solver_get_result(solver, &iterations[turn], NULL));
     TAP_MUST(weft_solver_get_accuracy(solver, &scaled, NULL, &uncertainty));
-    const double error = find_error(&w, space, u);
-    const bool right = error < 1e-5, admitted = warnings && error < 30 * uncertainty;
+    double range = 0;
+    const double error = find_error(&w, space, u, &range);
+    // A warning that the variation is not resolved vouches for the solution only to the tolerance of its size.
+    const double bound = warnings & CONSTANT ? 1e-8 * fabs(w.first_value) / range : uncertainty;
+    const bool right = error < 1e-5, admitted = warnings && error < 30 * bound;
     if (status == WEFT_ERROR_CONVERGENCE) {
       count->failed++;
       break;

@@ -24,7 +24,7 @@ weft_status weft_operator_update_from_source(weft_operator *op, const weft_coeff
 void weft_operator_note_range(weft_operator *op, weft_range range) { op->form->range = range; }
 
 weft_range weft_operator_get_range(const weft_operator *op) {
-  return op->form && !op->form->was_updated && !op->single ? op->form->range : (weft_range){0, 0};
+  return op->form && !op->form->was_updated && !op->single ? op->form->range : (weft_range){0};
 }
 
 void weft_operator_allow_rough_diagonal(weft_operator *op) { op->rough_diagonal = true; }

@@ -12,14 +12,18 @@ weft_operator *weft_operator_get_term(weft_operator *op, int term, const void **
 // Whether anything but the next call has given a one-call operator new values.
 bool weft_operator_has_left_source(const weft_operator *op);
 weft_status weft_operator_update_from_source(weft_operator *op, const weft_coefficient *coefficient);
-// The mean of a coefficient, and about its least value.
+// The ways in which a term on cells holds a solution.
+typedef enum { WEFT_HOLD_BY_STIFFNESS, WEFT_HOLD_BY_MASS, WEFT_HOLD_BY_FLOW, WEFT_HOLDS } weft_hold;
+
+// Of a coefficient's magnitude, where that is not 0: the share of the mesh, the mean, and about the least value.
 typedef struct {
-  double mean, least;
+  weft_hold hold;
+  double share, mean, least;
 } weft_range;
 
-// For a one-call operator that is a stiffness. The range holds until the operator leaves its source.
+// For a one-call operator. The range lasts until the operator leaves its source.
 void weft_operator_note_range(weft_operator *op, weft_range range);
-// Zeros for any other operator.
+// Zeros where there is none.
 weft_range weft_operator_get_range(const weft_operator *op);
 // Where an element names an entry twice, weft_operator_diagonal_to_smooth then leaves out the products of those nodes.
 void weft_operator_allow_rough_diagonal(weft_operator *op);
