@@ -51,8 +51,7 @@ static weft_status project(PC pc, Mat P, Mat *B) {
   Mat A = NULL;
   Vec diagonal = NULL;
   TRY_PETSC(PCGetOperators(pc, NULL, &A));
-  TRY_PETSC(MatPtAP(A, P, MAT_INITIAL_MATRIX, PETSC_DEFAULT, B));
-  TRY_PETSC(MatProductClear(*B));
+  TRY(project_matrix(A, P, B));
   TRY_PETSC(MatCreateVecs(*B, NULL, &diagonal));
   TRY_PETSC(MatGetDiagonal(*B, diagonal));
   TRY_PETSC(VecScale(diagonal, 1e-8));

@@ -159,8 +159,7 @@ weft_status set_blocks(const level *at, const char *type, PC pc) {
   TRY(find_places(at, places, &length));
   TRY(create_selection(at, places, length, &P));
   TRY_PETSC(PCGetOperators(pc, NULL, &A));
-  TRY_PETSC(MatPtAP(A, P, MAT_INITIAL_MATRIX, 1, &B));
-  TRY_PETSC(MatProductClear(B));
+  TRY(project_matrix(A, P, &B));
   TRY(fill_diagonal(B, at->components, length));
   TRY_PETSC(MatIsSPDKnown(A, &known, &definite));
   if (known && definite) TRY_PETSC(MatSetOption(B, MAT_SPD, PETSC_TRUE));

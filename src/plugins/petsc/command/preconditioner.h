@@ -50,6 +50,8 @@ weft_status find_potential_scales(const krylov *solver, const level *at, weft_sc
 
 // ---- subspaces.c ----
 
+// B = P' A P
+weft_status project_matrix(Mat A, Mat P, Mat *B);
 // Makes `pc` a shell that corrects in each subspace of A in turn, and then backwards.
 weft_status set_subspaces(PC pc, const char *name);
 // It takes over `P`, which is NULL for the whole space, and lends a solver that has no operator yet.

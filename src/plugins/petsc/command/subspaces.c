@@ -68,6 +68,17 @@ static PetscErrorCode destroy(PC pc) {
   PetscFunctionReturn(0);
 }
 
+// Not MatPtAP: with cuSPARSE on one rank, that may keep the values of its symbolic phase, made from unset ones of A P.
+weft_status project_matrix(Mat A, Mat P, Mat *B) {
+  TRY_PETSC(MatProductCreate(A, P, NULL, B));
+  TRY_PETSC(MatProductSetType(*B, MATPRODUCT_PtAP));
+  TRY_PETSC(MatProductSetFromOptions(*B));
+  TRY_PETSC(MatProductSymbolic(*B));
+  TRY_PETSC(MatProductNumeric(*B));
+  TRY_PETSC(MatProductClear(*B));
+  return WEFT_OK;
+}
+
 weft_status set_subspaces(PC pc, const char *name) {
   subspaces *own = NULL;
   Mat A = NULL;
