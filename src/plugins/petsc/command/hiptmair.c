@@ -14,7 +14,7 @@ static PetscErrorCode apply(PC pc, Vec r, Vec z) {
   PetscFunctionBeginUser;
   PetscCall(PCShellGetContext(pc, &own));
   PetscCall(MatMultTranspose(own->G, r, own->potential));
-  PetscCall(VecPointwiseMult(own->potential, own->V, own->potential));
+  PetscCall(VecPointwiseMult(own->potential, own->potential, own->V));
   PetscCall(VecPointwiseMult(z, own->W, r));
   PetscCall(MatMultAdd(own->G, own->potential, z, z));
   PetscFunctionReturn(0);
@@ -58,7 +58,8 @@ static weft_status shake(Vec weights, Vec v) {
   TRY_PETSC(VecCopy(weights, roots));
   TRY_PETSC(VecSqrtAbs(roots));
   TRY(fill_with_noise(v));
-  TRY_PETSC(VecPointwiseMult(v, roots, v));
+  // On a GPU, PETSc loses the host's values of a second factor that is also the result.
+  TRY_PETSC(VecPointwiseMult(v, v, roots));
   TRY_PETSC(VecDestroy(&roots));
   return WEFT_OK;
 }

@@ -22,7 +22,7 @@ typedef struct {
 static PetscErrorCode consume_norm(const judged_solve *run, Vec v, double *norm) {
   PetscReal largest = 0, scaled = 0;
   PetscFunctionBeginUser;
-  if (run->solver->units) PetscCall(VecPointwiseMult(v, run->solver->units, v));
+  if (run->solver->units) PetscCall(VecPointwiseMult(v, v, run->solver->units));
   PetscCall(VecNorm(v, NORM_INFINITY, &largest));
   if (isnormal(largest)) PetscCall(VecScale(v, 1 / largest));
   PetscCall(VecNorm(v, NORM_2, &scaled));
@@ -46,9 +46,9 @@ static PetscErrorCode take_gauge(const judged_solve *run, Vec x, Vec residual, w
   PetscFunctionBeginUser;
   if (run->solver->singular) PetscCall(remove_means(run->solver, residual));
   PetscCall(VecNorm(residual, NORM_2, &gauge->residual));
-  PetscCall(VecPointwiseMult(scratch, run->vectors[ROOTS], residual));
+  PetscCall(VecPointwiseMult(scratch, residual, run->vectors[ROOTS]));
   PetscCall(VecNorm(scratch, NORM_2, &gauge->weighted));
-  PetscCall(VecPointwiseMult(scratch, run->vectors[ROOTS], scratch));
+  PetscCall(VecPointwiseMult(scratch, scratch, run->vectors[ROOTS]));
   PetscCall(consume_norm(run, scratch, &gauge->scaled));
   PetscCall(VecCopy(x, scratch));
   PetscCall(consume_norm(run, scratch, &gauge->size));
